@@ -1,0 +1,43 @@
+"""What the engine learns from."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from engine.arrays import Floats, Indices, entries
+from engine.parts.graph import Graph
+
+# Every rating reaches the engine as a liking in (0, 5], or as DISLIKE.
+TOP_LIKING = 5.0
+LOWEST_LIKING = 0.25
+PLAIN_LIKING = 4.0  # a purchase, a play: interest with no grade
+DISLIKE = -1.0
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """One person's likings."""
+
+    items: Indices = field(default_factory=lambda: np.empty(0, np.int32))
+    likings: Floats = field(default_factory=lambda: np.empty(0, np.float32))
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    @property
+    def positive_items(self) -> Indices:
+        return self.items[self.likings > 0]
+
+    def subset(self, positions: Indices) -> "History":
+        return History(self.items[positions], self.likings[positions])
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    graph: Graph
+    ratings: csr_array  # users × items, of likings
+
+
+def history_of(ratings: csr_array, user: int) -> History:
+    return History(entries(ratings, user), ratings.data[ratings.indptr[user] : ratings.indptr[user + 1]])

@@ -1,0 +1,1 @@
+"""Simulated conversations under the papers' two protocols, and their metrics."""

@@ -1,0 +1,52 @@
+import json
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from safetensors import safe_open
+from safetensors.numpy import save
+from scipy.sparse import csr_array
+
+_CSR_ARRAYS = ("data", "indices", "indptr")
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A dataclass of arrays, sparse matrices and JSON values that can be stored."""
+
+    name: ClassVar[str]
+
+    def tensors(self) -> dict[str, np.ndarray]:
+        tensors = {}
+        for name, value in self._values().items():
+            if isinstance(value, csr_array):
+                tensors |= {f"{name}.{array}": getattr(value, array) for array in _CSR_ARRAYS}
+            elif isinstance(value, np.ndarray):
+                tensors[name] = np.ascontiguousarray(value)
+        return tensors
+
+    def is_finite(self) -> bool:
+        return all(np.isfinite(tensor).all() for tensor in self.tensors().values())
+
+    def to_bytes(self) -> bytes:
+        plain = {
+            name: json.dumps(value.shape if isinstance(value, csr_array) else value)
+            for name, value in self._values().items()
+            if not isinstance(value, np.ndarray)
+        }
+        return save(self.tensors(), metadata=plain)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with safe_open(path, framework="np") as file:
+            tensors = file.get_tensors()
+            values = {name: json.loads(text) for name, text in (file.metadata() or {}).items()}
+        for name, shape in values.items():
+            if f"{name}.indptr" in tensors:
+                arrays = tuple(tensors.pop(f"{name}.{array}") for array in _CSR_ARRAYS)
+                values[name] = csr_array(arrays, shape=tuple(shape))
+        return cls(**values, **tensors)
+
+    def _values(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}

@@ -1,0 +1,1 @@
+"""Ways to hold a conversation. They run on NumPy and SciPy, and never import torch."""

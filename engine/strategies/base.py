@@ -1,0 +1,111 @@
+"""The one interface through which pages, the API and the simulator hold conversations."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from engine.arrays import Floats, Indices, Mask, entropy, top
+from engine.claims import Claim, claims_of
+from engine.conversation import LIST_LENGTH, Exchange, Kind, Move, Opening, Ranking, Settings, Snapshot, Stage
+from engine.errors import EngineError
+from engine.model import Model
+from engine.parts.base import Part
+
+
+class Strategy(ABC):
+    """A batch of conversations, each known by its row. Serving is a batch of one.
+
+    The state depends only on the openings and on the exchanges passed to `take`, so replaying stored exchanges
+    rebuilds it anywhere.
+    """
+
+    name: ClassVar[str]
+    needs: ClassVar[tuple[type[Part], ...]]
+    styles: ClassVar[tuple[Kind, ...]] = (Kind.YES_NO,)
+
+    def __init__(self, model: Model, settings: Settings, openings: Sequence[Opening]) -> None:
+        self.check_style(settings.style)
+        self.model, self.graph, self.settings, self.openings = model, model.graph, settings, openings
+        self.transcripts: list[list[Exchange]] = [[] for _ in openings]
+        self.unasked: Mask = np.tile(self.graph.askable, (len(openings), 1))
+        # How many claims each item misses; infinite for one that may not be recommended.
+        offer = np.where(self.graph.on_offer, np.float32(0), np.float32(np.inf))
+        self.misses: Floats = np.tile(offer, (len(openings), 1))
+        for row, opening in enumerate(openings):
+            self.misses[row, opening.history.items] = np.inf
+            self.misses[row, list(opening.excluded)] = np.inf
+
+    @classmethod
+    def check_style(cls, style: Kind) -> None:
+        if style not in cls.styles:
+            raise EngineError(f"The {cls.name} strategy asks only yes/no questions. Use rfcr-plus for choice screens.")
+
+    def next_moves(self, rows: Sequence[int]) -> list[Move]:
+        """Asks or recommends, in each of these conversations. Changes nothing."""
+        asking = [row for row in rows if self._may_ask(row)]
+        questions = dict(zip(asking, self.questions(asking), strict=True)) if asking else {}
+        return [questions.get(row) or self.list_move(row) for row in rows]
+
+    def list_move(self, row: int) -> Move:
+        return Move(Kind.LIST, Stage.LIST, items=tuple(self.rank(row).items.tolist()))
+
+    def take(self, row: int, exchange: Exchange) -> None:
+        self.transcripts[row].append(exchange)
+        self.unasked[row, list(exchange.move.attributes)] = False
+        self.misses[row, list(exchange.move.items)] = np.inf
+        for claim in claims_of(exchange, self.graph):
+            missed = claim.missed_by(self.graph)
+            self.misses[row] += missed
+            self.learn(row, exchange.move, claim, missed)
+
+    def rank(self, row: int, count: int = LIST_LENGTH) -> Ranking:
+        scores = self.scores(row)
+        items = self.best(row, scores, count)
+        return Ranking(items, scores[items])
+
+    def snapshot(self, row: int) -> Snapshot:
+        belief, leaders = self.belief(row), self.rank(row).items
+        candidates = np.count_nonzero(self.misses[row] == 0)
+        return Snapshot(leaders, belief[leaders], entropy(belief), int(candidates), self.partial_rankings(row))
+
+    def best(self, row: int, scores: Floats, count: int = LIST_LENGTH) -> Indices:
+        """The highest scoring items that may be recommended."""
+        return top(np.where(self.misses[row] < np.inf, scores, -np.inf), count)
+
+    def count(self, row: int, stage: Stage) -> int:
+        return sum(move.stage == stage for move, _ in self.transcripts[row])
+
+    def actions_left(self, row: int) -> float:
+        if self.settings.action_limit is None:
+            return np.inf
+        return self.settings.action_limit - len(self.transcripts[row]) + self.count(row, Stage.OPENING)
+
+    def _may_ask(self, row: int) -> bool:
+        since_list = 0
+        for move, _ in self.transcripts[row]:
+            since_list = 0 if move.kind == Kind.LIST else since_list + move.is_question
+        return since_list < self.settings.questions and self.actions_left(row) > 1
+
+    @abstractmethod
+    def questions(self, rows: Sequence[int]) -> Sequence[Move | None]:
+        """The next question in each conversation, or None to recommend."""
+
+    @abstractmethod
+    def scores(self, row: int) -> Floats:
+        """Over all items; higher is better."""
+
+    @abstractmethod
+    def belief(self, row: int) -> Floats:
+        """The probability that each item is the one wanted."""
+
+    def learn(self, row: int, move: Move, claim: Claim, missed: Mask) -> None:  # noqa: B027
+        """Called for each claim in a reply, for strategies that keep more than the count of misses."""
+
+    def reasons(self, row: int, items: Indices) -> list[Indices]:
+        """For each item, those of the person's own that led to it, where the strategy can tell."""
+        return [np.empty(0, np.int64) for _ in items]
+
+    def partial_rankings(self, row: int) -> dict[str, Indices]:
+        return {}

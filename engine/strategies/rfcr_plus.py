@@ -1,0 +1,96 @@
+"""`rfcr-plus`: the paper's stages, with a calibrated prior and a Bayesian belief."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from engine.arrays import Floats, Indices, binary_entropy, softmax, top
+from engine.conversation import LIST_LENGTH, Exchange, Kind, Move, Opening, Settings, Stage
+from engine.data import History
+from engine.model import Model
+from engine.parts.taste import Taste
+from engine.strategies.base import Strategy
+from engine.strategies.screens import best_screen
+from engine.strategies.search import best_question, information, undecided
+
+LOCAL_POOL = 20  # LQS chooses among this many attributes, those with most paths from the user
+LOCAL_SHARE = 0.5  # and gives way to GQS when the best of them tells less than this share of what GQS would
+WORTH_A_LIST = 0.35  # the belief in the top ten at which a further list beats a further question
+ALL_BUT_CERTAIN = 0.95  # the same before the first list, which people expect to be good
+REASONS = 2
+
+
+class RfcrPlus(Strategy):
+    name = "rfcr-plus"
+    needs = (Taste,)
+    styles = (Kind.YES_NO, Kind.CHOICE)
+
+    def __init__(self, model: Model, settings: Settings, openings: Sequence[Opening]) -> None:
+        super().__init__(model, settings, openings)
+        self.taste = model[Taste]
+
+        @cache
+        def know(history: History) -> tuple[Floats, Indices]:
+            paths = self.graph.path_counts(history.positive_items)
+            pool = top(np.where(self.graph.askable & (paths > 0), paths, -np.inf), LOCAL_POOL)
+            return self.taste.logits(self.graph, history), pool
+
+        self._logits, self._local_pools = zip(*(know(opening.history) for opening in openings), strict=True)
+        self._log_odds_of_a_miss = np.float32(np.log(settings.error_rate / (1 - settings.error_rate)))
+        self._beliefs: dict[int, Floats] = {}
+
+    def take(self, row: int, exchange: Exchange) -> None:
+        super().take(row, exchange)
+        self._beliefs.pop(row, None)
+
+    def belief(self, row: int) -> Floats:
+        if row not in self._beliefs:
+            self._beliefs[row] = softmax(self._logits[row] + self._log_odds_of_a_miss * self.misses[row])
+        return self._beliefs[row]
+
+    def prior(self, row: int) -> Floats:
+        return softmax(np.where(self.misses[row] < np.inf, self._logits[row], -np.inf))
+
+    def scores(self, row: int) -> Floats:
+        """Fusion: what is wanted now, plus long-term taste."""
+        weight = self.settings.taste_weight
+        return (self.belief(row) + weight * self.prior(row)) / (1 + weight) if weight else self.belief(row)
+
+    def reasons(self, row: int, items: Indices) -> list[Indices]:
+        return self.taste.reasons(self.graph, self.openings[row].history, items, REASONS)
+
+    def questions(self, rows: Sequence[int]) -> list[Move | None]:
+        beliefs = np.array([self.belief(row) for row in rows])
+        bits = information(self.graph.totals(beliefs), self.settings.error_rate)
+        worth = np.where(self.unasked[rows] & undecided(self.graph, self.misses[rows]), bits, -np.inf)
+        return [
+            None if self._ready_to_list(row, worth[position]) else self._question(row, worth[position])
+            for position, row in enumerate(rows)
+        ]
+
+    def _ready_to_list(self, row: int, worth: Floats) -> bool:
+        belief = self.belief(row)
+        if self.settings.action_limit is None and not self.count(row, Stage.LIST):
+            # Ten items are most of a small catalogue, where questions still decide which come first.
+            shortlist = min(LIST_LENGTH, 1 + self.graph.item_count // 8)
+            return bool(belief[top(belief, shortlist)].sum() >= ALL_BUT_CERTAIN)
+        in_list = belief[top(belief, LIST_LENGTH)].sum(keepdims=True)
+        return bool(in_list >= WORTH_A_LIST or binary_entropy(in_list) >= worth.max(initial=-np.inf))
+
+    def _question(self, row: int, worth: Floats) -> Move | None:
+        stage = Stage.GQS
+        if self._in_local_stage(row):
+            local = np.full_like(worth, -np.inf)
+            local[self._local_pools[row]] = worth[self._local_pools[row]]
+            if local.max(initial=-np.inf) > LOCAL_SHARE * worth.max(initial=-np.inf):
+                stage, worth = Stage.LQS, local
+        if self.settings.style == Kind.CHOICE:
+            return best_screen(self.graph, self.belief(row), worth, stage)
+        return best_question(worth, stage)
+
+    def _in_local_stage(self, row: int) -> bool:
+        planned = self.settings.local_questions
+        if planned is None:
+            planned = min(3, round(0.6 * self.settings.questions))
+        return self.count(row, Stage.LQS) < planned and not self.count(row, Stage.GQS)

@@ -1,0 +1,73 @@
+"""Choice screens: the few attributes whose joint answer tells most."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats, Indices, binary_entropy, top
+from engine.conversation import Kind, Move, Stage
+from engine.parts.graph import Graph
+
+OPTIONS = 6
+SHORTLIST = 48  # attributes considered for a mixed screen
+FACETS_TRIED = 3
+FACET_SHORTLIST = 16
+PARTICLES = 2048  # the belief is thinned to at most this many items, so that catalogue size doesn't matter
+ONE_FACET_SHARE = 0.9  # a screen keeps to one facet if that keeps this share of the information
+NEGLIGIBLE_BITS = 1e-4
+
+
+class _Screen(NamedTuple):
+    options: list[tuple[int, float]]  # each with the bits that it adds to those before it
+
+    @property
+    def bits(self) -> float:
+        return sum(bits for _, bits in self.options)
+
+
+def best_screen(graph: Graph, belief: Floats, worth: Floats, stage: Stage) -> Move | None:
+    """`worth` is each attribute's information alone, or minus infinity for one that may not be asked."""
+    pool = top(worth, SHORTLIST)
+    if not len(pool):
+        return None
+    items, weights = _thinned(belief)
+    links = graph.links[items]
+
+    def screen_from(attributes: Indices) -> _Screen:
+        return _greedy_screen(attributes, links[:, attributes].toarray(), weights)
+
+    screen = screen_from(pool)
+    facets = list(dict.fromkeys(graph.facets[[attribute for attribute, _ in screen.options]].tolist()))
+    if len(facets) > 1:
+        pools = (top(np.where(graph.facets == facet, worth, -np.inf), FACET_SHORTLIST) for facet in facets)
+        tidy = max(map(screen_from, list(pools)[:FACETS_TRIED]), key=lambda candidate: candidate.bits)
+        if tidy.bits >= ONE_FACET_SHARE * screen.bits:
+            screen = tidy
+    attributes = tuple(attribute for attribute, _ in screen.options)
+    kind = Kind.CHOICE if len(attributes) > 1 else Kind.YES_NO
+    return Move(kind, stage, attributes, contenders=tuple(screen.options))
+
+
+def _thinned(belief: Floats) -> tuple[Indices, Floats]:
+    """Systematic resampling, which needs no random numbers."""
+    cumulative = np.cumsum(belief, dtype=np.float64)
+    drawn = np.searchsorted(cumulative, (np.arange(PARTICLES) + 0.5) * cumulative[-1] / PARTICLES)
+    items, counts = np.unique(drawn, return_counts=True)
+    return items, (counts / PARTICLES).astype(np.float32)
+
+
+def _greedy_screen(attributes: Indices, has: Floats, weights: Floats) -> _Screen:
+    """Adds, each time, the attribute that best splits the groups of items that the screen can't yet tell apart."""
+    options: list[tuple[int, float]] = []
+    groups = np.zeros(len(weights), np.int64)
+    for size in range(min(OPTIONS, len(attributes))):
+        membership = np.zeros((2**size, len(weights)), np.float32)
+        membership[groups, np.arange(len(weights))] = weights
+        masses = membership.sum(axis=1)
+        gains = masses @ binary_entropy(membership @ has / np.maximum(masses, 1e-12)[:, None])
+        best = int(gains.argmax())
+        if options and gains[best] < NEGLIGIBLE_BITS:
+            break
+        options.append((int(attributes[best]), float(gains[best])))
+        groups = 2 * groups + (has[:, best] > 0)
+    return _Screen(options)

@@ -1,0 +1,41 @@
+"""Settings of training. This module does not import torch, so web processes can read it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class TasteConfig:
+    dimensions: int = 128
+    regularisation: float = 30.0
+    observed_weight: float = 5.0  # of a liked item, beside 1 for an unobserved pair
+    sweeps: int = 10
+
+
+@dataclass(frozen=True)
+class QmfConfig:
+    dimensions: int = 256
+    regularisation: float = 0.1
+    iterations: int = 100
+    learning_rate: float = 0.01
+
+
+@dataclass(frozen=True)
+class TrainingConfig:
+    taste: TasteConfig = TasteConfig()
+    qmf: QmfConfig = QmfConfig()
+    seed: int = 0
+
+
+class Step(NamedTuple):
+    """One finished epoch of one part."""
+
+    part: str
+    number: int
+    total: int
+    loss: float
+
+
+# Called after every epoch. It may raise to stop the training.
+Reporter = Callable[[Step], None]

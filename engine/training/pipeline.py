@@ -1,0 +1,35 @@
+from collections.abc import Callable, Iterable
+
+from scipy.sparse import csr_array
+
+from engine.data import Dataset
+from engine.model import Model
+from engine.parts.base import Part
+from engine.parts.qmf import Qmf
+from engine.parts.taste import Taste
+from engine.registry import parts_needed
+from engine.training.config import Reporter, TrainingConfig
+from engine.training.qmf import train_qmf
+from engine.training.run import Run
+from engine.training.taste import train_taste
+from engine.training.tensors import pick_device
+
+TRAINERS: dict[type[Part], Callable[[Run], Part]] = {
+    Taste: train_taste,
+    Qmf: train_qmf,
+}
+
+
+def start(
+    train: Dataset,
+    validation: csr_array,
+    config: TrainingConfig | None = None,
+    device: str = "auto",
+    report: Reporter = lambda step: None,
+) -> Run:
+    return Run(train, validation, config or TrainingConfig(), pick_device(device), report, TRAINERS)
+
+
+def model_for(run: Run, strategies: Iterable[str]) -> Model:
+    """Trains what these strategies need, and nothing else."""
+    return Model(run.train.graph, run.parts(parts_needed(strategies)))

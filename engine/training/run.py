@@ -1,0 +1,37 @@
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import cast
+
+import torch
+from scipy.sparse import csr_array
+
+from engine.data import Dataset
+from engine.model import P
+from engine.parts.base import Part
+from engine.training.config import Reporter, Step, TrainingConfig
+
+
+@dataclass
+class Run:
+    """What every trainer is given. Test data has no way in."""
+
+    train: Dataset
+    validation: csr_array
+    config: TrainingConfig
+    device: torch.device
+    report: Reporter
+    trainers: dict[type[Part], Callable[["Run"], Part]]
+    _parts: dict[type[Part], Part] = field(default_factory=dict)
+
+    def part(self, kind: type[P]) -> P:
+        """Trains each part once, however many strategies or other parts need it."""
+        if kind not in self._parts:
+            self._parts[kind] = self.trainers[kind](self)
+        return cast(P, self._parts[kind])
+
+    def repeat(self, kind: type[Part], epoch: Callable[[], float], epochs: int) -> None:
+        for number in range(1, epochs + 1):
+            self.report(Step(kind.name, number, epochs, epoch()))
+
+    def parts(self, kinds: Iterable[type[Part]]) -> list[Part]:
+        return [self.part(kind) for kind in kinds]

@@ -1,0 +1,49 @@
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from engine.parts.taste import Taste, default_weights
+from engine.training.als import Als
+from engine.training.calibration import calibrated
+from engine.training.config import TasteConfig
+from engine.training.run import Run
+
+# λ suits ratings as dense as MovieLens's. It would shrink a sparser or smaller set's factors to nothing, so it is
+# capped at this share of the value at which that happens.
+REGULARISATION_CAP = 0.2
+
+
+def train_taste(run: Run) -> Taste:
+    return calibrated(factorise(run, run.train.ratings), run.train, run.validation, run.config.seed)
+
+
+def factorise(run: Run, ratings: csr_array) -> Taste:
+    """Taste with the default prior weights."""
+    config = _suited(run.config.taste, ratings)
+    factors = np.zeros((ratings.shape[1], config.dimensions), np.float32)
+    if ratings.nnz:
+        als = Als(ratings, config, run.config.seed, run.device)
+        run.repeat(Taste, als.sweep, config.sweeps)
+        factors = als.item_factors()
+    gram = factors.T @ factors + config.regularisation * np.eye(config.dimensions, dtype=np.float32)
+    popularity = np.bincount(ratings.indices[ratings.data > 0], minlength=len(factors)).astype(np.float32)
+    return Taste(factors, gram, popularity, default_weights(), config.observed_weight)
+
+
+def _suited(config: TasteConfig, ratings: csr_array) -> TasteConfig:
+    if not ratings.nnz:
+        return replace(config, dimensions=1)
+    cap = REGULARISATION_CAP * config.observed_weight * _largest_singular_value(ratings)
+    return replace(
+        config, dimensions=min(config.dimensions, *ratings.shape), regularisation=min(config.regularisation, cap)
+    )
+
+
+def _largest_singular_value(ratings: csr_array) -> float:
+    """Of the matrix of ones at observed pairs, roughly, by power iteration."""
+    observed = csr_array((np.ones(ratings.nnz, np.float32), ratings.indices, ratings.indptr), shape=ratings.shape)
+    vector = np.ones(ratings.shape[1], np.float32)
+    for _ in range(3):
+        vector = observed @ (vector / np.linalg.norm(vector)) @ observed
+    return float(np.sqrt(np.linalg.norm(vector)))

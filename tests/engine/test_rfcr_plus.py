@@ -1,0 +1,159 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engine.claims import Claim, claims_of
+from engine.conversation import Exchange, Kind, Move, Opening, Settings, Stage, naming
+from engine.data import DISLIKE, history_of
+from engine.evaluation.protocols import Protocol, Simulation, converse
+from engine.evaluation.simulator import SimulatedUser
+from engine.evaluation.split import sample_pairs
+from engine.strategies.rfcr_plus import RfcrPlus
+from tests.engine.worlds import TRIBES, flat_model, graph_of, history, trained_world
+
+BITS = [list(row) for row in itertools.product([0, 1], repeat=7)]
+
+
+def begin(model, opening=None, **settings):
+    return RfcrPlus(model, Settings(**settings), [opening or Opening()])
+
+
+def ask(attribute):
+    return Move(Kind.YES_NO, Stage.GQS, (attribute,))
+
+
+def test_an_answer_multiplies_the_belief():
+    batch = begin(flat_model(graph_of([[1], [1], [0], [0]])), error_rate=0.1)
+
+    batch.take(0, Exchange(ask(0), (0,)))
+
+    assert batch.belief(0) == pytest.approx([0.45, 0.45, 0.05, 0.05])
+
+
+def test_not_sure_changes_nothing_but_is_not_asked_again():
+    batch = begin(flat_model(graph_of(BITS)))
+    [first] = batch.next_moves([0])
+
+    batch.take(0, Exchange(first, None))
+
+    assert batch.belief(0) == pytest.approx(np.full(128, 1 / 128))
+    assert batch.next_moves([0])[0].attributes != first.attributes
+
+
+def test_gqs_takes_the_most_even_split():
+    has = np.arange(40)[:, None] < np.array([3, 19, 33])
+
+    assert begin(flat_model(graph_of(has))).next_moves([0])[0] == ask(1)
+
+
+def test_known_users_start_locally_and_guests_globally():
+    split, model = trained_world("rfcr-plus")
+    known = begin(model, Opening(history_of(split.train.ratings, 1)))
+
+    assert known.next_moves([0])[0].stage == Stage.LQS
+    assert begin(model).next_moves([0])[0].stage == Stage.GQS
+
+
+def test_a_few_favourites_count_without_training():
+    _, model = trained_world("rfcr-plus")
+
+    listed = begin(model, Opening(history({2: 5, 6: 5, 10: 5}))).rank(0).items
+
+    assert (listed % TRIBES == 2).all()
+    assert not {2, 6, 10} & set(listed)
+
+
+def test_a_dislike_counts_against_and_a_low_rating_counts_less():
+    _, model = trained_world("rfcr-plus")
+
+    def tribe_share(liking):
+        return begin(model, Opening(history({1: 5, 5: 5, 2: liking, 6: liking}))).belief(0)[2::TRIBES].sum()
+
+    assert tribe_share(DISLIKE) < 0.1 < tribe_share(1) < tribe_share(5)
+
+
+def test_reasons_are_own_items_of_the_same_kind():
+    _, model = trained_world("rfcr-plus")
+    batch = begin(model, Opening(history({1: 5, 5: 5, 2: 5, 6: 5, 3: DISLIKE})))
+    items = batch.rank(0).items
+
+    reasons = batch.reasons(0, items)
+
+    assert all(len(own) and own[0] % TRIBES == item % TRIBES for item, own in zip(items, reasons, strict=True))
+
+
+def test_taste_weight_lets_a_favourite_outrank_a_fit():
+    model = flat_model(graph_of([[1], [0]]), popularity=[1, 100])
+
+    def leader(weight):
+        batch = begin(model, taste_weight=weight)
+        batch.take(0, Exchange(ask(0), (0,)))
+        return batch.rank(0).items[0]
+
+    assert (leader(0), leader(10)) == (0, 1)
+
+
+def test_values_that_never_meet_mean_either():
+    graph = graph_of([[1, 0, 1, 0], [0, 1, 1, 0], [0, 0, 0, 1]], facets=[0, 0, 1, 0])
+    screen = Move(Kind.CHOICE, Stage.GQS, (0, 1, 2, 3))
+
+    assert claims_of(Exchange(screen, (0, 1, 2)), graph) == [Claim((0, 1), True), Claim((2,), True), Claim((3,), False)]
+
+
+def test_contradictions_still_give_a_list():
+    batch = begin(flat_model(graph_of([[1, 0], [0, 1], [0, 0]])), questions=0)
+    batch.take(0, naming((0,)))
+    batch.take(0, naming((1,)))
+
+    assert batch.snapshot(0).candidates == 0
+    assert batch.next_moves([0])[0].items == (0, 1, 2)
+
+
+def test_a_screen_skips_an_attribute_that_repeats_another():
+    twins = [row[:1] + row for row in BITS]
+
+    [screen] = begin(flat_model(graph_of(twins)), style=Kind.CHOICE).next_moves([0])
+
+    assert len(screen.attributes) == 6
+    assert not {0, 1} <= set(screen.attributes)
+
+
+def test_a_screen_keeps_to_one_facet_when_that_costs_little():
+    graph = graph_of([row + row[:1] for row in BITS], facets=[0, 1, 1, 1, 1, 1, 1, 0])
+
+    [screen] = begin(flat_model(graph), style=Kind.CHOICE).next_moves([0])
+
+    assert set(graph.facets[list(screen.attributes)]) == {1}
+
+
+def test_stops_early_when_all_but_certain():
+    batch = begin(flat_model(graph_of(BITS)), questions=20, error_rate=0.001)
+
+    converse(batch, [SimulatedUser(batch.graph, 77, [0])], ends=lambda user, move: move.kind == Kind.LIST)
+
+    assert len(batch.transcripts[0]) == 4
+    assert 77 in batch.rank(0).items
+
+
+@given(style=st.sampled_from([Kind.YES_NO, Kind.CHOICE]), data=st.data())
+def test_never_asks_what_is_implied_nor_repeats_an_item(style, data):
+    _, model = trained_world("rfcr-plus")
+    has, batch, shown = model.graph.links.toarray(), begin(model, style=style), set()
+    for _ in range(12):
+        [move] = batch.next_moves([0])
+        best_fitting = has[batch.misses[0] == batch.misses[0].min()]
+        assert all(0 < best_fitting[:, attribute].mean() < 1 for attribute in move.attributes)
+        assert shown.isdisjoint(move.items)
+        shown.update(move.items)
+        batch.take(0, Exchange(move, tuple(a for a in move.attributes if data.draw(st.booleans()))))
+
+
+@pytest.mark.parametrize("protocol", Protocol)
+def test_batches_give_the_results_of_single_conversations(protocol):
+    split, model = trained_world("rfcr-plus")
+    simulation = Simulation(split.train.ratings, split.test, sample_pairs(split.test), protocol, noise=0.1)
+
+    assert simulation.run(RfcrPlus, model, Settings()) == simulation.run(RfcrPlus, model, Settings(), batch_size=1)

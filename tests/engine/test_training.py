@@ -1,0 +1,90 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from scipy.sparse import csr_array
+
+from engine.data import Dataset, history_of
+from engine.errors import EngineError
+from engine.evaluation.split import random_split
+from engine.parts.qmf import Qmf
+from engine.parts.taste import Taste, default_weights, observations
+from engine.training import pipeline
+from engine.training.als import Als
+from engine.training.config import QmfConfig, TasteConfig
+from engine.training.tensors import pick_device
+from tests.engine.worlds import QUICK, planted, train, trained_world
+
+DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU"))]
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_als_descends_to_the_ridge_solution_and_reports_the_true_loss(device):
+    ratings, config = planted().ratings, TasteConfig(dimensions=4, regularisation=2)
+    als = Als(ratings, config, seed=0, device=pick_device(device))
+
+    losses = [als.sweep() for _ in range(60)]
+
+    users, items = als.users.cpu().numpy(), als.item_factors()
+    targets, weights = np.zeros(ratings.shape), np.ones(ratings.shape)
+    targets[ratings.nonzero()], extra = observations(ratings.data, config.observed_weight)
+    weights[ratings.nonzero()] += extra
+    loss = (weights * (targets - users @ items.T) ** 2).sum() + 2 * ((users**2).sum() + (items**2).sum())
+    assert losses[-1] == pytest.approx(loss / ratings.nnz, rel=1e-4)
+    assert (np.diff(losses) < 1e-5).all()
+    exact = np.linalg.solve(users.T * weights[:, 0] @ users + 2 * np.eye(4), users.T @ (weights * targets)[:, 0])
+    assert items[0] == pytest.approx(exact, abs=1e-3)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_qmf_follows_autograd_on_equation_3(device):
+    split, config = random_split(planted()), QmfConfig(dimensions=4, iterations=0)
+
+    def fit(iterations):
+        settings = replace(QUICK, qmf=replace(config, iterations=iterations))
+        return pipeline.start(split.train, split.validation, settings, device).part(Qmf)
+
+    start, ratings = fit(0), torch.tensor(split.train.ratings.toarray())
+    users, items, p = parameters = [torch.tensor(a, requires_grad=True) for a in (start.users, start.items, start.p)]
+    adam = torch.optim.Adam(parameters, config.learning_rate)
+    for _ in range(20):
+        adam.zero_grad()
+        errors = (ratings > 0) * (ratings - (users * p) @ items.T)
+        ((errors**2).sum() / 2 + 0.1 / 2 * sum((tensor**2).sum() for tensor in parameters)).backward()
+        adam.step()
+
+    np.testing.assert_allclose(fit(20).items, items.detach(), atol=1e-4)
+
+
+def test_calibration_makes_held_out_items_likelier():
+    split, model = trained_world("rfcr-plus")
+
+    def log_likelihood(taste):
+        total = 0
+        for user in range(split.test.shape[0]):
+            own = history_of(split.train.ratings, user)
+            logits = taste.logits(model.graph, own)
+            logits[own.items] = -np.inf
+            total += (logits - np.logaddexp.reduce(logits))[history_of(split.test, user).items].sum()
+        return total
+
+    assert log_likelihood(model[Taste]) > log_likelihood(replace(model[Taste], weights=default_weights()))
+
+
+@pytest.mark.parametrize("users", [0, 3])
+def test_trains_with_no_ratings(users):
+    graph = planted().graph
+    split = random_split(Dataset(graph, csr_array((users, graph.item_count), dtype=np.float32)))
+
+    assert all(part.is_finite() for part in train(split, ["rfcr-plus", "rfcr"]).parts.values())
+
+
+def test_trains_only_what_is_needed():
+    assert list(trained_world("rfcr-plus")[1].parts) == [Taste]
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine with no GPU")
+def test_asking_for_a_missing_gpu_says_what_to_do():
+    with pytest.raises(EngineError, match="RFCR_DEVICE"):
+        pick_device("cuda")

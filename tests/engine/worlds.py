@@ -1,0 +1,54 @@
+"""Small made-up data whose right answers are known."""
+
+from functools import cache
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from engine.data import Dataset, History
+from engine.evaluation.split import random_split
+from engine.model import Model
+from engine.parts.graph import Graph
+from engine.parts.taste import Taste, default_weights
+from engine.training import pipeline
+from engine.training.config import QmfConfig, TasteConfig, TrainingConfig
+
+QUICK = TrainingConfig(taste=TasteConfig(dimensions=8), qmf=QmfConfig(dimensions=8, iterations=40, learning_rate=0.05))
+TRIBES = 4
+
+
+def graph_of(rows, facets=None):
+    return Graph.of(csr_array(np.array(rows, np.float32)), None if facets is None else np.array(facets))
+
+
+def history(likings):
+    return History(np.array(list(likings), np.int32), np.array(list(likings.values()), np.float32))
+
+
+def planted(seed=0, users=80, items=160, attributes=18):
+    """User u mostly rates the items of tribe u % TRIBES. The first attributes mark the tribes; the rest are random."""
+    random = np.random.default_rng(seed)
+    tribe = np.arange(items) % TRIBES
+    has = random.random((items, attributes)) < 0.3
+    has[:, :TRIBES] = tribe[:, None] == np.arange(TRIBES)
+    has[-1] = False
+    rated = random.random((users, items)) < np.where(np.arange(users)[:, None] % TRIBES == tribe, 0.5, 0.02)
+    ratings = csr_array((rated * random.integers(2, 6, rated.shape)).astype(np.float32))
+    return Dataset(graph_of(has, np.arange(attributes) // TRIBES), ratings)
+
+
+def train(split, strategies, config=QUICK):
+    return pipeline.model_for(pipeline.start(split.train, split.validation, config), strategies)
+
+
+@cache
+def trained_world(*strategies):
+    split = random_split(planted())
+    return split, train(split, strategies)
+
+
+def flat_model(graph, popularity=None):
+    """Serves `rfcr-plus` with no training: the prior is flat, or follows `popularity`."""
+    popularity = np.zeros(graph.item_count) if popularity is None else np.array(popularity)
+    factors, gram = np.zeros((graph.item_count, 1), np.float32), np.ones((1, 1), np.float32)
+    return Model(graph, [Taste(factors, gram, popularity.astype(np.float32), default_weights(), 5.0)])
