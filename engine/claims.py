@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Mask
-from engine.conversation import Exchange
+from engine.conversation import Exchange, Kind
 from engine.parts.graph import Graph
 
 
@@ -19,11 +19,8 @@ class Claim(NamedTuple):
         """Over all items."""
         missed = np.full(graph.item_count, self.wanted)
         for attribute in self.attributes:
-            missed[graph.items_with(attribute)] = not self.wanted
+            missed[graph.items_with(attribute) if self.wanted else graph.bound_to(attribute)] = not self.wanted
         return missed
-
-    def fits(self, attributes: set[int]) -> bool:
-        return attributes.isdisjoint(self.attributes) != self.wanted
 
 
 def claims_of(exchange: Exchange, graph: Graph) -> list[Claim]:
@@ -31,6 +28,8 @@ def claims_of(exchange: Exchange, graph: Graph) -> list[Claim]:
     if chosen is None:
         return []
     wanted = [Claim(group, True) for group in _alternatives(sorted(chosen), graph)]
+    if move.kind == Kind.NAMED:
+        return wanted  # taking back a wish is not refusing it
     return wanted + [Claim((attribute,), False) for attribute in move.attributes if attribute not in chosen]
 
 
@@ -38,9 +37,14 @@ def _alternatives(chosen: list[int], graph: Graph) -> list[tuple[int, ...]]:
     """Groups attributes that no item has together: ticking two brands means either."""
     groups: list[list[int]] = []
     for attribute in chosen:
-        rivals = [group for group in groups if not any(graph.overlap(attribute, other) for other in group)]
+        rivals = [group for group in groups if all(_exclusive(attribute, other, graph) for other in group)]
         if rivals:
             max(rivals, key=lambda group: graph.facets[group[0]] == graph.facets[attribute]).append(attribute)
         else:
             groups.append([attribute])
     return [tuple(group) for group in groups]
+
+
+def _exclusive(first: int, second: int, graph: Graph) -> bool:
+    two_variants = graph.variants[first] and graph.facets[first] == graph.facets[second]
+    return bool(two_variants) or not graph.overlap(first, second)

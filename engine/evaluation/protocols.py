@@ -1,5 +1,6 @@
 """The RFCR paper's fixed protocol and EAR's multi-round one."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -35,6 +36,7 @@ class Simulation:
     protocol: Protocol = Protocol.FIXED
     noise: float = 0.0  # the share of answers that are wrong
     seed: int = 0
+    trained_users: float = math.inf  # rows of `train` past this many are newcomers to the model
     truth: Graph | None = None  # what the users answer from, if not the catalogue's own attributes
 
     def run(
@@ -52,7 +54,7 @@ class Simulation:
         outcomes: Outcomes = defaultdict(list)
         for start in range(0, len(self.pairs), batch_size):
             pairs = self.pairs[start : start + batch_size].tolist()
-            openings = {user: Opening(history_of(self.train, user), user, self.seed + user) for user, _ in pairs}
+            openings = {user: self._opening(user) for user, _ in pairs}
             batch = strategy(model, settings, [openings[user] for user, _ in pairs])
             truth = self.truth or model.graph
             users = [SimulatedUser(truth, target, (self.seed, user, target), self.noise) for user, target in pairs]
@@ -64,6 +66,9 @@ class Simulation:
 
     def summarise(self, outcomes: Outcomes) -> dict[str, Estimate]:
         return {name: estimate(values, self.pairs[:, 0]) for name, values in outcomes.items()}
+
+    def _opening(self, user: int) -> Opening:
+        return Opening(history_of(self.train, user), user if user < self.trained_users else None, self.seed + user)
 
     def _fixed(self, batch: Strategy, users: list[SimulatedUser], pairs: list[list[int]]) -> Iterator[dict[str, float]]:
         lists = converse(batch, users, ends=lambda user, move: move.kind == Kind.LIST)

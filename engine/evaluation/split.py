@@ -31,7 +31,7 @@ def subset(ratings: csr_array, keep: Mask) -> csr_array:
 
 def sample_pairs(held_out: csr_array, limit: int | None = None, seed: int = 0) -> Indices:
     """(user, target) rows, one for each conversation, in order of user. Nobody looks for what they dislike."""
-    pairs = np.column_stack([row_numbers(held_out), held_out.indices])[held_out.data > 0]
+    pairs: Indices = np.column_stack([row_numbers(held_out), held_out.indices])[held_out.data > 0]
     if limit is not None and limit < len(pairs):
         pairs = pairs[np.sort(np.random.default_rng(seed).choice(len(pairs), limit, replace=False))]
     return pairs

@@ -18,7 +18,7 @@ class Part:
     name: ClassVar[str]
 
     def tensors(self) -> dict[str, np.ndarray]:
-        tensors = {}
+        tensors: dict[str, np.ndarray] = {}
         for name, value in self._values().items():
             if isinstance(value, csr_array):
                 tensors |= {f"{name}.{array}": getattr(value, array) for array in _CSR_ARRAYS}

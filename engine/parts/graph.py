@@ -18,13 +18,14 @@ class Graph(Part):
     facets: Indices  # each attribute's facet
     on_offer: Mask  # items that may be recommended
     askable: Mask  # attributes that may be asked about
+    variants: Mask  # attributes such as sizes, of which an item offers a choice
 
     @classmethod
     def of(cls, links: csr_array, facets: Indices | None = None) -> "Graph":
         """A graph in which everything may be asked and recommended."""
         items, attributes = links.shape
         facets = np.zeros(attributes, np.int64) if facets is None else facets
-        return cls(links, facets, np.ones(items, bool), np.ones(attributes, bool))
+        return cls(links, facets, np.ones(items, bool), np.ones(attributes, bool), np.zeros(attributes, bool))
 
     @property
     def item_count(self) -> int:
@@ -57,6 +58,15 @@ class Graph(Part):
 
     def items_with(self, attribute: int) -> Indices:
         return entries(self.by_attribute, attribute)
+
+    def bound_to(self, attribute: int) -> Indices:
+        """Items that can't be had without the attribute. A coat that also comes in red is not bound to black."""
+        items = self.items_with(attribute)
+        if not self.variants[attribute]:
+            return items
+        same_facet = (self.facets == self.facets[attribute]).astype(np.float32)
+        bound: Indices = items[self.links[items] @ same_facet == 1]
+        return bound
 
     def overlap(self, first: int, second: int) -> bool:
         """Whether some item on offer has both attributes."""

@@ -29,6 +29,7 @@ class Strategy(ABC):
         self.check_style(settings.style)
         self.model, self.graph, self.settings, self.openings = model, model.graph, settings, openings
         self.transcripts: list[list[Exchange]] = [[] for _ in openings]
+        self._rankings: dict[int, Ranking] = {}
         self.unasked: Mask = np.tile(self.graph.askable, (len(openings), 1))
         # How many claims each item misses; infinite for one that may not be recommended.
         offer = np.where(self.graph.on_offer, np.float32(0), np.float32(np.inf))
@@ -53,16 +54,26 @@ class Strategy(ABC):
 
     def take(self, row: int, exchange: Exchange) -> None:
         self.transcripts[row].append(exchange)
+        self._changed(row)
         self.unasked[row, list(exchange.move.attributes)] = False
-        self.misses[row, list(exchange.move.items)] = np.inf
+        self.leave_out(row, exchange.move.items)
         for claim in claims_of(exchange, self.graph):
             missed = claim.missed_by(self.graph)
             self.misses[row] += missed
             self.learn(row, exchange.move, claim, missed)
 
+    def leave_out(self, row: int, items: tuple[int, ...]) -> None:
+        if items:
+            self.misses[row, list(items)] = np.inf
+            self._changed(row)
+
     def rank(self, row: int, count: int = LIST_LENGTH) -> Ranking:
+        if count == LIST_LENGTH and row in self._rankings:
+            return self._rankings[row]
         scores = self.scores(row)
         items = self.best(row, scores, count)
+        if count == LIST_LENGTH:
+            self._rankings[row] = Ranking(items, scores[items])
         return Ranking(items, scores[items])
 
     def snapshot(self, row: int) -> Snapshot:
@@ -81,6 +92,10 @@ class Strategy(ABC):
         if self.settings.action_limit is None:
             return np.inf
         return self.settings.action_limit - len(self.transcripts[row]) + self.count(row, Stage.OPENING)
+
+    def _changed(self, row: int) -> None:
+        """Forgets what was worked out from the row's state."""
+        self._rankings.pop(row, None)
 
     def _may_ask(self, row: int) -> bool:
         since_list = 0

@@ -35,7 +35,7 @@ class OnlineFactors:
         self._g_columns = np.array([fixed.g_transposed_times(column) for column in self._columns])  # LᵀG
         self._sweep: _Sweep | None = None
         # A newcomer has no offline vector, and takes the one that their ratings alone give.
-        self.user = self._trained_user if opening.user is not None else self._solve_user()
+        self.user: Floats = self._trained_user if opening.user is not None else self._solve_user()
 
     @property
     def feedback(self) -> Floats:
@@ -61,6 +61,8 @@ class OnlineFactors:
 
     def _solve_user(self) -> Floats:
         fixed, sweep = self._fixed, self._sweep
+        gram: Floats
+        products: Floats
         if sweep is None:
             gram, products = fixed.item_gram, self._columns[1:, : len(fixed.items)] @ fixed.items
         else:

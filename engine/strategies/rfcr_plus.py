@@ -6,13 +6,13 @@ from functools import cache
 import numpy as np
 
 from engine.arrays import Floats, Indices, binary_entropy, softmax, top
-from engine.conversation import LIST_LENGTH, Exchange, Kind, Move, Opening, Settings, Stage
+from engine.conversation import LIST_LENGTH, Kind, Move, Opening, Settings, Stage
 from engine.data import History
 from engine.model import Model
 from engine.parts.taste import Taste
 from engine.strategies.base import Strategy
 from engine.strategies.screens import best_screen
-from engine.strategies.search import best_question, information, undecided
+from engine.strategies.search import VARIANT_SHARE, best_question, information, undecided
 
 LOCAL_POOL = 20  # LQS chooses among this many attributes, those with most paths from the user
 LOCAL_SHARE = 0.5  # and gives way to GQS when the best of them tells less than this share of what GQS would
@@ -40,8 +40,8 @@ class RfcrPlus(Strategy):
         self._log_odds_of_a_miss = np.float32(np.log(settings.error_rate / (1 - settings.error_rate)))
         self._beliefs: dict[int, Floats] = {}
 
-    def take(self, row: int, exchange: Exchange) -> None:
-        super().take(row, exchange)
+    def _changed(self, row: int) -> None:
+        super()._changed(row)
         self._beliefs.pop(row, None)
 
     def belief(self, row: int) -> Floats:
@@ -63,6 +63,7 @@ class RfcrPlus(Strategy):
     def questions(self, rows: Sequence[int]) -> list[Move | None]:
         beliefs = np.array([self.belief(row) for row in rows])
         bits = information(self.graph.totals(beliefs), self.settings.error_rate)
+        bits[:, self.graph.variants] *= VARIANT_SHARE
         worth = np.where(self.unasked[rows] & undecided(self.graph, self.misses[rows]), bits, -np.inf)
         return [
             None if self._ready_to_list(row, worth[position]) else self._question(row, worth[position])
@@ -70,12 +71,12 @@ class RfcrPlus(Strategy):
         ]
 
     def _ready_to_list(self, row: int, worth: Floats) -> bool:
-        belief = self.belief(row)
+        leading = self.belief(row)[self.rank(row).items]
         if self.settings.action_limit is None and not self.count(row, Stage.LIST):
             # Ten items are most of a small catalogue, where questions still decide which come first.
             shortlist = min(LIST_LENGTH, 1 + self.graph.item_count // 8)
-            return bool(belief[top(belief, shortlist)].sum() >= ALL_BUT_CERTAIN)
-        in_list = belief[top(belief, LIST_LENGTH)].sum(keepdims=True)
+            return bool(leading[:shortlist].sum() >= ALL_BUT_CERTAIN)
+        in_list = leading.sum(keepdims=True)
         return bool(in_list >= WORTH_A_LIST or binary_entropy(in_list) >= worth.max(initial=-np.inf))
 
     def _question(self, row: int, worth: Floats) -> Move | None:

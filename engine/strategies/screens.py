@@ -7,6 +7,7 @@ import numpy as np
 from engine.arrays import Floats, Indices, binary_entropy, top
 from engine.conversation import Kind, Move, Stage
 from engine.parts.graph import Graph
+from engine.strategies.search import VARIANT_SHARE
 
 OPTIONS = 6
 SHORTLIST = 48  # attributes considered for a mixed screen
@@ -34,13 +35,16 @@ def best_screen(graph: Graph, belief: Floats, worth: Floats, stage: Stage) -> Mo
     links = graph.links[items]
 
     def screen_from(attributes: Indices) -> _Screen:
-        return _greedy_screen(attributes, links[:, attributes].toarray(), weights)
+        discounts = np.where(graph.variants[attributes], VARIANT_SHARE, 1)
+        return _greedy_screen(attributes, links[:, attributes].toarray(), weights, discounts)
 
     screen = screen_from(pool)
-    facets = list(dict.fromkeys(graph.facets[[attribute for attribute, _ in screen.options]].tolist()))
-    if len(facets) > 1:
-        pools = (top(np.where(graph.facets == facet, worth, -np.inf), FACET_SHORTLIST) for facet in facets)
-        tidy = max(map(screen_from, list(pools)[:FACETS_TRIED]), key=lambda candidate: candidate.bits)
+    if len(set(graph.facets[[attribute for attribute, _ in screen.options]])) > 1:
+        pools = [
+            top(np.where(graph.facets == facet, worth, -np.inf), FACET_SHORTLIST) for facet in set(graph.facets[pool])
+        ]
+        promising = sorted(pools, key=lambda own: -worth[own[:OPTIONS]].sum())[:FACETS_TRIED]
+        tidy = max(map(screen_from, promising), key=lambda candidate: candidate.bits)
         if tidy.bits >= ONE_FACET_SHARE * screen.bits:
             screen = tidy
     attributes = tuple(attribute for attribute, _ in screen.options)
@@ -56,7 +60,7 @@ def _thinned(belief: Floats) -> tuple[Indices, Floats]:
     return items, (counts / PARTICLES).astype(np.float32)
 
 
-def _greedy_screen(attributes: Indices, has: Floats, weights: Floats) -> _Screen:
+def _greedy_screen(attributes: Indices, has: Floats, weights: Floats, discounts: Floats) -> _Screen:
     """Adds, each time, the attribute that best splits the groups of items that the screen can't yet tell apart."""
     options: list[tuple[int, float]] = []
     groups = np.zeros(len(weights), np.int64)
@@ -64,7 +68,7 @@ def _greedy_screen(attributes: Indices, has: Floats, weights: Floats) -> _Screen
         membership = np.zeros((2**size, len(weights)), np.float32)
         membership[groups, np.arange(len(weights))] = weights
         masses = membership.sum(axis=1)
-        gains = masses @ binary_entropy(membership @ has / np.maximum(masses, 1e-12)[:, None])
+        gains = masses @ binary_entropy(membership @ has / np.maximum(masses, 1e-12)[:, None]) * discounts
         best = int(gains.argmax())
         if options and gains[best] < NEGLIGIBLE_BITS:
             break

@@ -7,6 +7,7 @@ from engine.conversation import Kind, Move, Stage
 from engine.parts.graph import Graph
 
 CONTENDERS_KEPT = 4
+VARIANT_SHARE = 0.5  # "no" to one size or colour rules out little, so such a question is worth about half
 
 
 def information(yes_share: Floats, error_rate: float) -> Floats:

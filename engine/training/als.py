@@ -58,7 +58,7 @@ class Als:
         """Improves the users, then the items. Returns the loss per rating."""
         self.users, self.items, _ = self._by_user.improve(self.users, self.items, self._regularisation)
         self.items, self.users, loss = self._by_item.improve(self.items, self.users, self._regularisation)
-        return float(loss) / self._rating_count
+        return float(loss / self._rating_count)
 
     def item_factors(self) -> Floats:
         return self.items.cpu().numpy()

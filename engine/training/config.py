@@ -18,7 +18,7 @@ class QmfConfig:
     dimensions: int = 256
     regularisation: float = 0.1
     iterations: int = 100
-    learning_rate: float = 0.01
+    learning_rate: float = 0.001
 
 
 @dataclass(frozen=True)

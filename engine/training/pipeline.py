@@ -9,15 +9,17 @@ from engine.parts.qmf import Qmf
 from engine.parts.taste import Taste
 from engine.registry import parts_needed
 from engine.training.config import Reporter, TrainingConfig
-from engine.training.qmf import train_qmf
+from engine.training.qmf import fit_qmf, train_qmf
 from engine.training.run import Run
-from engine.training.taste import train_taste
+from engine.training.taste import refit_taste, train_taste
 from engine.training.tensors import pick_device
 
 TRAINERS: dict[type[Part], Callable[[Run], Part]] = {
     Taste: train_taste,
     Qmf: train_qmf,
 }
+# Parts that can take in the validation ratings too, once those have served their purpose.
+REFITS: dict[type[Part], Callable[[Run, csr_array], Part]] = {Taste: refit_taste, Qmf: fit_qmf}
 
 
 def start(
@@ -33,3 +35,10 @@ def start(
 def model_for(run: Run, strategies: Iterable[str]) -> Model:
     """Trains what these strategies need, and nothing else."""
     return Model(run.train.graph, run.parts(parts_needed(strategies)))
+
+
+def model_to_serve(run: Run, strategies: Iterable[str]) -> Model:
+    """Like `model_for`, but trained on every rating wherever a part allows it."""
+    everything = run.train.ratings + run.validation
+    parts = (REFITS[kind](run, everything) if kind in REFITS else run.part(kind) for kind in parts_needed(strategies))
+    return Model(run.train.graph, parts)

@@ -10,10 +10,10 @@ from engine.training.tensors import Pattern, random_normal
 
 
 def train_qmf(run: Run) -> Qmf:
-    return factorise(run, run.train.ratings)
+    return fit_qmf(run, run.train.ratings)
 
 
-def factorise(run: Run, likings: csr_array) -> Qmf:
+def fit_qmf(run: Run, likings: csr_array) -> Qmf:
     config, device = run.config.qmf, run.device
     ratings = csr_array((as_ratings(likings.data), likings.indices, likings.indptr), shape=likings.shape)
     random = np.random.default_rng(run.config.seed)
@@ -35,7 +35,7 @@ def factorise(run: Run, likings: csr_array) -> Qmf:
         items.grad = by_item.sums(errors[item_order], weighted_users)
         penalty = sum(torch.dot(tensor.view(-1), tensor.view(-1)) for tensor in (users, items, p))
         adam.step()
-        return float(errors @ errors + config.regularisation * penalty) / 2 / ratings.nnz
+        return float((errors @ errors + config.regularisation * penalty) / 2 / ratings.nnz)
 
     if ratings.nnz:
         run.repeat(Qmf, iterate, config.iterations)

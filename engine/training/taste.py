@@ -18,6 +18,12 @@ def train_taste(run: Run) -> Taste:
     return calibrated(factorise(run, run.train.ratings), run.train, run.validation, run.config.seed)
 
 
+def refit_taste(run: Run, ratings: csr_array) -> Taste:
+    """The prior keeps the weights that were fitted while some ratings were held out."""
+    weights = run.part(Taste).weights
+    return replace(factorise(run, ratings), weights=weights)
+
+
 def factorise(run: Run, ratings: csr_array) -> Taste:
     """Taste with the default prior weights."""
     config = _suited(run.config.taste, ratings)

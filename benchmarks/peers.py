@@ -1,0 +1,61 @@
+"""`implicit`'s ALS, the best-known peer, behind the conversation interface."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from implicit.cpu.als import AlternatingLeastSquares
+from scipy.sparse import csr_matrix
+from threadpoolctl import threadpool_limits
+
+from engine.arrays import Floats, normalised
+from engine.conversation import Move, Stage
+from engine.data import Dataset
+from engine.model import Model
+from engine.parts.base import Part
+from engine.strategies.base import Strategy
+from engine.strategies.search import best_question, information, undecided
+from engine.training.config import TasteConfig
+
+
+@dataclass(frozen=True, eq=False)
+class PeerFactors(Part):
+    name = "implicit"
+
+    users: Floats
+    items: Floats
+
+
+def peer_als(config: TasteConfig, sweeps: int) -> AlternatingLeastSquares:
+    with threadpool_limits(1, "blas"):
+        return AlternatingLeastSquares(config.dimensions, config.regularisation, iterations=sweeps, random_state=0)
+
+
+def peer_model(train: Dataset) -> Model:
+    """With the dimensions, λ and weight of `rfcr-plus`."""
+    config, confidence = TasteConfig(), csr_matrix(train.ratings, copy=True)
+    confidence.data[:] = config.observed_weight
+    als = peer_als(config, sweeps=15)
+    with threadpool_limits(1, "blas"):
+        als.fit(confidence, show_progress=False)
+    return Model(train.graph, [PeerFactors(als.user_factors, als.item_factors)])
+
+
+class FilteredAls(Strategy):
+    """Max Entropy questions filter the items, and `implicit` ranks those that are left."""
+
+    name = "implicit"
+    needs = (PeerFactors,)
+
+    def belief(self, row: int) -> Floats:
+        return normalised((self.misses[row] == 0).astype(np.float32))
+
+    def questions(self, rows: Sequence[int]) -> list[Move | None]:
+        bits = information(self.graph.totals(np.array([self.belief(row) for row in rows])), 0)
+        worth = np.where(self.unasked[rows] & undecided(self.graph, self.misses[rows]), bits, -np.inf)
+        return [best_question(own, Stage.GQS) for own in worth]
+
+    def scores(self, row: int) -> Floats:
+        factors = self.model[PeerFactors]
+        scores: Floats = factors.items @ factors.users[self.openings[row].user] - 100 * self.misses[row]
+        return scores

@@ -1,0 +1,67 @@
+"""The time of one turn on MovieLens, beside the dense form of Eq. 5, on one thread."""
+
+from collections.abc import Iterator
+from functools import partial
+from statistics import fmean
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks import datasets
+from benchmarks.report import Figure, seconds
+from benchmarks.trials import trained
+from engine.conversation import Opening, Settings, Stage
+from engine.data import history_of
+from engine.evaluation.simulator import SimulatedUser
+from engine.evaluation.split import random_split, sample_pairs
+from engine.parts.qmf import Qmf
+from engine.strategies.base import Strategy
+from engine.strategies.rfcr import Rfcr
+from engine.strategies.rfcr_plus import RfcrPlus
+from tests.engine.dense import DenseSession
+
+CONVERSATIONS = 20
+
+
+def run() -> Iterator[Figure]:
+    """A turn takes the reply, ranks every item and chooses the next move. The dense turn is the update alone."""
+    split = random_split(datasets.movielens())
+    model = trained(split, Rfcr.name, RfcrPlus.name)
+    threadpool_limits(1)
+    times: dict[str, list[float]] = {"dense": [], Rfcr.name: [], RfcrPlus.name: []}
+    difference = 0.0
+    for user, target in sample_pairs(split.test, CONVERSATIONS).tolist():
+        opening = Opening(history_of(split.train.ratings, user), user)
+        plus, paper = (kind(model, Settings(), [opening]) for kind in (RfcrPlus, Rfcr))
+        for batch in (plus, paper):
+            times[batch.name] += _turn_times(batch, SimulatedUser(model.graph, target, [0]))
+
+        dense = {stage: DenseSession(model[Qmf], opening) for stage in (Stage.LQS, Stage.GQS)}
+        for move, chosen in paper.transcripts[0]:
+            agreeing = model.graph.links[:, move.attributes].toarray()[:, 0] == bool(chosen)
+            times["dense"].append(seconds(partial(dense[move.stage].update, agreeing)))
+        share = paper.count(0, Stage.LQS) / len(paper.transcripts[0])
+        local, global_ = dense.values()
+        expected = (share * local.V + (1 - share) * global_.V) @ (share * local.U + (1 - share) * global_.U)[user]
+        difference = max(difference, np.abs(paper.scores(0) - expected).max())
+
+    dense_ms = 1000 * fmean(times["dense"])
+    for name, target in ((Rfcr.name, 12), (RfcrPlus.name, 100)):
+        own_ms = 1000 * fmean(times[name])
+        yield Figure(
+            f"A turn of {name}, times faster", dense_ms / own_ms, f"{own_ms:.2f} ms against {dense_ms:.0f} ms", target
+        )
+    yield Figure("Largest difference between rfcr's scores and the dense ones", difference, at_most=1e-8)
+
+
+def _turn_times(batch: Strategy, user: SimulatedUser) -> list[float]:
+    moves, times = batch.next_moves([0]), []
+
+    def turn() -> None:
+        batch.take(0, user.reply(moves[-1]))
+        batch.rank(0)
+        moves.extend(batch.next_moves([0]))
+
+    while moves[-1].is_question:
+        times.append(seconds(turn))
+    return times

@@ -1,0 +1,1 @@
+"""Members, roles, guests and API keys."""

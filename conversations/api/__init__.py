@@ -1,0 +1,1 @@
+"""REST views over the functions that the pages call."""

@@ -1,0 +1,1 @@
+"""Catalogues, items, attributes, profiles and ratings."""

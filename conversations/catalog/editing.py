@@ -1,0 +1,106 @@
+"""Changes to a few items, from a form or the API. Each is a small import in one transaction."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from django.db import transaction
+
+from conversations.catalog.models import Attribute, Catalog, Facet, Item, Listing, Rating
+from conversations.catalog.records import ItemRecord
+from conversations.catalog.revising import ABSENT, Revision
+from conversations.catalog.staging import Stage
+from conversations.catalog.tasks import IMPORT
+from conversations.catalog.text import name_key
+from conversations.common.errors import ConflictError, RefusedError
+from conversations.jobs import queue
+from conversations.jobs.models import Job, Status
+
+
+def upsert_items(catalog: Catalog, records: Sequence[ItemRecord]) -> dict[str, int]:
+    """Counts of the items added, changed and unchanged."""
+    ranged = {name_key(facet.name) for facet in Facet.objects.current(catalog) if facet.edges}
+    needs_ranges = any(
+        name_key(name) not in ranged
+        for record in records
+        for name, number in record.numbers.items()
+        if number is not None
+    )
+    with _revising(catalog, None if needs_ranges else [record.id for record in records]) as revision:
+        for record in records:
+            untitled = record.title is None and not revision.holds(record.id)
+            if fault := record.fault() or (untitled and "a new item needs a title"):
+                raise RefusedError(f"Item {record.id[:60]!r} can't be stored: {fault}. Nothing was changed.")
+        revision.apply(records)
+    return revision.counts({record.id for record in records})
+
+
+def delete_item(catalog: Catalog, item: Item) -> None:
+    with _revising(catalog, [item.external_id]) as revision:
+        revision.after[item.external_id] = ABSENT
+        Rating.objects.filter(item=item).delete()
+        Item.objects.filter(pk=item.pk).update(withheld=False)
+
+
+@transaction.atomic
+def withhold(catalog: Catalog, item: Item, withheld: bool) -> None:
+    Item.objects.filter(pk=item.pk).update(withheld=withheld)
+    catalog.change()
+
+
+@transaction.atomic
+def allow_asking(catalog: Catalog, subject: Attribute | Facet, asked: bool) -> None:
+    subject.asked = asked
+    subject.save(update_fields=["asked"])
+    catalog.change()
+
+
+def items_named(catalog: Catalog, external_ids: Sequence[str]) -> dict[str, int]:
+    """Their primary keys. An unknown id is refused."""
+    listings = Listing.objects.current(catalog).with_ids(catalog, external_ids)
+    found = dict(listings.values_list("item__external_id", "item_id")) if external_ids else {}
+    if unknown := [external_id for external_id in external_ids if external_id not in found]:
+        raise RefusedError(f"There is no item with the id {unknown[0]!r} in this catalogue.")
+    return found
+
+
+@contextmanager
+def _revising(catalog: Catalog, only: list[str] | None) -> Iterator[Revision]:
+    queue.recover()
+    with transaction.atomic():
+        _lock_against_imports(catalog)
+        stage = Stage(catalog)
+        if catalog.staging:
+            stage.discard()
+        revision = Revision(catalog, only)
+        yield revision
+        if changes := revision.changes():
+            stage.write_items(revision, changes)
+            stage.switch()
+            stage.drop_replaced()
+
+
+def discard_unfinished_import(job: Job) -> None:
+    """If a new import starts meanwhile, this stops and that one removes the rest."""
+    catalog = Catalog.objects.filter(pk=job.arguments["catalog"], staging=True).first()
+    if not catalog:
+        return
+    generation = catalog.generation
+
+    @contextmanager
+    def while_idle() -> Iterator[None]:
+        with transaction.atomic():
+            _lock_against_imports(catalog)
+            if catalog.generation != generation:
+                raise ConflictError
+            yield
+
+    with suppress(ConflictError):
+        Stage(catalog, while_idle).discard()
+        with while_idle():
+            Catalog.objects.filter(pk=catalog.pk).update(staging=False)
+
+
+def _lock_against_imports(catalog: Catalog) -> None:
+    catalog.refresh_from_db(from_queryset=Catalog.objects.select_for_update(no_key=True))
+    if Job.objects.filter(kind=IMPORT.name, subject=catalog.subject, status=Status.RUNNING).exists():
+        raise ConflictError("An import is running on this catalogue. Change items when it has ended.")

@@ -1,0 +1,1 @@
+"""Files → tables → a checked batch → the database, all or nothing."""

@@ -1,0 +1,130 @@
+"""Numbers, dates and flags, as people write them."""
+
+import html
+import re
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+from django.utils.html import strip_tags
+
+from conversations.catalog.importing.options import Options
+from conversations.catalog.importing.tables import Table, per_value
+from conversations.catalog.limits import LAST_SECOND
+from conversations.catalog.text import is_placeholder, tidy
+
+_CURRENCY = r"[$€£¥₹₩₽]|[A-Z]{3}|kr\.?|zł"
+_NUMBER = re.compile(
+    rf"'?(?P<sign>[-+−]?)\s*(?:(?P<before>{_CURRENCY})\s*)?(?P<sign2>-?)(?P<digits>[\d.,'’\s]*\d)[.,]?"
+    rf"(?P<exponent>[eE][-+]?\d{{1,2}})?\s*(?P<after>{_CURRENCY})?"
+)
+_STYLES = {
+    "point": re.compile(r"(\d*|[1-9]\d{0,2}(,\d\d)*(,\d{3})+)(\.\d+)?"),
+    "comma": re.compile(r"(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?"),
+}
+_DAY_AND_MONTH = r"^(\d{1,2})[./-](\d{1,2})[./-]\d{2}"
+_YES = {"1", "1.0", "true", "yes", "y", "x", "on", "hidden", "in stock", "instock"}
+_NO = {"", "0", "0.0", "false", "no", "n", "off", "sold out", "out of stock", "outofstock"}
+_TAG = re.compile(
+    r"</?(p|br|div|li|ul|ol|b|i|em|strong|span|a|h\d|table|meta|img|script|style)\b[^<>]*>", re.IGNORECASE
+)
+
+
+def readings(cell: str) -> dict[str, float]:
+    """The number that a cell would be with a decimal point, and with a decimal comma."""
+    match = _NUMBER.fullmatch(cell) if len(cell) < 40 else None
+    if not match:
+        return {}
+    digits, sign = re.sub(r"['’\s]", "", match["digits"]), "-" if {match["sign"], match["sign2"]} & {"-", "−"} else ""
+    plain = {"point": digits.replace(",", ""), "comma": digits.replace(".", "").replace(",", ".")}
+    return {
+        style: float(sign + plain[style] + (match["exponent"] or ""))
+        for style, pattern in _STYLES.items()
+        if pattern.fullmatch(digits)
+    }
+
+
+def numbers(table: Table, cells: pd.Series, options: Options) -> pd.Series:
+    """NaN where a cell is no number. Cells such as 1.234 are read the way the rest of their column is written."""
+    found = {cell: readings(cell) for cell in cells.unique()}
+    evidence = {next(iter(ways)) for ways in found.values() if len(ways) == 1}
+    style = options.decimal or (evidence.pop() if len(evidence) == 1 else "")
+    # Spreadsheets that write decimal commas separate their cells with something else.
+    style = style or ("point" if table.separator in (",", "") and not evidence else "")
+
+    def read(cell: str) -> float:
+        ways = found[cell]
+        if style not in ways and len(set(ways.values())) > 1:
+            raise table.refusal(
+                cells.index[cells == cell][0],
+                f"{cell!r} could be {ways['point']:.12g} or {ways['comma']:.12g}. "
+                "Say which sign is the decimal one (--decimal point or --decimal comma).",
+            )
+        return ways.get(style, next(iter(ways.values()), np.nan))
+
+    return per_value(cells, read).astype(float)
+
+
+def strict_numbers(table: Table, cells: pd.Series, what: str, options: Options) -> pd.Series:
+    """Rejects the rows whose cell is neither a number nor blank."""
+    values = numbers(table, cells, options)
+    table.reject_each(_filled(cells[values.isna()]), lambda cell: f"the {what} {cell[:40]!r} is not a number")
+    return values
+
+
+def currency_of(cells: pd.Series) -> str:
+    matches = (_NUMBER.fullmatch(cell) for cell in cells.head(1000) if len(cell) < 40)
+    signs = Counter(sign for match in matches if match and (sign := match["before"] or match["after"]))
+    return max(signs, key=lambda sign: signs[sign], default="")
+
+
+def flag(cell: str) -> bool | None:
+    """None for a cell that is neither yes nor no."""
+    return True if cell.casefold() in _YES else False if cell.casefold() in _NO else None
+
+
+def timestamps(table: Table, cells: pd.Series, options: Options) -> pd.Series:
+    """Unix seconds, from seconds, milliseconds or written dates. Those with no zone are taken as UTC."""
+    seconds = pd.to_numeric(cells, errors="coerce").astype(float)
+    seconds = seconds.where(seconds.abs() < 1e11, seconds / 1000)
+    written = _filled(cells[seconds.isna()])
+    if len(written):
+        moments = pd.to_datetime(written, errors="coerce", utc=True, format="ISO8601")
+        if len(others := written[moments.isna()]):
+            day_first = _day_first(table, others, options)
+            parsed = pd.to_datetime(others, errors="coerce", utc=True, format="mixed", dayfirst=day_first)
+            moments = moments.dt.as_unit("s").fillna(parsed.dt.as_unit("s"))
+        seconds[written.index] = (moments - pd.Timestamp(0, tz="UTC", unit="s")).dt.total_seconds()
+    wrong = _filled(cells[~(seconds.abs() <= LAST_SECOND)])
+    table.reject_each(wrong, lambda cell: f"the timestamp {cell[:40]!r} is not a date or Unix time")
+    return seconds.round()
+
+
+def plain_text(cell: str) -> str:
+    """HTML reduced to text. Other text keeps its angle brackets."""
+    if _TAG.search(cell):
+        cell = re.sub(r"<(script|style)\b.*?(</\1>|$)", "", cell, flags=re.DOTALL | re.IGNORECASE)
+        return tidy(html.unescape(strip_tags(re.sub(r"<(?=/?(p|br|div|li|h\d|td|tr)\b)", " <", cell))))
+    return unescaped(cell)
+
+
+def unescaped(cell: str) -> str:
+    """Whole entities only: "R&D" and "Salt&copy" stay."""
+    return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), cell) if "&" in cell else cell
+
+
+def _filled(cells: pd.Series) -> pd.Series:
+    return cells[~per_value(cells, is_placeholder).astype(bool)]
+
+
+def _day_first(table: Table, cells: pd.Series, options: Options) -> bool:
+    parts = cells.str.extract(_DAY_AND_MONTH).dropna().astype(int)
+    first, second = parts[0], parts[1]
+    day_first, month_first = (first > 12).any(), (second > 12).any()
+    if options.dates or day_first != month_first or (first == second).all():
+        return options.dates == "day-first" if options.dates else bool(day_first)
+    line = parts.index[first != second][0]
+    raise table.refusal(
+        line,
+        f"in {cells[line]!r} the day or the month could come first. Say which (--dates day-first or month-first).",
+    )

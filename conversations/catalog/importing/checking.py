@@ -1,0 +1,92 @@
+"""Checks a batch against the catalogue, and works out what it would change."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from conversations.catalog.importing.batch import Batch
+from conversations.catalog.importing.options import Options
+from conversations.catalog.importing.tables import Table, per_value
+from conversations.catalog.models import Catalog, Profile, Rating
+from conversations.catalog.records import ItemRecord
+from conversations.catalog.revising import Revision
+from conversations.common.bulk import fetch
+
+RATING_CONTENT = ["value", "reaction", "timestamp"]
+
+
+@dataclass(frozen=True)
+class RatingChanges:
+    rows: pd.DataFrame  # user and item by external id, RATING_CONTENT, and `replaces`: an old rating's id, or NaN
+    unchanged: int
+
+    def counts(self) -> dict[str, int]:
+        changed = int(self.rows["replaces"].count())
+        return {"added": len(self.rows) - changed, "changed": changed, "unchanged": self.unchanged}
+
+
+def revise_items(catalog: Catalog, batch: Batch, options: Options) -> Revision:
+    revision = Revision(catalog)
+    if batch.links:
+        table, links = batch.links
+        links = _of_known_items(table, links, revision, batch)
+        by_item: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for item, facet, value in links.itertuples(index=False):
+            by_item[item][facet].append(value)
+        for item, values in by_item.items():
+            record = batch.records.setdefault(item, ItemRecord(item))
+            record.values = record.values | {name: record.values.get(name, []) + own for name, own in values.items()}
+            if fault := record.fault():
+                table.reject_each(links["item"][links["item"] == item], lambda _, fault=fault: fault)  # type: ignore[misc]
+                record.values = {name: own for name, own in record.values.items() if name not in values}
+    revision.apply(list(batch.records.values()))
+    if options.hide_missing and batch.ids_in_file is not None:
+        revision.hide_all_but(batch.ids_in_file)
+    return revision
+
+
+def revise_ratings(catalog: Catalog, batch: Batch, revision: Revision) -> RatingChanges:
+    if not batch.ratings:
+        return RatingChanges(pd.DataFrame(columns=["user", "item", *RATING_CONTENT, "replaces"]), 0)
+    table, given = batch.ratings
+    given = _of_known_items(table, given, revision, batch)
+    # Of several rows for one user and item, the latest counts.
+    pair = pd.factorize(given["user"])[0] * (len(given) + 1) + pd.factorize(given["item"])[0]
+    order = np.lexsort((given["timestamp"].fillna(-np.inf), pair))
+    rows = given.iloc[order[np.diff(pair[order], append=-1) != 0]]
+    batch.repeats["ratings"] += len(given) - len(rows)
+
+    old = _stored_ratings(catalog)
+    if old.empty:
+        return RatingChanges(rows.assign(replaces=np.nan), 0)
+    profile_ids = dict(Profile.objects.current(catalog).values_list("external_id", "pk"))
+    keys = [rows["user"].map(profile_ids).fillna(0), rows["item"].map(revision.item_ids).fillna(0)]
+    old = old.reindex(pd.MultiIndex.from_arrays([key.astype(np.int64) for key in keys])).set_axis(rows.index)
+    same = old["pk"].notna()
+    for name in RATING_CONTENT:
+        same &= (old[name] == rows[name]) | (old[name].isna() & rows[name].isna())
+    # An older file must not undo what the person has said since.
+    same |= old["timestamp"] > rows["timestamp"]
+    return RatingChanges(rows.assign(replaces=old["pk"])[~same], int(same.sum()))
+
+
+def _stored_ratings(catalog: Catalog) -> pd.DataFrame:
+    columns = ["profile_id", "item_id", "pk", *RATING_CONTENT]
+    chunks = fetch(Rating.objects.current(catalog).values_list(*columns))
+    frames = [pd.DataFrame(rows, columns=columns).astype({"value": float, "timestamp": float}) for rows in chunks]
+    return pd.concat(frames).set_index(["profile_id", "item_id"]) if frames else pd.DataFrame()
+
+
+def _of_known_items(table: Table, rows: pd.DataFrame, revision: Revision, batch: Batch) -> pd.DataFrame:
+    """Rejects the rows that name no item of the catalogue or the batch, and returns the good ones."""
+
+    def cause(item: str) -> str:
+        if item in (batch.ids_in_file or ()):
+            return f"the row of item {item[:60]!r} is itself bad"
+        return f"there is no item with the id {item[:60]!r}" if item else "the item is empty"
+
+    known = per_value(rows["item"], lambda item: item in batch.records or revision.holds(item)).astype(bool)
+    table.reject_each(rows["item"][~known], cause)
+    return rows[~rows.index.isin(list(table.bad_rows))] if table.bad_rows else rows

@@ -1,0 +1,173 @@
+"""Proposes what each column of a file is, from its name and its cells."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
+
+from conversations.catalog import limits
+from conversations.catalog.importing import cells
+from conversations.catalog.importing.options import REQUIRED_ROLES, SINGLE_ROLES, FileKind, Options, Role, roles_for
+from conversations.catalog.importing.tables import Table
+from conversations.catalog.ranges import RANGES_SUFFIX, is_year
+from conversations.catalog.text import is_placeholder, name_key, spelling_key, words_of
+from conversations.common.errors import RefusedError
+
+SAMPLED_ROWS = 20_000
+ENOUGH_ROWS = 20  # to judge a column by how its values repeat
+FEW_NUMBERS = 8  # so few distinct numbers are asked one by one
+
+_THINGS = ("item", "product", "movie", "film", "book", "anime", "artist", "track", "song", "game", "article")
+_ITEM_IDS = [*(f"{thing}{suffix}" for thing in _THINGS for suffix in ("id", "ids")), "isbn", "sku", "asin", "handle"]
+# Usual names of each role's column, the likeliest first.
+NAMES = {
+    Role.ID: ["id", *_ITEM_IDS, "isbn13", "code", "productcode", "itemno", "itemnumber", "ref", "reference"],
+    Role.TITLE: [
+        "title",
+        *(f"{thing}{suffix}" for thing in _THINGS for suffix in ("title", "name")),
+        "name",
+        *_THINGS[:5],
+    ],
+    Role.URL: ["url", "link", "producturl", "permalink", "website"],
+    Role.IMAGE: ["image", "imageurl", "imageurll", "imagelink", "imagesrc", "picture", "photo", "cover", "poster"],
+    Role.DESCRIPTION: ["description", "summary", "synopsis", "overview", "plot", "blurb"],
+    Role.PRICE: ["price", "unitprice", "retailprice", "regularprice", "priceusd", "priceeur", "pricegbp"],
+    Role.HIDDEN: ["hidden"],
+    Role.STOCK: ["stock", "instock", "quantity", "qty", "inventory"],
+    Role.ITEM: ["item", *_ITEM_IDS, *_THINGS[1:], "id"],
+    Role.FACET: ["facet", "attribute", "property", "field"],
+    Role.VALUE: ["value"],
+    Role.USER: ["user", "userid", "customer", "customerid", "member", "memberid", "profile", "reader", "username"],
+    Role.RATING: ["rating", "bookrating", "userrating", "score", "stars", "feedback", "grade"],
+    Role.TIMESTAMP: ["timestamp", "time", "date", "datetime", "createdat", "ratedat", "orderdate"],
+    Role.REACTION: ["reaction"],
+}
+KNOWN_NAMES = frozenset(name for names in NAMES.values() for name in names)
+_CODE_WORDS = frozenset({"id", "ids", "sku", "isbn", "isbn13", "ean", "upc", "gtin", "barcode", "code"})
+_POPULARITY_WORDS = frozenset({"members", "votes", "views", "ratings", "reviews", "popularity", "sales", "likes"})
+_LIST_WORDS = frozenset({"tags", "genres", "genre", "categories", "keywords", "colors", "colours", "sizes"})
+
+
+class Column(NamedTuple):
+    name: str
+    role: Role
+    reason: str = ""  # why it is left out
+
+
+@dataclass(frozen=True)
+class Mapping:
+    kind: FileKind
+    columns: list[Column]
+    doubts: list[str]  # required roles that were guessed or not found: a person must settle them
+
+    def column_of(self, role: Role) -> str | None:
+        return next((column.name for column in self.columns if column.role == role), None)
+
+
+def propose(table: Table, kind: FileKind, options: Options, remembered: dict[str, str]) -> Mapping:
+    """Options come first, then how the catalogue's last items file was read, then usual names, then the cells."""
+    roles = _chosen_roles(table, kind, options.roles.get("", {}) | options.roles.get(kind, {}))
+    earlier = _chosen_roles(table, kind, remembered if kind == FileKind.ITEMS else {})
+    taken = set(roles.values()) & set(SINGLE_ROLES[kind])
+    roles = {name: role for name, role in earlier.items() if role not in taken} | roles
+    for role in SINGLE_ROLES[kind]:
+        found = (table.find(name) for name in NAMES[role])
+        if role not in roles.values() and (name := next((name for name in found if name and name not in roles), None)):
+            roles[name] = role
+    if kind == FileKind.ITEMS and Role.TITLE in roles.values() and Role.ID not in roles.values():
+        doubts = []  # the titles will serve as ids
+    else:
+        doubts = [role for role in REQUIRED_ROLES[kind] if role not in roles.values()]
+    if doubts:
+        guessed = doubts if table.has_header or kind == FileKind.ITEMS else list(SINGLE_ROLES[kind])[:4]
+        roles |= dict(zip((name for name in table.frame.columns if name not in roles), guessed, strict=False))
+
+    def column(name: str) -> Column:
+        if name in roles:
+            return Column(name, roles[name], "as chosen" if roles[name] == Role.IGNORE else "")
+        if kind != FileKind.ITEMS:
+            return Column(name, Role.IGNORE, f"not part of a file of {kind}")
+        return _by_content(name, [cell.strip() for cell in table.frame[name].head(SAMPLED_ROWS)])
+
+    return Mapping(kind, _with_description(list(map(column, table.frame.columns))), [str(role) for role in doubts])
+
+
+def split(cell: str, role: Role) -> list[str]:
+    return re.split("[|,;]" if role == Role.LIST else r"\|", cell)
+
+
+def _chosen_roles(table: Table, kind: FileKind, chosen: dict[str, str]) -> dict[str, Role]:
+    roles = {
+        column: Role(role) for name, role in chosen.items() if (column := table.find(name)) and role in roles_for(kind)
+    }
+    for role, count in Counter(roles.values()).items():
+        if count > 1 and role in SINGLE_ROLES[kind]:
+            raise RefusedError(f"{table.name}: only one column can be the {role}.")
+    return roles
+
+
+def _by_content(name: str, sample: list[str]) -> Column:
+    values = [cell for cell in sample if not is_placeholder(cell)]
+    distinct, words = set(map(spelling_key, values)), set(words_of(name))
+    judged = len(values) >= ENOUGH_ROWS
+
+    def left_out(reason: str) -> Column:
+        return Column(name, Role.IGNORE, reason)
+
+    def share(pattern: str) -> float:
+        return fmean(bool(re.match(pattern, value)) for value in values)
+
+    if len(name) > limits.FACET_LENGTH:
+        return left_out("its name is too long for a facet")
+    if name.endswith(RANGES_SUFFIX):
+        return Column(name, Role.RANGES)
+    if not values:
+        return left_out("empty")
+    if share("https?://") > 0.5:
+        return left_out("web addresses")
+    if share(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}") > 0.5:
+        return left_out("dates")
+    if words & _CODE_WORDS and len(distinct) > 0.9 * len(values):
+        return left_out("codes, different for each item")
+    if len(distinct) == 1 and len(values) == len(sample) and judged:
+        return left_out("the same for every item")
+    if fmean(bool(cells.readings(value)) for value in values) >= 0.9:
+        if words & _POPULARITY_WORDS:
+            return left_out("a measure of popularity, which nobody could be asked for")
+        return Column(name, Role.RANGES if len(distinct) > FEW_NUMBERS or (is_year(name) and judged) else Role.VALUES)
+    role = Role.LIST if _holds_lists(values, bool(words & _LIST_WORDS)) else Role.VALUES
+    parts = [part.strip() for value in values for part in split(value, role)]
+    if fmean(len(part.split()) for part in parts) > 6 or max(map(len, parts)) > limits.VALUE_LENGTH:
+        return left_out("free text")
+    if judged and len(set(map(spelling_key, parts))) > 0.97 * len(parts):
+        return left_out("different for each item")
+    return Column(name, role)
+
+
+def _holds_lists(values: list[str], named_like_one: bool) -> bool:
+    """In a list the same part turns up at different positions. In "Austen, Jane" it doesn't."""
+    lists = [[spelling_key(part) for part in split(value, Role.LIST)] for value in values]
+    listed = [part for parts in lists if len(parts) > 1 for part in parts]
+    if not listed or any("|" in value for value in values):
+        return False
+    positions = defaultdict(set)
+    for parts in lists:
+        for position, part in enumerate(parts):
+            positions[part].add(position)
+    common = sum(len(parts) > 1 for parts in lists) >= 0.1 * len(lists)
+    return named_like_one or (common and fmean(len(positions[part]) > 1 for part in listed) >= 0.5)
+
+
+def _with_description(columns: list[Column]) -> list[Column]:
+    """The first column of free text describes the item, if no other does."""
+    prose = next((column for column in columns if column.reason == "free text"), None)
+    if any(column.role == Role.DESCRIPTION for column in columns):
+        return columns
+    return [Column(column.name, Role.DESCRIPTION) if column is prose else column for column in columns]
+
+
+def keyed(mapping: Mapping) -> dict[str, str]:
+    """What is worth remembering for the next file. A column that was merely empty or constant gets a new chance."""
+    passing = ("empty", "the same for every item")
+    return {name_key(column.name): column.role.value for column in mapping.columns if column.reason not in passing}

@@ -1,0 +1,65 @@
+"""How an import is asked to read its files. Everything here is plain data, so that it can be stored with a job."""
+
+from dataclasses import dataclass, field
+
+from django.db import models
+
+
+class FileKind(models.TextChoices):
+    ITEMS = "items"
+    ATTRIBUTES = "attributes"
+    RATINGS = "ratings"
+
+
+class Role(models.TextChoices):
+    ID = "id", "Id"
+    TITLE = "title", "Title"
+    URL = "url", "Link"
+    IMAGE = "image", "Image"
+    DESCRIPTION = "description", "Description"
+    PRICE = "price", "Price"
+    HIDDEN = "hidden", "Hidden (yes or no)"
+    STOCK = "stock", "Stock (a count, or yes or no)"
+    VALUES = "values", "Ask: values, split at |"
+    LIST = "list", "Ask: a list, split at , ; or |"
+    RANGES = "ranges", "Ask: numbers, as ranges"
+    ITEM = "item", "Item id"
+    FACET = "facet", "Facet"
+    VALUE = "value", "Value"
+    USER = "user", "User id"
+    RATING = "rating", "Rating"
+    TIMESTAMP = "timestamp", "Time"
+    REACTION = "reaction", "Reaction (from an export)"
+    IGNORE = "ignore", "Leave out"
+
+
+FACET_ROLES = (Role.VALUES, Role.LIST, Role.RANGES)
+REQUIRED_ROLES = {
+    FileKind.ITEMS: (Role.ID, Role.TITLE),
+    FileKind.ATTRIBUTES: (Role.ITEM, Role.FACET, Role.VALUE),
+    FileKind.RATINGS: (Role.USER, Role.ITEM),
+}
+# Each of these is held by one column at most.
+SINGLE_ROLES: dict[FileKind, tuple[Role, ...]] = {
+    FileKind.ITEMS: (Role.ID, Role.TITLE, Role.URL, Role.IMAGE, Role.DESCRIPTION, Role.PRICE, Role.HIDDEN, Role.STOCK),
+    FileKind.ATTRIBUTES: (Role.ITEM, Role.FACET, Role.VALUE),
+    FileKind.RATINGS: (Role.USER, Role.ITEM, Role.RATING, Role.TIMESTAMP, Role.REACTION),
+}
+
+
+def roles_for(kind: FileKind) -> tuple[Role, ...]:
+    return (*SINGLE_ROLES[kind], *(FACET_ROLES if kind == FileKind.ITEMS else ()), Role.IGNORE)
+
+
+@dataclass(frozen=True)
+class Options:
+    # By kind of file, or "" for whichever has the column; then by column name.
+    roles: dict[str, dict[str, str]] = field(default_factory=dict)
+    headers: dict[str, list[str]] = field(default_factory=dict)  # by kind, for files that have none
+    shop_url: str = ""
+    decimal: str = ""  # "point" or "comma", for files that leave it open
+    dates: str = ""  # "day-first" or "month-first", likewise
+    zero: str = ""  # "rating" or "unrated"; by default 0 means unrated when it is the commonest of many ratings
+    skip_bad_rows: bool = False
+    hide_missing: bool = False
+    hide_sold_out: bool = False

@@ -1,0 +1,123 @@
+"""Files of items, attributes and ratings, read through a mapping."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from conversations.catalog import limits
+from conversations.catalog.importing import cells
+from conversations.catalog.importing.batch import Batch
+from conversations.catalog.importing.mapping import Column, Mapping, keyed, split
+from conversations.catalog.importing.options import FACET_ROLES, Options, Role
+from conversations.catalog.importing.tables import Table, per_value
+from conversations.catalog.models import Reaction
+from conversations.catalog.ranges import RANGES_SUFFIX, is_year
+from conversations.catalog.records import ItemRecord, attribute_fault
+from conversations.catalog.text import is_placeholder
+
+_TEXT_FIELDS: dict[Role, Callable[[str], str]] = {
+    Role.TITLE: cells.unescaped,
+    Role.URL: lambda cell: "" if is_placeholder(cell) else f"https://{cell}" if cell.startswith("www.") else cell,
+    Role.IMAGE: lambda cell: "" if is_placeholder(cell) else cell,
+    Role.DESCRIPTION: cells.plain_text,
+}
+
+
+def read_items(batch: Batch, table: Table, mapping: Mapping, options: Options) -> None:
+    records = [ItemRecord(cell) for cell in table.column(mapping.column_of(Role.ID) or mapping.column_of(Role.TITLE))]
+    for column in mapping.columns:
+        if column.role in _TEXT_FIELDS:
+            for record, text in zip(records, map(_TEXT_FIELDS[column.role], table.column(column.name)), strict=True):
+                setattr(record, column.role, text)
+        elif column.role in (*FACET_ROLES, Role.PRICE):
+            _read_facet(table, column, records, options)
+        elif column.role == Role.IGNORE:
+            batch.notes.append(f"The column “{column.name}” was left out: {column.reason}.")
+    if (hidden := _hidden(table, mapping, options)) is not None:
+        for record, is_hidden in zip(records, hidden.tolist(), strict=True):
+            record.hidden = is_hidden
+    for line, record in zip(table.frame.index, records, strict=True):
+        batch.add(table, line, record)
+    batch.catalog_fields["column_roles"] = keyed(mapping)
+    if currency := cells.currency_of(table.column(mapping.column_of(Role.PRICE))):
+        batch.catalog_fields["currency"] = currency
+
+
+def read_attributes(batch: Batch, table: Table, mapping: Mapping, options: Options) -> None:
+    item, facet, value = (table.column(mapping.column_of(role)) for role in (Role.ITEM, Role.FACET, Role.VALUE))
+    add_links(batch, table, item, facet, per_value(value, cells.unescaped))
+
+
+def add_links(batch: Batch, table: Table, item: pd.Series, facet: pd.Series, value: pd.Series) -> None:
+    for faults in (
+        per_value(facet, lambda name: attribute_fault(name, "")),
+        per_value(value, lambda text: attribute_fault("value", text)),
+    ):
+        table.reject_each(faults.dropna(), str)
+    batch.links = table, pd.DataFrame({"item": item, "facet": facet, "value": value})
+
+
+def read_ratings(batch: Batch, table: Table, mapping: Mapping, options: Options) -> None:
+    user, item, rating, reaction, timestamp = (
+        table.column(mapping.column_of(role))
+        for role in (Role.USER, Role.ITEM, Role.RATING, Role.REACTION, Role.TIMESTAMP)
+    )
+    table.reject_each(user[user == ""], lambda _: "the user is empty")
+    too_long = per_value(user, len) > limits.ID_LENGTH
+    table.reject_each(user[too_long], lambda _: f"the user is longer than {limits.ID_LENGTH} characters")
+    reaction = per_value(reaction, str.lower)
+    table.reject_each(
+        reaction[~reaction.isin(["", *Reaction.values])],
+        lambda cell: f"the reaction {cell[:40]!r} is not one of {', '.join(Reaction.values)}",
+    )
+    values = cells.strict_numbers(table, rating, "rating", options)
+    if _zero_means_unrated(values, options):
+        batch.notes.append(f"{(values == 0).sum():,} ratings of 0 were taken as “used but not rated”.")
+        values = values.where(values != 0)
+    if mapping.column_of(Role.RATING) is None:
+        batch.notes.append(f"{table.name} has no rating column, so each row counts as a plain event.")
+    frame = {"user": user, "item": item, "value": values, "reaction": reaction}
+    batch.ratings = table, pd.DataFrame(frame | {"timestamp": cells.timestamps(table, timestamp, options)})
+
+
+def _read_facet(table: Table, column: Column, records: list[ItemRecord], options: Options) -> None:
+    texts = table.column(column.name)
+    facet = "price" if column.role == Role.PRICE else column.name.removesuffix(RANGES_SUFFIX)
+    numbers = pd.Series(np.nan, texts.index)
+    if column.role == Role.PRICE:
+        numbers = cells.strict_numbers(table, texts.mask(texts.str.casefold() == "free", "0"), "price", options)
+    elif column.role == Role.RANGES:
+        numbers = cells.numbers(table, texts, options)
+    if is_year(facet):
+        texts, numbers = texts.mask(texts == "0", "unknown"), numbers.where(numbers != 0)
+    parts = per_value(texts, lambda text: split(cells.unescaped(text), column.role) if text else [])
+    for record, number, values in zip(records, numbers.tolist(), parts, strict=True):
+        if np.isnan(number):
+            record.values[facet] = values
+        else:
+            record.numbers[facet] = number
+
+
+def _hidden(table: Table, mapping: Mapping, options: Options) -> "pd.Series[Any] | None":
+    """None if the file does not say."""
+    hidden = None
+    if name := mapping.column_of(Role.HIDDEN):
+        flags = per_value(table.column(name), cells.flag)
+        table.reject_each(table.column(name)[flags.isna()], lambda cell: f"hidden must be yes or no, not {cell[:40]!r}")
+        hidden = flags.astype(bool)
+    if options.hide_sold_out and (name := mapping.column_of(Role.STOCK)):
+        stock = table.column(name)
+        said_no = per_value(stock, lambda cell: cell != "" and cells.flag(cell) is False).astype(bool)
+        sold_out = said_no | (cells.numbers(table, stock, options) <= 0)
+        hidden = sold_out if hidden is None else hidden | sold_out
+    return hidden
+
+
+def _zero_means_unrated(values: pd.Series, options: Options) -> bool:
+    """On a graded scale the worst grade is never the commonest, unless it stands for no grade at all."""
+    if options.zero:
+        return options.zero == "unrated"
+    counts = values.value_counts()
+    return bool(len(counts) > 3 and counts.idxmax() == 0 and values.min() == 0 and counts.max() > 2 * counts.iloc[1])

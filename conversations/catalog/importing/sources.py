@@ -1,0 +1,170 @@
+"""Tells what an import's files are, and reads them into one batch."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path, PurePosixPath
+
+from conversations.catalog import limits
+from conversations.catalog.importing import movielens, plain, shops
+from conversations.catalog.importing.batch import Batch
+from conversations.catalog.importing.mapping import KNOWN_NAMES, Mapping, propose
+from conversations.catalog.importing.options import FileKind, Options
+from conversations.catalog.importing.tables import Table, read_table
+from conversations.catalog.text import name_key
+from conversations.common.errors import RefusedError, TooLargeError
+
+BUNDLE = "bundle"  # a zip, a folder or a lone file, as opposed to a file whose kind was named
+_READERS = {
+    FileKind.ITEMS: plain.read_items,
+    FileKind.ATTRIBUTES: plain.read_attributes,
+    FileKind.RATINGS: plain.read_ratings,
+}
+_MOVIELENS_FILES = ("movies", "tags", "links")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+_HEADER_NAMES = KNOWN_NAMES | {"genres", "tag", "imdbid", "urlhandle"}
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    size: int
+    load: Callable[[], bytes]
+
+    def content(self) -> bytes:
+        if self.size > limits.FILE_BYTES:
+            raise TooLargeError(f"{self.name} is larger than {limits.FILE_BYTES // 2**30} GB. Import it in parts.")
+        try:
+            return self.load()
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+            raise RefusedError(f"{self.name} can't be unpacked: {error}") from error
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One file, and how it will be read."""
+
+    slot: str
+    table: Table
+    format: str  # the name of a format that needs no mapping, or ""
+    mapping: Mapping | None = None
+
+
+class Sources:
+    def __init__(
+        self, paths: dict[str, Path], options: Options, remembered: dict[str, str], most_rows: int | None = None
+    ) -> None:
+        """`paths` is keyed by FileKind or BUNDLE."""
+        self._options, self._remembered, self._most_rows = options, remembered, most_rows
+        self._files = _bundled(paths[BUNDLE]) if BUNDLE in paths else {}
+        for kind in FileKind:
+            if kind in paths:
+                self._files[kind] = _file(paths[kind])
+        if "catalog" in self._files:
+            # An export has already settled what its zeros mean.
+            self._options = replace(options, zero=options.zero or "rating")
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        return [self._reading(slot) for slot in (*_MOVIELENS_FILES, *FileKind) if slot in self._files]
+
+    def batch(self) -> Batch:
+        batch = Batch([reading.table for reading in self.readings])
+        tables = {reading.slot: reading.table for reading in self.readings}
+        self._check_chosen_columns()
+        if "movies" in tables:
+            movielens.read_movies(batch, tables["movies"], tables.get("links"))
+        if "tags" in tables:
+            movielens.read_tags(batch, tables["tags"])
+        for reading in self.readings:
+            if reading.mapping:
+                _check_settled(reading.table, reading.mapping)
+                _READERS[reading.mapping.kind](batch, reading.table, reading.mapping, self._options)
+            elif reading.slot == FileKind.ITEMS and (shop := shops.recognise(reading.table)):
+                shop.read(batch, reading.table, self._options)
+                if not self._options.shop_url:
+                    batch.notes.append("No shop address was given, so new products have no links to it.")
+        return batch
+
+    @cached_property
+    def curation(self) -> dict[str, object]:
+        """An export's catalog.json."""
+        if "catalog" not in self._files:
+            return {}
+        try:
+            return dict(json.loads(self._files["catalog"].content()))
+        except (ValueError, TypeError, RecursionError) as error:
+            raise RefusedError(f"catalog.json is damaged: {error}") from error
+
+    def _reading(self, slot: str) -> Reading:
+        file, options = self._files[slot], self._options
+        chosen = {name_key(name) for roles in options.roles.values() for name in roles}
+        table = read_table(
+            file.name, file.content(), _HEADER_NAMES | chosen, options.headers.get(slot, ()), self._most_rows
+        )
+        if slot in _MOVIELENS_FILES:
+            return Reading(slot, table, "MovieLens")
+        if slot == FileKind.ITEMS and (shop := shops.recognise(table)):
+            return Reading(slot, table, shop.name)
+        return Reading(slot, table, "", propose(table, FileKind(slot), options, self._remembered))
+
+    def _check_chosen_columns(self) -> None:
+        for name, role in self._options.roles.get("", {}).items():
+            mappings = [reading.mapping for reading in self.readings if reading.mapping]
+            if not any(name_key(c.name) == name_key(name) and c.role == role for m in mappings for c in m.columns):
+                raise RefusedError(f"No file has a column {name!r} that can be read as {role!r}.")
+
+
+def _check_settled(table: Table, mapping: Mapping) -> None:
+    if not mapping.doubts:
+        return
+    role = mapping.doubts[0]
+    if not table.has_header:
+        raise RefusedError(f"{table.name} seems to have no header. Name its columns with --{mapping.kind}-columns.")
+    raise RefusedError(
+        f"{table.name}: no column is called {role!r}. The header has: {', '.join(table.frame.columns[:20])}. "
+        f"Rename one, or say which it is with --map COLUMN={role}."
+    )
+
+
+def _file(path: Path) -> File:
+    if not path.is_file():
+        raise RefusedError(f"There is no file at {path}.")
+    return File(path.name, path.stat().st_size, path.read_bytes)
+
+
+def _bundled(path: Path) -> dict[str, File]:
+    if path.is_dir():
+        files = [_file(member) for member in sorted(path.iterdir()) if member.is_file()]
+    elif path.suffix.lower() == ".zip" and path.exists():
+        files = _zipped(path)
+    else:
+        return {FileKind.ITEMS: _file(path)}
+    found: dict[str, File] = {}
+    for file in files:
+        name = PurePosixPath(file.name.lower())
+        is_table = name.suffix in _TABLE_SUFFIXES and name.stem in (*_MOVIELENS_FILES, *FileKind)
+        if (is_table or name.name == "catalog.json") and found.setdefault(name.stem, file) is not file:
+            raise RefusedError(f"{path.name} holds more than one file of {name.stem}.")
+    if "movies" not in found and FileKind.ITEMS not in found:
+        raise RefusedError(
+            f"{path.name} holds neither movies.csv (MovieLens, in its CSV editions) nor items.csv (an export)."
+        )
+    return {slot: file for slot, file in found.items() if "movies" in found or slot not in _MOVIELENS_FILES}
+
+
+def _zipped(path: Path) -> list[File]:
+    def load(member: zipfile.ZipInfo) -> bytes:
+        # `read` stops at the size that the zip declares, which File checks first.
+        with zipfile.ZipFile(path) as archive, archive.open(member) as file:
+            return file.read(member.file_size + 1)
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+    except zipfile.BadZipFile as error:
+        raise RefusedError(f"{path.name} is not a zip file, or was cut short.") from error
+    return [File(PurePosixPath(member.filename).name, member.file_size, partial(load, member)) for member in members]

@@ -1,0 +1,215 @@
+"""Reads CSV, TSV and xlsx as rows of text, each with its line in the file."""
+
+import csv
+import io
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date, time
+from functools import cache
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+import charset_normalizer
+import clevercsv
+import numpy as np
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook
+
+from conversations.catalog import limits
+from conversations.catalog.text import name_key, tidy
+from conversations.common.errors import RefusedError, TooLargeError
+from conversations.common.spreadsheets import unguarded
+
+# With every encoding allowed, short Western files are misread.
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "cp932"]
+SNIFFED_CHARACTERS = 20_000
+ROWS_ABOVE_HEADER = 20
+
+Row = tuple[int, list[str]]
+
+
+class BadRow(NamedTuple):
+    file: str
+    line: int
+    cause: str
+    cells: Sequence[str]
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}: {self.cause}"
+
+
+@dataclass
+class Table:
+    name: str
+    frame: pd.DataFrame  # of text, indexed by line number
+    separator: str = ","  # empty for a workbook
+    has_header: bool = True
+    bad_rows: dict[int, BadRow] = field(default_factory=dict)
+
+    def column(self, name: str | None) -> pd.Series:
+        """Its cells, trimmed; blanks for a column that the file lacks."""
+        if name not in self.frame:
+            return pd.Series("", self.frame.index, object)
+        return per_value(self.frame[name], lambda cell: unguarded(cell.strip()))
+
+    def find(self, *names: str) -> str | None:
+        """The first of these columns that it has, however spelled."""
+        by_key = {name_key(column): column for column in self.frame.columns}
+        return next((by_key[key] for name in names if (key := name_key(name)) in by_key), None)
+
+    def reject(self, line: int, cause: str) -> None:
+        self.reject_each(pd.Series([cause], [line]), str)
+
+    def reject_each(self, cells: pd.Series, cause: Callable[[Any], str]) -> None:
+        """A row keeps its first fault."""
+        rows = self.frame.loc[cells.index].to_numpy().tolist()
+        for line, cell, row in zip(cells.index, cells, rows, strict=True):
+            self.bad_rows.setdefault(line, BadRow(self.name, line, cause(cell), row))
+
+    def refusal(self, line: int, cause: str) -> RefusedError:
+        return RefusedError(f"{self.name}, line {line}: {cause}")
+
+
+def per_value(cells: pd.Series, convert: Callable[[Any], Any]) -> pd.Series:
+    """Converts each distinct value once."""
+    codes, distinct = pd.factorize(cells.to_numpy())
+    converted = np.fromiter(map(convert, distinct), object, len(distinct))
+    return pd.Series(converted[codes], cells.index, object, name=cells.name)
+
+
+def read_table(
+    name: str, content: bytes, known_names: Collection[str], header: Sequence[str] = (), most_rows: int | None = None
+) -> Table:
+    """The header is the first row that has two of `known_names`, unless it is given."""
+    is_workbook = content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    bad_rows: dict[int, BadRow] = {}
+    separator, rows = ("", _sheet_rows(name, content)) if is_workbook else _text_rows(name, content, bad_rows)
+    first_rows = list(islice(rows, ROWS_ABOVE_HEADER))
+    if not first_rows:
+        raise RefusedError(str(bad_rows[min(bad_rows)]) if bad_rows else f"{name} is empty.")
+    position, has_header = _find_header(first_rows, known_names)
+    if header:
+        cells = list(header)
+        skipped = position + 1 if _known_count(first_rows[position][1], known_names) >= 2 else position
+    else:
+        cells = first_rows[position][1] if has_header else [""] * len(first_rows[position][1])
+        skipped = position + has_header
+    if len(cells) > limits.COLUMNS and any(cells[limits.COLUMNS :]):
+        raise TooLargeError(f"{name} has more than {limits.COLUMNS} columns.")
+    columns = _column_names(name, first_rows[position][0], cells[: limits.COLUMNS])
+    body = islice(chain(first_rows[skipped:], rows), most_rows)
+    table = Table(name, pd.DataFrame(), separator, has_header or bool(header), bad_rows)
+    _fill(table, columns, body, repeated_header=cells)
+    if table.has_header:
+        # Spreadsheets pad rows with nameless, empty columns.
+        nameless = [column for column, cell in zip(columns, cells, strict=False) if not cell.strip()]
+        table.frame = table.frame.drop(columns=[column for column in nameless if not table.column(column).any()])
+    return table
+
+
+def _fill(table: Table, columns: list[str], rows: Iterator[Row], repeated_header: list[str]) -> None:
+    width, lines, flat = len(columns), list[int](), list[str]()
+    for line, cells in islice(rows, limits.ROWS + 1):
+        if cells == repeated_header:
+            continue
+        if len(cells) != width:
+            if "".join(cells[width:]).strip():
+                cause = (
+                    f"the row has {len(cells)} cells but the header has {width}; quote cells that hold the separator"
+                )
+                table.bad_rows[line] = BadRow(table.name, line, cause, cells)
+                continue
+            cells = (cells + [""] * width)[:width]
+        lines.append(line)
+        flat += cells
+    if len(lines) > limits.ROWS:
+        raise TooLargeError(f"{table.name} has more than {limits.ROWS:,} rows.")
+    grid = np.fromiter(flat, object, len(flat)).reshape(len(lines), width)
+    table.frame = pd.DataFrame(grid, np.array(lines, np.int64), columns, object, copy=False)
+
+
+def _known_count(cells: list[str], known_names: Collection[str]) -> int:
+    return sum(name_key(cell) in known_names for cell in cells)
+
+
+def _find_header(rows: list[Row], known_names: Collection[str]) -> tuple[int, bool]:
+    """The position of the table's first row, and whether that row names the columns."""
+    for position, (_, cells) in enumerate(rows):
+        if _known_count(cells, known_names) >= 2:
+            return position, True
+    widths = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows]
+    usual = Counter(sorted(widths, reverse=True)).most_common(1)[0][0]
+    position = next(position for position, width in enumerate(widths) if width >= usual)
+    return position, not any(cell.strip().replace(".", "", 1).isdigit() for cell in rows[position][1])
+
+
+def _column_names(name: str, line: int, cells: list[str]) -> list[str]:
+    columns = [tidy(unguarded(cell)) or f"column {number}" for number, cell in enumerate(cells, 1)]
+    [(key, count)] = Counter(map(name_key, columns)).most_common(1)
+    if count > 1:
+        twice = next(column for column in columns if name_key(column) == key)
+        raise RefusedError(f"{name}, line {line}: two columns are called {twice!r}. Rename or remove one.")
+    return columns
+
+
+def _text_rows(name: str, content: bytes, bad_rows: dict[int, BadRow]) -> tuple[str, Iterator[Row]]:
+    match = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0).best()
+    text = str(match).lstrip("\ufeff").rstrip("\x1a") if match is not None else "\0"
+    if "\0" in text:
+        raise RefusedError(f"{name} is not a text file or a workbook. Save it as CSV (UTF-8) or xlsx.")
+    sample = text[:SNIFFED_CHARACTERS]
+    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t"], method="consistency") if text else None
+    separator = (dialect and dialect.delimiter) or ","
+
+    return separator, _parsed(name, text, separator, bad_rows)
+
+
+def _parsed(name: str, text: str, separator: str, bad_rows: dict[int, BadRow]) -> Iterator[Row]:
+    # Through bytes, since StringIO would hold four bytes a character.
+    lines = io.TextIOWrapper(io.BytesIO(content := text.encode()), "utf-8", newline="")
+    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 1
+    raw_lines = cache(content.splitlines)
+    while True:
+        try:
+            for cells in reader:
+                if "".join(cells).strip():
+                    yield line, cells
+                line = reader.line_num + 1
+            return
+        except csv.Error as error:
+            cause = 'a quotation mark is out of place. Inside a quoted cell, write " as ""'
+            if "limit" in str(error):
+                cause = f"a cell is longer than {limits.CELL_LENGTH:,} characters, or a quotation mark is not closed"
+            if reader.line_num > line:
+                # The rows that it swallowed can't be told apart any more, so none of them can be skipped.
+                raise RefusedError(f"{name}, line {line}: {cause}.") from error
+            bad_rows[line] = BadRow(name, line, cause, [raw_lines()[line - 1].decode()])
+            line += 1
+
+
+def _sheet_rows(name: str, content: bytes) -> Iterator[Row]:
+    """Those of the workbook's largest visible sheet."""
+    try:
+        if zipfile.is_zipfile(io.BytesIO(content)):
+            unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
+            if unpacked > limits.WORKBOOK_BYTES:
+                raise TooLargeError(f"{name} unpacks to over {limits.WORKBOOK_BYTES // 2**20} MB. Save it as CSV.")
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        visible = [sheet.name for sheet in workbook.sheets_metadata if "Visible" in str(sheet.visible).split(".")[-1]]
+        sheet = max(map(workbook.get_sheet_by_name, visible), key=lambda sheet: sheet.height * sheet.width)
+        rows = sheet.to_python(skip_empty_area=False)
+    except (CalamineError, zipfile.BadZipFile, ValueError) as error:
+        raise RefusedError(f"{name} can't be opened as a workbook: {error}") from error
+    margin = sheet.start[1] if sheet.start else 0
+    for line, values in enumerate(rows, 1):
+        cells = [_as_text(value) for value in values[margin:]]
+        if "".join(cells).strip():
+            yield line, cells
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else f"{value:.15g}"
+    return value.isoformat() if isinstance(value, date | time) else str(value)

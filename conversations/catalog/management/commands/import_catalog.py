@@ -1,0 +1,119 @@
+import shutil
+from argparse import ArgumentParser, ArgumentTypeError
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.validators import URLValidator
+
+from conversations.catalog import lifecycle
+from conversations.catalog.importing.mapping import SAMPLED_ROWS
+from conversations.catalog.importing.options import FileKind, Options, Role
+from conversations.catalog.importing.sources import BUNDLE, Sources
+from conversations.catalog.models import Catalog
+from conversations.catalog.tasks import IMPORT, bad_rows_file
+from conversations.common.commands import SiteCommand, progress_bar
+from conversations.common.errors import RefusedError
+from conversations.common.files import local_path
+from conversations.jobs import queue
+from conversations.jobs.models import Job, Status
+
+
+def column_and_role(text: str) -> tuple[str, str]:
+    column, _, role = text.rpartition("=")
+    if not column or role not in Role.values:
+        raise ArgumentTypeError(f"write COLUMN=ROLE, where ROLE is one of {', '.join(Role.values)}")
+    return column, role
+
+
+def web_address(text: str) -> str:
+    try:
+        URLValidator(["http", "https"])(text)
+    except ValidationError:
+        raise ArgumentTypeError("write the whole address, such as https://shop.example") from None
+    return text
+
+
+class Command(SiteCommand):
+    help = "Imports files into a catalogue, which is made if it is new. All of the import takes effect, or none."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("slug")
+        add("path", nargs="?", type=Path, help="a MovieLens zip or folder, a shop's export, or an export from RFCR")
+        for kind in FileKind:
+            add(f"--{kind}", type=Path, metavar="FILE", help=f"a CSV, TSV or xlsx file of {kind}")
+            add(
+                f"--{kind}-columns", metavar="A,B,…", help=f"the names of its columns, if the {kind} file has no header"
+            )
+        add("--map", type=column_and_role, action="append", default=[], metavar="COLUMN=ROLE", help="may be repeated")
+        add("--name", help="the name that visitors see")
+        add("--shop-url", type=web_address, help="the shop's address, for links to its products")
+        add("--decimal", choices=["point", "comma"], help="for numbers such as 1.234 that could be read both ways")
+        add("--dates", choices=["day-first", "month-first"], help="for dates such as 01/02/2024")
+        add("--zero", choices=["rating", "unrated"], help="what a rating of 0 means")
+        add("--skip-bad-rows", action="store_true", help="import the good rows instead of stopping")
+        add("--bad-rows", type=Path, metavar="FILE", help="write every bad row to this CSV file")
+        add("--hide-missing", action="store_true", help="hide items that the items file lacks")
+        add("--hide-sold-out", action="store_true", help="hide items that are out of stock")
+        add("--dry-run", action="store_true", help="show how each column would be read, and stop")
+        add("--publish", action="store_true", help="open the catalogue to visitors afterwards")
+
+    def handle(self, *args: Any, slug: str, **given: Any) -> None:
+        named = {BUNDLE: given["path"]} | {kind.value: given[kind] for kind in FileKind}
+        paths = {slot: path.resolve() for slot, path in named.items() if path}
+        if not paths:
+            raise RefusedError("Name something to import: a PATH, or --items, --attributes or --ratings.")
+        options = Options(
+            roles={"": dict(given["map"])},
+            headers={kind.value: names.split(",") for kind in FileKind if (names := given[f"{kind}_columns"])},
+            **{option.name: given[option.name] for option in fields(Options) if given.get(option.name)},
+        )
+        existing = Catalog.objects.filter(slug=slug).first()
+        if given["dry_run"]:
+            self.show_mapping(Sources(paths, options, existing.column_roles if existing else {}, SAMPLED_ROWS))
+            return
+        catalog = existing or lifecycle.create(slug, given["name"])
+        try:
+            self.import_into(catalog, paths, options, given["bad_rows"])
+        except BaseException:
+            if not existing:
+                lifecycle.delete(catalog)
+            raise
+        catalog.change(
+            **({"name": given["name"][:100]} if given["name"] else {}),
+            **({"published": True} if given["publish"] else {}),
+        )
+        self.stdout.write(f"Next: train {slug}" + ("" if catalog.published else ", then publish it at /admin/"))
+
+    def import_into(self, catalog: Catalog, paths: dict[str, Path], options: Options, bad_rows: Path | None) -> None:
+        arguments = {"catalog": catalog.pk, "paths": {slot: str(path) for slot, path in paths.items()}}
+        with progress_bar() as show:
+            job = queue.run_here(IMPORT, catalog.subject, show, options=asdict(options), **arguments)
+        count = job.details.get("bad_row_count", 0)
+        if bad_rows and count:
+            shutil.copyfile(local_path(bad_rows_file(job)), bad_rows)
+        listed = job.details.get("bad_rows", [])
+        if count > len(listed):
+            listed.append(f"… and {count - len(listed):,} more. --bad-rows FILE writes them all.")
+        if job.status != Status.DONE:
+            advice = (
+                ["Mend them, or leave them out with --skip-bad-rows."] if count and not options.skip_bad_rows else []
+            )
+            raise RefusedError("\n".join([job.error or "The import was cancelled.", *listed, *advice]))
+        self.show_report(job, listed)
+
+    def show_report(self, job: Job, bad_rows: list[str]) -> None:
+        for kind in ("items", "ratings"):
+            counts = ", ".join(f"{job.details[kind][name]:,} {name}" for name in ("added", "changed", "unchanged"))
+            self.stdout.write(f"{kind.capitalize()}: {counts}")
+        self.stdout.write(f"Hidden items: {job.details['hidden']:,}\nSkipped rows: {job.details['bad_row_count']:,}")
+        for line in (*bad_rows, *job.details["notes"]):
+            self.stdout.write(line)
+
+    def show_mapping(self, sources: Sources) -> None:
+        for reading in sources.readings:
+            self.stdout.write(f"{reading.table.name}: {reading.format or reading.slot}")
+            for column in reading.mapping.columns if reading.mapping else ():
+                self.stdout.write(f"  {column.name}={column.role}" + (f" ({column.reason})" if column.reason else ""))

@@ -1,0 +1,298 @@
+"""An import writes its rows under the next generation, which readers don't see, then switches to it in one update.
+
+So each row says `since` which generation it holds, and a newer listing or rating replaces an older one.
+"""
+
+import secrets
+from collections.abc import Iterable
+from typing import Any, Self, TypeVar
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import Exists, F, OuterRef, Q, Subquery
+
+from conversations.catalog import limits
+from conversations.common.errors import RefusedError
+
+M = TypeVar("M", bound=models.Model)
+
+
+def default_strategies() -> list[str]:
+    return ["rfcr-plus", "rfcr"]
+
+
+def new_pseudonym() -> str:
+    return secrets.token_hex(5)
+
+
+class QuestionStyle(models.TextChoices):
+    YES_NO = "yes_no", "Yes or no"
+    CHOICE = "choice", "Tick all that apply"
+
+
+class Catalog(models.Model):
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=100)
+    description = models.CharField(max_length=300, blank=True, help_text="Shown to visitors under the name.")
+    currency = models.CharField(max_length=5, blank=True, help_text="Written before prices, such as £ or $.")
+    published = models.BooleanField(default=False)
+    simulated = models.BooleanField(
+        default=False
+    )  # its imported ratings are made up, and no quality figure comes from it
+    embed_origins = models.JSONField(default=list, blank=True)
+
+    questions = models.PositiveSmallIntegerField(
+        default=5,
+        validators=[MaxValueValidator(limits.QUESTIONS)],
+        help_text="The most questions, or screens, before a list: Q1 + Q2.",
+    )
+    local_questions = models.PositiveSmallIntegerField(
+        "Questions from the person's history",
+        null=True,
+        blank=True,
+        help_text="Q1. The rest, Q2, are chosen from all attributes. Leave it empty for the strategy's own split.",
+    )
+    question_style = models.CharField(max_length=10, choices=QuestionStyle, default=QuestionStyle.YES_NO)
+    error_rate = models.FloatField(
+        "Tolerance for wrong answers",
+        default=0.02,
+        validators=[MinValueValidator(0.0001), MaxValueValidator(0.4)],
+        help_text="The share of answers assumed to be slips, from 0.0001 to 0.4. More lets near misses rank higher.",
+    )
+    taste_weight = models.FloatField(
+        "Weight of usual taste",
+        default=0,
+        validators=[MinValueValidator(0), MaxValueValidator(100)],
+        help_text="0 lists what the person wants now. At 10, their usual taste leads.",
+    )
+    min_support = models.PositiveIntegerField(
+        "Minimum support",
+        null=True,
+        blank=True,
+        help_text="Attributes on fewer items are never asked. Empty means 2, or 1 for fewer than 100 items.",
+    )
+    strategy = models.CharField("Default strategy", max_length=20, default="rfcr-plus")
+    strategies = models.JSONField(default=default_strategies)  # those that training prepares
+
+    generation = models.PositiveIntegerField(default=0)  # of the rows that readers see
+    staging = models.BooleanField(default=False)  # rows of the next generation may exist
+    revision = models.PositiveIntegerField(default=0)  # grows with every change that open conversations must notice
+    column_roles = models.JSONField(default=dict)  # how the last items file was read
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def named(cls, slug: str) -> "Catalog":
+        if catalog := cls.objects.filter(slug=slug).first():
+            return catalog
+        known = ", ".join(cls.objects.values_list("slug", flat=True))
+        advice = f"There are: {known}." if known else "Make one with import_catalog."
+        raise RefusedError(f"There is no catalogue called {slug!r}. {advice}")
+
+    @property
+    def subject(self) -> str:
+        """Its name among jobs."""
+        return f"catalog:{self.pk}"
+
+    @property
+    def folder(self) -> str:
+        """Where its files are, in the shared storage."""
+        return f"catalogs/{self.pk}"
+
+    def change(self, **fields: Any) -> None:
+        """Saves these fields alone, and has open conversations look at the catalogue again."""
+        Catalog.objects.filter(pk=self.pk).update(revision=F("revision") + 1, **fields)
+        self.refresh_from_db()
+
+    def current_generation(self) -> Subquery:
+        """Read inside the query that uses it, so that a switch can't fall between the two."""
+        return Subquery(Catalog.objects.filter(pk=self.pk).order_by().values("generation"))
+
+
+class StagedQuerySet(models.QuerySet[M]):
+    def current(self, catalog: Catalog) -> Self:
+        return self.filter(catalog=catalog, since__lte=catalog.current_generation())
+
+
+def _newest(rows: Any, catalog: Catalog, *key: str) -> Any:
+    """Leaves out rows that aren't published yet, and rows that a later generation has replaced."""
+    generation = catalog.current_generation()
+    same_key = {name: OuterRef(name) for name in key}
+    newer = rows.model.objects.filter(**same_key, since__gt=OuterRef("since"), since__lte=generation)
+    return rows.filter(Q(since=generation) | (Q(since__lt=generation) & ~Exists(newer)))
+
+
+class Facet(models.Model):
+    catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="+")
+    since = models.PositiveIntegerField(default=0)
+    name = models.CharField(max_length=limits.FACET_LENGTH)
+    question = models.CharField("Yes/no question", max_length=200, help_text="{value} stands for the attribute.")
+    prompt = models.CharField("Heading of a choice screen", max_length=200)
+    asked = models.BooleanField("May be asked", default=True)
+    variants = models.BooleanField(
+        "Items come in a choice of these",
+        default=False,
+        help_text="As with sizes: “no” to one value then counts only against items that come in no other.",
+    )
+    edges = models.JSONField(default=list)  # where its ranges meet, if its values are numbers
+
+    objects = StagedQuerySet["Facet"].as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["catalog", "name"], name="one_facet")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Attribute(models.Model):
+    catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="+")
+    since = models.PositiveIntegerField(default=0)
+    facet = models.ForeignKey(Facet, models.CASCADE, related_name="attributes")
+    value = models.CharField(max_length=limits.VALUE_LENGTH)
+    phrase = models.CharField(
+        "In a question",
+        max_length=limits.VALUE_LENGTH,
+        blank=True,
+        help_text="Such as “a comedy” for Comedy. Empty means the value itself.",
+    )
+    asked = models.BooleanField("May be asked", default=True)
+
+    objects = StagedQuerySet["Attribute"].as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["facet", "value"], name="one_attribute")]
+
+    def __str__(self) -> str:
+        return f"{self.facet.name}: {self.value}"
+
+
+class Item(models.Model):
+    """An item's identity, which ratings and turns refer to. What is said about it is in its listing."""
+
+    catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="+", db_index=False)
+    since = models.PositiveIntegerField(default=0)
+    external_id = models.CharField(max_length=limits.ID_LENGTH)
+    withheld = models.BooleanField(default=False)  # hidden by an admin, which no import undoes
+
+    objects = StagedQuerySet["Item"].as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["catalog", "external_id"], name="one_item")]
+        indexes = [models.Index(fields=["catalog"], condition=Q(withheld=True), name="withheld_items")]
+
+    def __str__(self) -> str:
+        return self.external_id
+
+
+class Availability(models.TextChoices):
+    SHOWN = "shown"
+    HIDDEN = "hidden", "Hidden in the source"
+    MISSING = "missing", "Missing from the last file"
+    DELETED = "deleted"  # kept as a marker, since trained models still have a row for the item
+
+
+class ListingQuerySet(models.QuerySet["Listing"]):
+    def newest(self, catalog: Catalog) -> Self:
+        """Markers of deleted items included."""
+        rows: Self = _newest(self.filter(catalog=catalog), catalog, "item")
+        return rows
+
+    def current(self, catalog: Catalog) -> Self:
+        return self.newest(catalog).exclude(availability=Availability.DELETED)
+
+    def with_ids(self, catalog: Catalog, external_ids: Iterable[str]) -> Self:
+        # As a subquery, the database starts from the ids instead of reading every listing.
+        return self.filter(item__in=Item.objects.filter(catalog=catalog, external_id__in=external_ids))
+
+    def titled(self, text: str) -> Self:
+        """Whose title has each of these words."""
+        return self.filter(*(Q(title__icontains=word) for word in text.split()[:10]))
+
+    def on_offer(self) -> Self:
+        return self.filter(availability=Availability.SHOWN, item__withheld=False)
+
+
+class Listing(models.Model):
+    catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="+", db_index=False)
+    since = models.PositiveIntegerField()
+    item = models.ForeignKey(Item, models.CASCADE, related_name="listings", db_index=False)
+    title = models.CharField(max_length=limits.TITLE_LENGTH)
+    url = models.CharField(max_length=limits.URL_LENGTH, blank=True)
+    image = models.CharField(max_length=limits.URL_LENGTH, blank=True)
+    description = models.TextField(blank=True)
+    availability = models.CharField(max_length=10, choices=Availability, default=Availability.SHOWN)
+    attributes = models.JSONField(default=list)  # ids, in order
+    numbers = models.JSONField(default=dict)  # by facet name: the price, and others that are asked as ranges
+
+    objects = ListingQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "since"], name="one_listing")]
+        indexes = [models.Index(fields=["catalog", "since"])]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def price(self) -> float | None:
+        price: float | None = self.numbers.get("price")
+        return price
+
+    @property
+    def hidden(self) -> bool:
+        return self.availability != Availability.SHOWN or self.item.withheld
+
+
+class Profile(models.Model):
+    """The owner of ratings. It is not an account, though an account or a guest's cookie may point at one."""
+
+    catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="+", db_index=False)
+    since = models.PositiveIntegerField(default=0)
+    external_id = models.CharField(max_length=limits.ID_LENGTH)
+    pseudonym = models.CharField(max_length=10, default=new_pseudonym, db_index=True)  # all that analysts see
+    simulated = models.BooleanField(default=False)  # nobody's history, so anyone may converse as it
+
+    objects = StagedQuerySet["Profile"].as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["catalog", "external_id"], name="one_profile")]
+
+    def __str__(self) -> str:
+        return self.pseudonym
+
+
+class Reaction(models.TextChoices):
+    CHOSEN = "chosen", "This is it"
+    LIKE = "like", "Liked"
+    SEEN = "seen", "Seen it"
+    DISLIKE = "dislike", "Disliked"
+
+
+class RatingQuerySet(models.QuerySet["Rating"]):
+    def current(self, catalog: Catalog) -> Self:
+        rows: Self = _newest(self.filter(profile__catalog=catalog), catalog, "profile", "item")
+        return rows
+
+
+class Rating(models.Model):
+    """A value on the catalogue's own scale, a reaction to a recommendation or, with neither, a plain event."""
+
+    since = models.PositiveIntegerField()
+    profile = models.ForeignKey(Profile, models.CASCADE, related_name="ratings", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="ratings")
+    value = models.FloatField(null=True)
+    reaction = models.CharField(max_length=10, choices=Reaction, blank=True)
+    timestamp = models.BigIntegerField(null=True)  # Unix seconds
+
+    objects = RatingQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["profile", "item", "since"], name="one_rating")]
+
+    def __str__(self) -> str:
+        return f"rating of item {self.item_id}"

@@ -1,0 +1,87 @@
+"""Items and attributes as pages show them: small, immutable, and cheap to keep in memory."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from django.db.models.functions import Left
+
+from conversations.catalog import wording
+from conversations.catalog.models import Attribute, Catalog, Listing
+from conversations.common.bulk import chunks
+
+BLURB_LENGTH = 140
+
+
+class Card(NamedTuple):
+    pk: int
+    external_id: str
+    title: str
+    url: str
+    image: str
+    blurb: str
+    price: str
+
+    @property
+    def initial(self) -> str:
+        letter = re.search(r"[^\W_]", re.sub("^(The|An?) ", "", self.title))
+        return letter[0].upper() if letter else "?"
+
+
+class Label(NamedTuple):
+    pk: int
+    facet: str
+    value: str
+    text: str  # on its own, as on a button
+    question: str
+    prompt: str
+    asked: bool
+
+    def __str__(self) -> str:
+        return f"{self.facet}: {self.value}"
+
+
+def cards_of(catalog: Catalog, item_ids: Collection[int]) -> dict[int, Card]:
+    cards = {}
+    for ids in chunks(item_ids):
+        listings = Listing.objects.current(catalog).filter(item__in=ids)
+        start = Left("description", BLURB_LENGTH + 1)
+        for pk, key, title, url, image, text, numbers in listings.values_list(
+            "item_id", "item__external_id", "title", "url", "image", start, "numbers"
+        ):
+            blurb = text if len(text) <= BLURB_LENGTH else text.rsplit(" ", 1)[0].rstrip(",.;:") + "…"
+            price = f"{catalog.currency}{numbers['price']:,.2f}" if "price" in numbers else ""
+            cards[pk] = Card(pk, key, title, url, image, blurb, price)
+    return cards
+
+
+def labels_of(catalog: Catalog, attribute_ids: Collection[int] | None = None) -> dict[int, Label]:
+    attributes = Attribute.objects.current(catalog)
+    columns = ("pk", "facet__name", "value", "phrase", "facet__question", "facet__prompt", "asked", "facet__asked")
+    parts = [attributes] if attribute_ids is None else [attributes.filter(pk__in=ids) for ids in chunks(attribute_ids)]
+    return {
+        pk: Label(
+            pk,
+            facet,
+            value,
+            wording.label_of(facet, value, catalog.currency),
+            wording.question_about(facet, template, phrase or value, catalog.currency),
+            prompt,
+            asked and facet_asked,
+        )
+        for part in parts
+        for pk, facet, value, phrase, template, prompt, asked, facet_asked in part.values_list(*columns)
+    }
+
+
+def question_text(labels: Sequence[Label]) -> str:
+    if len(labels) == 1:
+        return labels[0].question
+    return labels[0].prompt if len({label.facet for label in labels}) == 1 else wording.MIXED_PROMPT
+
+
+def reading_order(label: Label) -> tuple[str, float, str]:
+    """By facet, with ranges from low to high."""
+    number = re.match(r"-?\d+(\.\d+)?", label.value.replace(",", ""))
+    lowest = label.value.startswith(("under ", "before "))
+    return label.facet, -1e300 if lowest else float(number[0]) if number else 1e300, label.value.casefold()

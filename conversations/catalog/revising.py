@@ -1,0 +1,113 @@
+"""Works out which listings a set of records changes. Nothing here writes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from conversations.catalog.models import Availability, Catalog, Listing, ListingQuerySet
+from conversations.catalog.ranges import edges_for, range_of
+from conversations.catalog.records import ItemRecord
+from conversations.catalog.text import tidy
+from conversations.catalog.vocabulary import Pair, Vocabulary
+from conversations.common.bulk import chunks
+
+
+class Content(NamedTuple):
+    """A listing, with its attributes by name."""
+
+    title: str = ""
+    url: str = ""
+    image: str = ""
+    description: str = ""
+    availability: str = Availability.DELETED.value
+    attributes: tuple[Pair, ...] = ()
+    numbers: tuple[tuple[str, float], ...] = ()
+
+
+ABSENT = Content()
+
+
+class Revision:
+    """The listings as they are, and as the records would leave them."""
+
+    def __init__(self, catalog: Catalog, only: Iterable[str] | None = None) -> None:
+        """With `only`, it loads just those items, and so keeps the ranges that the catalogue has."""
+        self.catalog, self.vocabulary = catalog, Vocabulary(catalog)
+        self.edges = {name: facet.edges for name, facet in self.vocabulary.facets.items() if facet.edges}
+        self.before: dict[str, Content] = {}
+        self.item_ids: dict[str, int] = {}
+        self.listing_ids: dict[str, int] = {}
+        self._is_whole = only is None
+        listings = Listing.objects.newest(catalog)
+        for part in [listings] if only is None else [listings.with_ids(catalog, ids) for ids in chunks(only)]:
+            self._load(part)
+        self.after = dict(self.before)
+
+    def holds(self, external_id: str) -> bool:
+        return self.after.get(external_id, ABSENT).availability != Availability.DELETED
+
+    def apply(self, records: Sequence[ItemRecord]) -> None:
+        self.vocabulary.learn(
+            (facet, value) for record in records for facet, values in record.values.items() for value in values
+        )
+        for record in records:
+            self.after[record.id] = self._merged(self.after.get(record.id, ABSENT), record)
+        self._assign_ranges({self.vocabulary.facet(name) for record in records for name in record.numbers})
+
+    def hide_all_but(self, external_ids: set[str]) -> None:
+        for external_id, content in self.after.items():
+            if external_id not in external_ids and content.availability == Availability.SHOWN:
+                self.after[external_id] = content._replace(availability=Availability.MISSING.value)
+
+    def changes(self) -> dict[str, Content]:
+        return {key: content for key, content in self.after.items() if content != self.before.get(key)}
+
+    def counts(self, named: set[str]) -> dict[str, int]:
+        """`named` are the items that the records spoke of."""
+        changes = self.changes()
+        added = sum(self.before.get(key, ABSENT).availability == Availability.DELETED for key in changes)
+        return {"added": added, "changed": len(changes) - added, "unchanged": len(named - changes.keys())}
+
+    def _load(self, listings: ListingQuerySet) -> None:
+        rows = listings.values_list("pk", "item_id", "item__external_id", *Content._fields)
+        for pk, item_id, external_id, *fields, attributes, numbers in rows.iterator(10_000):
+            pairs = tuple(sorted(self.vocabulary.pairs[attribute] for attribute in attributes))
+            self.before[external_id] = Content._make([*fields, pairs, tuple(sorted(numbers.items()))])
+            self.item_ids[external_id], self.listing_ids[external_id] = item_id, pk
+
+    def _merged(self, old: Content, record: ItemRecord) -> Content:
+        facet = self.vocabulary.facet
+        replaced = {facet(name) for name in (*record.values, *record.numbers)}
+        given = (self.vocabulary.resolve(name, value) for name, values in record.values.items() for value in values)
+        attributes = {pair for pair in old.attributes if pair[0] not in replaced} | {pair for pair in given if pair}
+        numbers = {name: number for name, number in old.numbers if name not in replaced}
+        numbers |= {facet(name): number for name, number in record.numbers.items() if number is not None}
+        hidden = old.availability == Availability.HIDDEN if record.hidden is None else record.hidden
+        # An attributes file alone does not bring back an item that went missing from the items file.
+        still_missing = old.availability == Availability.MISSING and record.title is None and record.hidden is None
+        return Content(
+            old.title if record.title is None else tidy(record.title),
+            old.url if record.url is None else record.url,
+            old.image if record.image is None else record.image,
+            old.description if record.description is None else record.description.replace("\r\n", "\n"),
+            old.availability if still_missing else (Availability.HIDDEN if hidden else Availability.SHOWN).value,
+            tuple(sorted(attributes)),
+            tuple(sorted(numbers.items())),
+        )
+
+    def _assign_ranges(self, facets: set[str]) -> None:
+        if self._is_whole:
+            numbers = defaultdict(list)
+            for content in self.after.values():
+                for name, number in content.numbers:
+                    numbers[name].append(number)
+            self.edges |= {name: edges_for(name, numbers[name]) for name in facets}
+        for external_id, content in self.after.items():
+            if ranged := {name: number for name, number in content.numbers if name in facets}:
+                labels = (
+                    self.vocabulary.resolve(name, range_of(name, number, self.edges[name]))
+                    for name, number in ranged.items()
+                    if self.edges.get(name)
+                )
+                attributes = {pair for pair in content.attributes if pair[0] not in ranged} | set(filter(None, labels))
+                self.after[external_id] = content._replace(attributes=tuple(sorted(attributes)))

@@ -1,0 +1,114 @@
+"""Writes a catalogue's next generation, unseen, and then switches to it or throws it away."""
+
+import json
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import Model, QuerySet
+
+from conversations.catalog.models import Attribute, Catalog, Facet, Item, Listing, Profile, Rating
+from conversations.catalog.revising import Content, Revision
+from conversations.catalog.wording import default_phrase
+from conversations.common.bulk import chunks, insert
+
+ROWS_PER_TRANSACTION = 10_000
+# SQLite has one writer at a time and no queue. Answers get their turn in the pause after each transaction.
+PAUSE_SHARE = 0.2
+
+Transaction = Callable[[], AbstractContextManager[object]]
+
+
+class Stage:
+    def __init__(
+        self,
+        catalog: Catalog,
+        writing: Transaction = transaction.atomic,
+        on_rows: Callable[[int], object] = lambda count: None,
+    ) -> None:
+        self.catalog, self.generation = catalog, catalog.generation + 1
+        self._writing, self._on_rows = writing, on_rows
+        self._edges: dict[int, list[float]] = {}
+        self._replaced: dict[type[Model], list[int]] = {}
+
+    def write_items(self, revision: Revision, changes: dict[str, Content]) -> None:
+        """Also adds the new items' ids to the revision."""
+        owner, vocabulary = (self.catalog.pk, self.generation), revision.vocabulary
+        new_pairs = sorted({pair for content in changes.values() for pair in content.attributes} - set(vocabulary.ids))
+        with self.transaction():
+            vocabulary.add_facets([*(facet for facet, _ in new_pairs), *revision.edges], self.generation)
+        self._edges = {vocabulary.facets[name].pk: edges for name, edges in revision.edges.items()}
+        self.write(
+            Attribute,
+            ("catalog_id", "since", "facet_id", "value", "phrase", "asked"),
+            (
+                (*owner, vocabulary.facets[name].pk, value, default_phrase(name, value), True)
+                for name, value in new_pairs
+            ),
+        )
+        vocabulary.read_ids(self._staged(Attribute))
+
+        new_items = [(*owner, key, False) for key in changes if key not in revision.item_ids]
+        self.write(Item, ("catalog_id", "since", "external_id", "withheld"), new_items)
+        if new_items:
+            revision.item_ids.update(self._staged(Item).values_list("external_id", "pk"))
+        listings = (
+            (
+                *owner,
+                revision.item_ids[key],
+                *texts,
+                str([vocabulary.ids[pair] for pair in pairs]),
+                json.dumps(dict(numbers)),
+            )
+            for key, (*texts, pairs, numbers) in changes.items()
+        )
+        self.write(Listing, ("catalog_id", "since", "item_id", *Content._fields), listings)
+        self.replaces(Listing, [revision.listing_ids[key] for key in changes if key in revision.listing_ids])
+
+    def write(self, model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        for chunk in chunks(rows, ROWS_PER_TRANSACTION):
+            with self.transaction():
+                insert(model, columns, chunk)
+            self._on_rows(len(chunk))
+
+    def replaces(self, model: type[Model], ids: list[int]) -> None:
+        self._replaced[model] = ids
+
+    def switch(self, **fields: Any) -> None:
+        """Call it inside a transaction."""
+        for facet_id, edges in self._edges.items():
+            Facet.objects.filter(pk=facet_id).update(edges=edges)
+        self.catalog.change(generation=self.generation, staging=False, **fields)
+
+    def drop_replaced(self) -> None:
+        """After the switch. Readers already pass over these rows, so being interrupted only wastes space."""
+        for model, ids in self._replaced.items():
+            for chunk in chunks(ids, ROWS_PER_TRANSACTION):
+                with _taking_turns(transaction.atomic):
+                    model._default_manager.filter(pk__in=chunk).delete()
+
+    def discard(self) -> None:
+        """Removes whatever an unfinished import wrote."""
+        ratings = Rating.objects.filter(profile__catalog=self.catalog, since__gte=self.generation)
+        for rows in (ratings, *map(self._staged, (Listing, Profile, Item, Attribute, Facet))):
+            for chunk in chunks(list(rows.values_list("pk", flat=True)), ROWS_PER_TRANSACTION // 5):
+                with self.transaction():
+                    # A live rating may have adopted a staged profile since the ids were read.
+                    rows.model._default_manager.filter(pk__in=chunk, since__gte=self.generation).delete()
+
+    def transaction(self) -> AbstractContextManager[None]:
+        return _taking_turns(self._writing)
+
+    def _staged(self, model: type[Model]) -> QuerySet[Any]:
+        return model._default_manager.filter(catalog=self.catalog, since__gte=self.generation)
+
+
+@contextmanager
+def _taking_turns(writing: Transaction) -> Iterator[None]:
+    with writing():
+        started = time.monotonic()
+        yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(PAUSE_SHARE * (time.monotonic() - started))

@@ -1,0 +1,31 @@
+"""Making people's spellings comparable."""
+
+import re
+import unicodedata
+
+PLACEHOLDERS = frozenset(
+    {"", "-", "--", "–", "—", "?", "n/a", "#n/a", "n.a.", "nan", "none", "null", "tbd", "\\n", "unknown"}
+    | {"not available", "not applicable", "unspecified", "(no genres listed)", "default title", "uncategorized"}
+)
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def spelling_key(value: str) -> str:
+    """The same for spellings that differ only in case or spacing."""
+    return "".join(unicodedata.normalize("NFKC", value).casefold().split())
+
+
+def name_key(name: str) -> str:
+    """The same for `User-ID`, `userId` and `user id`."""
+    return re.sub(r"[\W_]+", "", name.casefold()) or name
+
+
+def words_of(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def is_placeholder(value: str) -> bool:
+    return value.casefold() in PLACEHOLDERS

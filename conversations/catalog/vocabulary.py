@@ -1,0 +1,64 @@
+"""A catalogue's facets and attributes, under every spelling that means them."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+
+from conversations.catalog.models import Attribute, Catalog, Facet
+from conversations.catalog.records import facet_name
+from conversations.catalog.text import is_placeholder, name_key, spelling_key, tidy
+from conversations.catalog.wording import default_wording, offers_a_choice
+
+Pair = tuple[str, str]  # a facet's name and a value
+
+TAG_FACETS = ("tag", "tags")
+# A tag that equals one of these facets' values is that attribute, and would otherwise be asked twice.
+FACETS_OVER_TAGS = ("genre", "genres", "type", "category", "categories", "brand", "vendor", "color", "colour", "decade")
+
+
+class Vocabulary:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self.facets = {facet.name: facet for facet in Facet.objects.current(catalog)}
+        self._names = {name_key(name): name for name in self.facets}
+        self._facet_cache: dict[str, str] = {}
+        self.ids: dict[Pair, int] = {}
+        self.read_ids(Attribute.objects.current(catalog))
+        self.pairs = {pk: pair for pair, pk in self.ids.items()}
+        self._spellings = {(facet, spelling_key(value)): (facet, value) for facet, value in self.ids}
+        self._resolved: dict[Pair, Pair | None] = {}
+        self.placeholders: Counter[str] = Counter()
+
+    def facet(self, text: str) -> str:
+        if text not in self._facet_cache:
+            self._facet_cache[text] = self._names.setdefault(name_key(text), facet_name(text))
+        return self._facet_cache[text]
+
+    def learn(self, pairs: Iterable[Pair]) -> None:
+        """Of the spellings of a new value, the most common one is kept."""
+        counts = Counter(pairs)
+        for given in sorted(counts, key=lambda pair: (self.facet(pair[0]) in TAG_FACETS, -counts[pair], pair)):
+            facet, value = self.facet(given[0]), tidy(given[1])
+            if is_placeholder(value):
+                self.placeholders[f"{facet}: {value}"] += counts[given]
+                self._resolved[given] = None
+                continue
+            key = spelling_key(value)
+            homes = (facet, *FACETS_OVER_TAGS) if facet in TAG_FACETS else (facet,)
+            known = next((self._spellings[home, key] for home in homes if (home, key) in self._spellings), None)
+            self._resolved[given] = known or self._spellings.setdefault((facet, key), (facet, value))
+
+    def resolve(self, facet: str, value: str) -> Pair | None:
+        """The attribute that a spelling means, or None for a placeholder."""
+        if (facet, value) not in self._resolved:
+            self.learn([(facet, value)])
+        return self._resolved[facet, value]
+
+    def add_facets(self, names: Iterable[str], generation: int) -> None:
+        for name in sorted(set(names) - set(self.facets)):
+            wording = default_wording(name)._asdict() | {"variants": offers_a_choice(name)}
+            self.facets[name] = Facet.objects.create(catalog=self._catalog, since=generation, name=name, **wording)
+
+    def read_ids(self, attributes: QuerySet[Attribute]) -> None:
+        self.ids |= {(facet, value): pk for facet, value, pk in attributes.values_list("facet__name", "value", "pk")}

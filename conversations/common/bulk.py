@@ -1,0 +1,39 @@
+"""Reading and writing many rows without building a model instance for each."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection
+from django.db.models import Model, QuerySet
+
+T = TypeVar("T")
+
+IDS_PER_QUERY = 10_000
+
+
+def chunks(values: Iterable[T], size: int = IDS_PER_QUERY) -> Iterator[list[T]]:
+    iterator = iter(values)
+    while chunk := list(islice(iterator, size)):
+        yield chunk
+
+
+def insert(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Values must be ones that the database driver takes as they are."""
+    quote = connection.ops.quote_name
+    target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", list(rows))
+
+
+def fetch(queryset: QuerySet) -> Iterator[list[tuple[Any, ...]]]:
+    """The rows of a `values_list` of plain columns, in chunks, as one consistent read."""
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(*queryset.query.sql_with_params())
+        while rows := cursor.fetchmany(100_000):
+            yield rows

@@ -1,0 +1,30 @@
+"""Template filters and tags that every page has."""
+
+import zlib
+
+from django.template import Context, Library
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import mark_safe
+
+register = Library()
+
+
+@register.filter
+def percent(share: float | None, digits: int = 0) -> str:
+    return "–" if share is None else f"{share:.{digits}%}"
+
+
+@register.filter
+def hue(text: str) -> int:
+    """A steady colour for something that has no picture."""
+    return zlib.crc32(text.encode()) % 360
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: Context, label: str, view: str, slug: str, exact: bool = False, query: str = "") -> str:
+    """A link that is marked as current on its own page and, unless `exact`, on those below it."""
+    address, here = reverse(view, args=[slug]), context["request"].path
+    current = here == address if exact else here.startswith(address)
+    mark = mark_safe(' aria-current="page"') if current else ""
+    return format_html('<a href="{}{}"{}>{}</a>', address, f"?{query}" if query else "", mark, label)

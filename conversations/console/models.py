@@ -1,0 +1,44 @@
+import uuid
+from pathlib import Path, PurePath
+
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+from django.db import models
+from django.utils import timezone
+from django.utils.text import get_valid_filename
+
+from conversations.catalog.models import Catalog
+from conversations.common.files import delete_folder, local_path
+
+
+class Upload(models.Model):
+    """Files that wait for their mapping to be confirmed. They are kept until they have been imported."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="+")
+    files = models.JSONField(default=dict)  # stored names, by the kind of file
+    options = models.JSONField(default=dict)  # as last confirmed
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return ", ".join(PurePath(name).name for name in self.files.values())
+
+    @classmethod
+    def store(cls, catalog: Catalog, files: dict[str, UploadedFile]) -> "Upload":
+        upload = cls(catalog=catalog)
+        for slot, file in files.items():
+            name = get_valid_filename((file.name or "").strip(".")[-60:] + "_").removesuffix("_") or slot
+            upload.files[slot] = default_storage.save(f"{upload.folder}/{slot}/{name}", file)
+        upload.save()
+        return upload
+
+    @property
+    def folder(self) -> str:
+        return f"{self.catalog.folder}/uploads/{self.pk}"
+
+    def paths(self) -> dict[str, Path]:
+        return {slot: local_path(name) for slot, name in self.files.items()}
+
+    def discard(self) -> None:
+        delete_folder(self.folder)
+        self.delete()

@@ -1,0 +1,43 @@
+from django.urls import include, path
+
+from conversations.console.views import catalogs, imports, items, people, questions, training
+
+app_name = "console"
+
+_catalog = [
+    path("", catalogs.overview, name="catalog"),
+    path("publish/", catalogs.publish, name="publish"),
+    path("settings/", catalogs.edit_settings, name="settings"),
+    path("export/", catalogs.export, name="export"),
+    path("delete/", catalogs.delete, name="delete"),
+    path("keys/", catalogs.keys, name="keys"),
+    path("keys/<int:pk>/revoke/", catalogs.revoke_key, name="revoke-key"),
+    path("imports/", imports.upload, name="imports"),
+    path("imports/<uuid:pk>/", imports.preview, name="preview"),
+    path("imports/<int:pk>/", imports.report, name="import"),
+    path("imports/<int:pk>/bad-rows/", imports.bad_rows, name="bad-rows"),
+    path("items/", items.search, name="items"),
+    path("items/new/", items.edit, name="new-item"),
+    path("items/<int:pk>/", items.edit, name="item"),
+    path("items/<int:pk>/hide/", items.withhold, name="hide-item"),
+    path("questions/", questions.facets, name="facets"),
+    path("questions/<int:pk>/", questions.edit_facet, name="facet"),
+    path("questions/attributes/", questions.attributes, name="attributes"),
+    path("questions/attributes/<int:pk>/", questions.edit_attribute, name="attribute"),
+    path("questions/attributes/<int:pk>/ask/", questions.allow_asking, name="allow-asking"),
+    path("training/", training.overview, name="training"),
+    path("training/start/", training.retrain, name="retrain"),
+    path("training/settings/", training.edit_settings, name="training-settings"),
+    path("training/versions/<int:number>/activate/", training.activate, name="activate"),
+    path("jobs/<int:pk>/cancel/", training.cancel, name="cancel"),
+]
+
+urlpatterns = [
+    path("", catalogs.home, name="home"),
+    path("new/", imports.new_catalog, name="new-catalog"),
+    path("catalogs/<slug:slug>/", include(_catalog)),
+    path("people/", people.search, name="people"),
+    path("people/new/", people.edit, name="new-person"),
+    path("people/<int:pk>/", people.edit, name="person"),
+    path("people/<int:pk>/delete/", people.delete, name="delete-person"),
+]

@@ -1,0 +1,1 @@
+"""One module for each tab of a catalogue, and one for people."""

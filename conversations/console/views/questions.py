@@ -1,0 +1,96 @@
+"""The wording of questions, and which may be asked."""
+
+from django import forms
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Count, Min, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST, require_safe
+
+from conversations.catalog import editing
+from conversations.catalog.models import Attribute, Catalog, Facet
+from conversations.catalog.presenting import labels_of
+from conversations.catalog.wording import PLACEHOLDER
+from conversations.common.paging import page_of
+from conversations.console.views.common import catalog_view, posted
+
+
+class FacetForm(forms.ModelForm[Facet]):
+    class Meta:
+        model = Facet
+        fields = ["question", "prompt", "asked", "variants"]
+
+    def clean_question(self) -> str:
+        question: str = self.cleaned_data["question"]
+        if PLACEHOLDER not in question:
+            raise forms.ValidationError(f"Write {PLACEHOLDER} where the attribute goes.")
+        return question
+
+
+class AttributeForm(forms.ModelForm[Attribute]):
+    class Meta:
+        model = Attribute
+        fields = ["phrase", "asked"]
+
+
+@catalog_view
+@require_safe
+def facets(request: HttpRequest, catalog: Catalog) -> HttpResponse:
+    published = Q(attributes__since__lte=catalog.generation)
+    rows = list(
+        Facet.objects.current(catalog)
+        .annotate(size=Count("attributes", filter=published), example=Min("attributes", filter=published))
+        .order_by("name")
+    )
+    labels = labels_of(catalog, [facet.example for facet in rows if facet.example])
+    context = {"catalog": catalog, "rows": [(facet, labels.get(facet.example)) for facet in rows]}
+    return render(request, "console/facets.html", context)
+
+
+@catalog_view
+@require_safe
+def attributes(request: HttpRequest, catalog: Catalog) -> HttpResponse:
+    found = Attribute.objects.current(catalog).filter(value__icontains=request.GET.get("q", "").strip())
+    if facet := request.GET.get("facet"):
+        found = found.filter(facet__name=facet)
+    page = page_of(request, found.order_by("facet__name", "value"))
+    labels = labels_of(catalog, [attribute.pk for attribute in page])
+    context = {"catalog": catalog, "page": page, "rows": [(attribute, labels[attribute.pk]) for attribute in page]}
+    return render(request, "console/attributes.html", context)
+
+
+@catalog_view
+def edit_facet(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse:
+    form = FacetForm(posted(request), instance=get_object_or_404(Facet.objects.current(catalog), pk=pk))
+    return _edit(request, catalog, form, reverse("console:facets", args=[catalog.slug]))
+
+
+@catalog_view
+def edit_attribute(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse:
+    attribute = get_object_or_404(Attribute.objects.current(catalog), pk=pk)
+    back = reverse("console:attributes", args=[catalog.slug], query={"q": attribute.value})
+    return _edit(request, catalog, AttributeForm(posted(request), instance=attribute), back)
+
+
+@catalog_view
+@require_POST
+def allow_asking(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse:
+    attribute = get_object_or_404(Attribute.objects.current(catalog), pk=pk)
+    editing.allow_asking(catalog, attribute, request.POST.get("asked") == "yes")
+    messages.success(request, f"“{attribute}” {'may be asked again' if attribute.asked else 'will not be asked'}.")
+    back = request.POST.get("next", "")
+    is_local = back.startswith("/") and url_has_allowed_host_and_scheme(back, None)
+    return redirect(back if is_local else reverse("console:attributes", args=[catalog.slug]))
+
+
+def _edit(request: HttpRequest, catalog: Catalog, form: FacetForm | AttributeForm, back: str) -> HttpResponse:
+    if not form.is_valid():
+        return render(request, "console/wording.html", {"catalog": catalog, "form": form, "back": back})
+    with transaction.atomic():
+        form.instance.save(update_fields=form.fields)
+        catalog.change()
+    messages.success(request, "Saved. Open conversations follow at once.")
+    return redirect(back)

@@ -1,0 +1,100 @@
+"""Questions about one conversation that need its model: where an item ranked, and why."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from conversations.catalog.models import Listing
+from conversations.catalog.presenting import Card
+from conversations.common.errors import ConflictError
+from conversations.dialogue.dialogue import Dialogue
+from conversations.dialogue.models import Conversation, State, Turn
+from conversations.dialogue.presenting import Wish, wishes_judged
+from conversations.dialogue.replay import Replay
+from engine.arrays import Indices
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Why an item is, or isn't, in the list."""
+
+    listing: Listing
+    barred: str = ""  # why it can't be recommended at all
+    rank: int | None = None
+    first_rank: int | None = None  # before any answer
+    out_of: int = 0
+    matches: list[Wish] = field(default_factory=list)
+    misses: list[Wish] = field(default_factory=list)
+    because: list[Card] = field(default_factory=list)
+    rating_count: int = 0
+
+
+def replayable(conversation: Conversation) -> Dialogue | None:
+    """None once its own model version is gone."""
+    if not conversation.version.is_usable:
+        return None
+    dialogue = Dialogue(conversation.pk)
+    with suppress(ConflictError):
+        dialogue.reload()
+        if dialogue.shelf.version.pk == conversation.version_id:
+            return dialogue
+    return None
+
+
+def rank_history(dialogue: Dialogue | None, turns: list[Turn], items: list[int]) -> dict[int, list[int | None]]:
+    """Each item's rank at each turn. Without the model, only ranks in the stored top tens are known."""
+    if dialogue is None:
+        leaders = [{item: rank for rank, item in enumerate(turn.snapshot["leaders"], 1)} for turn in turns]
+        return {item: [ranks.get(item) for ranks in leaders] for item in items}
+    rows = dialogue.shelf.layout.items.rows(items)
+    # Feedback came after the list was made, and would take the items that got it out of the ranking.
+    replay = Replay(dialogue.shelf, dialogue.conversation, dialogue.background, {})
+    by_turn = []
+    for turn in turns:
+        by_turn.append(list(_ranks(replay, rows)))
+        replay.take([turn])
+    return {item: [ranks[position] for ranks in by_turn] for position, item in enumerate(items)}
+
+
+def standing(dialogue: Dialogue, listing: Listing) -> Standing:
+    if barred := _barred(dialogue, listing):
+        return Standing(listing, barred)
+    shelf, strategy = dialogue.shelf, dialogue.replay.strategy
+    rows = shelf.layout.items.rows([listing.item_id])
+    [(matches, misses)] = wishes_judged(dialogue, rows)
+    return Standing(
+        listing,
+        rank=next(_ranks(dialogue.replay, rows)),
+        first_rank=next(_ranks(dialogue.fresh_replay(), rows)),
+        out_of=int(np.isfinite(strategy.misses[0]).sum()),
+        matches=matches,
+        misses=misses,
+        because=shelf.cards(shelf.layout.item_ids[strategy.reasons(0, rows)[0]].tolist()),
+        rating_count=int(shelf.layout.popularity[rows[0]]),
+    )
+
+
+def _barred(dialogue: Dialogue, listing: Listing) -> str:
+    item = listing.item_id
+    if not dialogue.shelf.on_offer([item]):
+        return "It is hidden."
+    if item in dialogue.reactions:
+        return f"The person has given feedback on it in this conversation ({dialogue.reactions[item]})."
+    if item in dialogue.background.item_ids or item in dialogue.rated_meanwhile():
+        return "The person has already rated it."
+    if item in dialogue.background.excluded:
+        return "It was excluded from this conversation through the API."
+    if any(turn.state == State.ANSWERED and item in turn.items for turn in dialogue.turns):
+        return "It was in a list that the person turned down."
+    return ""
+
+
+def _ranks(replay: Replay, rows: Indices) -> Iterator[int | None]:
+    offered = np.isfinite(replay.strategy.misses[0])
+    scores = np.where(offered, replay.strategy.scores(0), -np.inf)
+    for row in rows:
+        # Equal scores go to the lower row, as in a list.
+        ahead = np.count_nonzero(scores[:row] >= scores[row]) + np.count_nonzero(scores[row:] > scores[row])
+        yield int(ahead) + 1 if row >= 0 and offered[row] else None

@@ -1,0 +1,169 @@
+"""The user → items → attributes path graph of one conversation."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from conversations.catalog.models import Catalog, Listing
+from conversations.catalog.presenting import labels_of
+from conversations.common import figures
+from conversations.common.bulk import chunks
+from conversations.common.figures import Figure, Trace
+from conversations.dialogue.models import Background, State, Turn
+
+ITEMS_DRAWN = 14  # the rest share one node, so that a long history stays legible
+ATTRIBUTES_DRAWN = 12
+MARKS = {
+    "yes": ("✓ ", figures.GOOD),
+    "no": ("✕ ", figures.BAD),
+    "unsure": ("? ", figures.UNSURE),
+    "asking": ("▸ ", figures.ACCENT),
+    "unasked": ("", figures.MUTED),
+}
+
+
+class _Shape(NamedTuple):
+    """Where the columns stand, as shares of the width, and how their labels are set."""
+
+    fork: float
+    items: float
+    attributes: float
+    letters: int
+    font: int
+
+
+_WIDE, _NARROW = _Shape(0.13, 0.45, 0.72, 27, 12), _Shape(0.13, 0.48, 0.62, 18, 10)
+
+
+@dataclass(frozen=True)
+class _Node:
+    title: str
+    attributes: set[int]
+
+
+def path_graph(catalog: Catalog, background: Background, turns: list[Turn], analyst: bool) -> Figure:
+    """As it stood at the last of `turns`. With no history, the leading items stand in for the person's own."""
+    likings = dict(zip(background.item_ids, background.likings, strict=True))
+    liked = sorted((item for item in likings if likings[item] > 0), key=lambda item: -likings[item])
+    nodes = _nodes(catalog, liked or turns[-1].snapshot["leaders"])
+    paths = Counter(attribute for node in nodes for attribute in node.attributes)
+    verdicts = _verdicts(turns)
+    asked = list(verdicts)[-2 * ATTRIBUTES_DRAWN :]
+    others = [attribute for attribute, _ in paths.most_common(3 * ATTRIBUTES_DRAWN) if attribute not in verdicts]
+    attributes = sorted([*asked, *others[: max(ATTRIBUTES_DRAWN - len(asked), 3)]], key=lambda pk: (-paths[pk], pk))
+    labels = labels_of(catalog, attributes)
+
+    drawn = _representatives(nodes, attributes)
+    if rest := [node for node in nodes if not any(node is shown for shown in drawn)]:
+        drawn.append(_Node(f"{len(rest):,} more", set().union(*(node.attributes for node in rest))))
+    marks = {pk: (verdicts.get(pk, "unasked"), labels[pk].text, paths[pk]) for pk in attributes}
+    drawing = _Drawing("User" if analyst else "You", drawn, marks, has_history=bool(liked))
+    source = f"the {len(nodes):,} items in the history" if liked else "the leading items (there is no history yet)"
+    reading = (
+        f"From the person, through {source}, to their attributes. The number counts an attribute’s paths. "
+        "Asked ones are marked: ✓ yes, ✕ no, ? not sure, ▸ being asked."
+    )
+    return Figure("paths", "Path graph", reading, drawing.spec(_WIDE) | {"narrow": drawing.spec(_NARROW)})
+
+
+def _nodes(catalog: Catalog, item_ids: list[int]) -> list[_Node]:
+    found = {
+        item: _Node(title, set(attributes))
+        for ids in chunks(item_ids)
+        for item, title, attributes in Listing.objects.current(catalog)
+        .filter(item__in=ids)
+        .values_list("item_id", "title", "attributes")
+    }
+    return [found[item] for item in item_ids if item in found]
+
+
+def _verdicts(turns: list[Turn]) -> dict[int, str]:
+    verdicts = {}
+    for turn in turns:
+        for attribute in turn.attributes:
+            if turn is turns[-1] or turn.state == State.OPEN:
+                verdicts[attribute] = "asking"
+            else:
+                verdicts[attribute] = "unsure" if turn.chosen is None else "yes" if attribute in turn.chosen else "no"
+    return verdicts
+
+
+def _representatives(nodes: list[_Node], attributes: list[int]) -> list[_Node]:
+    """The best liked item of each attribute in turn, placed near their attributes so that few lines cross."""
+    by_attribute = ([at for at, node in enumerate(nodes) if attribute in node.attributes] for attribute in attributes)
+    in_turn = (at for group in zip_longest(*by_attribute) for at in group if at is not None)
+    picked = [nodes[at] for at in list(dict.fromkeys(chain(in_turn, range(len(nodes)))))[:ITEMS_DRAWN]]
+
+    def height(node: _Node) -> float:
+        return float(np.mean([at for at, attribute in enumerate(attributes) if attribute in node.attributes] or [99]))
+
+    return sorted(picked, key=height)
+
+
+@dataclass(frozen=True)
+class _Drawing:
+    person: str
+    nodes: list[_Node]
+    marks: dict[int, tuple[str, str, int]]  # each attribute's verdict, name and number of paths
+    has_history: bool
+
+    def spec(self, shape: _Shape) -> dict[str, Any]:
+        heights, attribute_heights = (
+            _spread(len(self.nodes)),
+            dict(zip(self.marks, _spread(len(self.marks)), strict=True)),
+        )
+        stems = [[(shape.fork / 2, 0.5), (shape.fork, y), (shape.items, y)] for y in heights]
+        traces = [_lines("history", stems, figures.LINE, dash="solid" if self.has_history else "dot")]
+        for verdict, (_, colour) in reversed(MARKS.items()):
+            links = [
+                [(shape.items, y), (shape.attributes, attribute_heights[attribute])]
+                for node, y in zip(self.nodes, heights, strict=True)
+                for attribute, mark in self.marks.items()
+                if attribute in node.attributes and mark[0] == verdict
+            ]
+            traces.append(_lines(verdict, links, figures.LINE if verdict == "unasked" else colour))
+
+        tags = [_tag(0, 0.5, self.person, figures.ACCENT, shape) | {"xanchor": "left"}]
+        for node, y in zip(self.nodes, heights, strict=True):
+            tags.append(_tag(shape.items, y, node.title, figures.INK, shape) | {"xanchor": "right"})
+        for (verdict, name, paths), y in zip(self.marks.values(), attribute_heights.values(), strict=True):
+            mark, colour = MARKS[verdict]
+            tags.append(_tag(shape.attributes, y, mark + name, colour, shape, f" · {paths:,}") | {"xanchor": "left"})
+        hidden = {"visible": False, "fixedrange": True}
+        layout = {
+            "height": 30 * max(len(self.nodes), len(self.marks), 4),
+            "showlegend": False,
+            "annotations": tags,
+            "xaxis": hidden | {"range": [0, 1]},
+            "yaxis": hidden | {"range": [1, 0]},
+            "margin": dict.fromkeys("lrtb", 1),
+        }
+        return {"data": traces, "layout": layout}
+
+
+def _spread(count: int) -> list[float]:
+    return [(position + 0.5) / count for position in range(count)]
+
+
+def _lines(name: str, lines: list[list[tuple[float, float]]], colour: str, dash: str = "solid") -> Trace:
+    points = [point for line in lines for point in (*line, (None, None))]
+    style = {"color": colour, "width": 1.2, "dash": dash}
+    x, y = [x for x, _ in points], [y for _, y in points]
+    return figures.line(name, x, y, mode="lines", line=style, opacity=0.65, hoverinfo="skip")
+
+
+def _tag(x: float, y: float, words: str, colour: str, shape: _Shape, suffix: str = "") -> dict[str, Any]:
+    return {
+        "x": x,
+        "y": y,
+        "text": figures.text(words, shape.letters - len(suffix)) + suffix,
+        "hovertext": figures.text(words, 200),
+        "showarrow": False,
+        "font": {"color": colour, "size": shape.font},
+        "bgcolor": figures.SURFACE,
+        "bordercolor": figures.LINE if colour in (figures.INK, figures.MUTED) else colour,
+        "borderpad": 3,
+    }

@@ -1,0 +1,1 @@
+"""Conversations, their turns, and the visitor's pages."""

@@ -1,0 +1,95 @@
+from typing import Any
+
+from django import forms
+from django.db.models import Q
+
+from conversations.catalog.models import Profile, QuestionStyle, Reaction
+from conversations.common.errors import RefusedError
+from conversations.dialogue.replies import Answer
+from conversations.dialogue.starting import MOST_FAVOURITES, MOST_WANTED
+from conversations.training.shelf import Shelf
+from engine.conversation import Kind
+from engine.registry import strategy_named
+
+LARGEST_ID = 2**63 - 1
+
+
+class IdsField(forms.Field):
+    widget = forms.MultipleHiddenInput
+
+    def __init__(self, most: int) -> None:
+        super().__init__(required=False)
+        self.most = most
+
+    def to_python(self, value: Any) -> list[int]:
+        one = forms.IntegerField(min_value=0, max_value=LARGEST_ID)
+        ids = list(dict.fromkeys(one.clean(text) for text in value or ()))
+        if len(ids) > self.most:
+            raise forms.ValidationError(f"Pick {self.most} at most.")
+        return ids
+
+
+class ActionForm(forms.Form):
+    """Filled in by buttons, so a fault in it is no slip that the visitor could mend."""
+
+    def checked(self) -> dict[str, Any]:
+        if not self.is_valid():
+            name, [cause, *_] = next(iter(self.errors.items()))
+            raise RefusedError(f"The form's {name} won't do: {cause}")
+        return self.cleaned_data
+
+
+class AnswerForm(ActionForm):
+    turn = forms.IntegerField()
+    answer = forms.ChoiceField(choices=Answer, required=False)
+    chosen = IdsField(MOST_WANTED)
+
+
+class ReactionForm(ActionForm):
+    item = forms.IntegerField(min_value=0, max_value=LARGEST_ID)
+    reaction = forms.ChoiceField(choices=Reaction, required=False)
+
+
+class StartForm(forms.Form):
+    wanted = IdsField(MOST_WANTED)
+    favourites = IdsField(MOST_FAVOURITES)
+    attribute_search = forms.CharField(required=False, max_length=100)
+    item_search = forms.CharField(required=False, max_length=100)
+    style = forms.ChoiceField(label="Kind of questions", choices=QuestionStyle, required=False)
+    strategy = forms.ChoiceField(required=False)
+    converse_as = forms.CharField(required=False, max_length=200, widget=forms.TextInput({"list": "personas"}))
+
+    def __init__(self, data: Any, shelf: Shelf, analyst: bool = False, admin: bool = False) -> None:
+        super().__init__(data, initial={"style": shelf.catalog.question_style, "strategy": shelf.catalog.strategy})
+        self._shelf, self._admin, self._analyst = shelf, admin, analyst
+        if analyst:
+            self.fields["strategy"].choices = [(name, name) for name in shelf.version.strategies]  # type: ignore[attr-defined]
+        else:
+            del self.fields["strategy"]
+        if Kind.CHOICE not in strategy_named(shelf.catalog.strategy).styles:
+            del self.fields["style"]
+        if analyst or shelf.catalog.simulated:
+            known_by = "user id or pseudonym" if admin or shelf.catalog.simulated else "pseudonym"
+            self.fields["converse_as"].help_text = f"A profile's {known_by}. Their ratings are used, and never changed."
+        else:
+            del self.fields["converse_as"]
+
+    def clean_favourites(self) -> list[int]:
+        return self._shelf.on_offer(self.cleaned_data["favourites"])
+
+    def clean_wanted(self) -> list[int]:
+        return [pk for pk in self.cleaned_data["wanted"] if self._shelf.may_be_named(pk)]
+
+    def clean_converse_as(self) -> Profile | None:
+        name, catalog = self.cleaned_data["converse_as"], self._shelf.catalog
+        if not name:
+            return None
+        # Real people who visit the sample have profiles in it too, and those stay personal.
+        allowed = Q(external_id=name, simulated=True)
+        if self._analyst:
+            allowed |= Q(pseudonym=name)
+        if self._admin:
+            allowed |= Q(external_id=name)
+        if profile := Profile.objects.current(catalog).filter(allowed).first():
+            return profile
+        raise forms.ValidationError(f"There is no such profile in {catalog}.")

@@ -1,0 +1,53 @@
+"""Opens conversations. Recent ones stay in memory, which only saves time: the database has everything."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from uuid import UUID
+
+from cachetools import LRUCache
+
+from conversations.dialogue.dialogue import Dialogue
+from conversations.dialogue.models import Conversation
+
+MEMORY_BYTES = 256 * 2**20
+
+
+def _size(dialogue: Dialogue) -> int:
+    """Roughly: the default strategy keeps three floats an item, and the others more."""
+    per_item = 12 if dialogue.conversation.strategy == "rfcr-plus" else 120
+    return 50_000 + per_item * dialogue.shelf.graph.item_count + 100 * len(dialogue.background.item_ids)
+
+
+_recent: LRUCache[UUID, Dialogue] = LRUCache(MEMORY_BYTES, getsizeof=_size)
+_lock = threading.Lock()
+
+
+@contextmanager
+def opened(conversation_id: UUID) -> Iterator[Dialogue]:
+    """The caller has it to itself: a second request meanwhile builds a copy of its own."""
+    with _lock:
+        dialogue = _recent.pop(conversation_id, None)
+    if dialogue is None or not _is_current(dialogue):
+        dialogue = Dialogue(conversation_id)
+        dialogue.reload()
+    try:
+        yield dialogue
+    finally:
+        keep(dialogue)
+
+
+def keep(dialogue: Dialogue) -> None:
+    if dialogue.in_step:
+        with _lock, suppress(ValueError):  # too large to keep
+            _recent[dialogue.id] = dialogue
+
+
+def forget_conversations() -> None:
+    with _lock:
+        _recent.clear()
+
+
+def _is_current(dialogue: Dialogue) -> bool:
+    stored = Conversation.objects.filter(pk=dialogue.id).order_by().values_list("step", "catalog__revision")
+    return list(stored) == [(dialogue.conversation.step, dialogue.shelf.revision)]

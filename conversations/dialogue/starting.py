@@ -1,0 +1,88 @@
+import secrets
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import numpy as np
+from django.db import transaction
+
+from conversations.accounts.models import new_visitor
+from conversations.catalog import ratings
+from conversations.catalog.models import Catalog, Profile, Rating, Reaction
+from conversations.common.errors import RefusedError
+from conversations.dialogue.dialogue import Dialogue
+from conversations.dialogue.models import Background, Conversation, Origin
+from conversations.training.conversing import settings_of
+from conversations.training.layout import REACTION_LIKINGS, likings_of, reaction_likings
+from conversations.training.shelf import Shelf, shelf_for
+from engine.conversation import Kind
+from engine.registry import strategy_named
+
+MOST_WANTED = 20
+MOST_FAVOURITES = 100
+
+
+def start(
+    catalog: Catalog,
+    *,
+    person: str | None = None,
+    visitor: str = "",
+    origin: Origin = Origin.REAL,
+    strategy: str | None = None,
+    questions: int | None = None,
+    style: str | None = None,
+    wanted: Sequence[int] = (),
+    favourites: Sequence[int] = (),
+    excluded: Sequence[int] = (),
+    seed: int | None = None,
+) -> Dialogue:
+    """`person` is a profile's external id; an unknown one is a newcomer. The sequences hold primary keys."""
+    person = person or new_visitor()
+    method = strategy_named(strategy or catalog.strategy)
+    if style:
+        method.check_style(Kind(style))
+    elif catalog.question_style not in method.styles:
+        style = Kind.YES_NO
+    shelf = shelf_for(catalog, method)
+    if unknown := [attribute for attribute in wanted if not shelf.may_be_named(attribute)]:
+        raise RefusedError(f"This catalogue has no attribute {unknown[0]} that can be asked for.")
+
+    profile = Profile.objects.current(catalog).filter(external_id=person).first()
+    likings = _likings(shelf, profile) if profile else {}
+    new_favourites = [item for item in favourites if likings.get(item, 0) <= 0]
+    likings |= dict.fromkeys(favourites, REACTION_LIKINGS[Reaction.LIKE])
+    conversation = Conversation(
+        catalog=catalog,
+        version=shelf.version,
+        profile_id=profile.pk if profile else None,
+        visitor=visitor,
+        origin=origin,
+        strategy=method.name,
+        settings=asdict(settings_of(catalog, questions=questions, style=style)),
+        seed=secrets.randbits(31) if seed is None else seed,
+    )
+    background = Background(
+        conversation=conversation,
+        item_ids=list(likings),
+        likings=list(likings.values()),
+        excluded=sorted(set(excluded)),
+    )
+    dialogue = Dialogue.begin(shelf, conversation, background, list(dict.fromkeys(wanted)))
+    with transaction.atomic():
+        if origin == Origin.REAL:
+            conversation.profile_id = profile.pk if profile else ratings.profiles_for(catalog, [person])[person]
+            if new_favourites:
+                ratings.rate(
+                    catalog, person, [ratings.Verdict(item, reaction=Reaction.LIKE) for item in new_favourites]
+                )
+        dialogue.save_beginning()
+    return dialogue
+
+
+def _likings(shelf: Shelf, profile: Profile) -> dict[int, float]:
+    own = Rating.objects.current(shelf.catalog).filter(profile=profile).order_by("item_id")
+    rows = list(own.values_list("item_id", "value", "reaction"))
+    if not rows:
+        return {}
+    items, values, reactions = zip(*rows, strict=True)
+    likings = likings_of(np.array(values, float), reaction_likings(reactions), shelf.layout.scale)
+    return dict(zip(items, likings.astype(float).round(3).tolist(), strict=True))

@@ -1,0 +1,1 @@
+"""The visitor's pages, on the site and embedded in another."""

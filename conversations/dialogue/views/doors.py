@@ -1,0 +1,102 @@
+"""The two ways into a conversation: on the site by cookie or account, and in another site's frame by token."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, cast
+from uuid import UUID
+
+from csp.decorators import csp_replace
+from django.core import signing
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.csrf import csrf_exempt
+
+from conversations.accounts.access import guest_of, is_analyst, visitor_of
+from conversations.catalog.models import Catalog
+from conversations.common.errors import REFUSALS
+from conversations.dialogue.dialogue import Dialogue
+from conversations.dialogue.models import Conversation
+from conversations.dialogue.opening import opened
+
+TOKEN_SECONDS = 7 * 24 * 3600
+_TOKEN_SALT = "embedded conversation"
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A request that has been let into a conversation."""
+
+    request: HttpRequest
+    dialogue: Dialogue
+    url: str  # of the conversation; its actions lie below it
+    embedded: bool = False
+
+
+VisitView = Callable[..., HttpResponse]
+
+
+def site_url(conversation_id: UUID) -> str:
+    return f"/talk/{conversation_id}/"
+
+
+def frame_url(conversation_id: UUID) -> str:
+    return f"/embed/talk/{signing.dumps(conversation_id.hex, salt=_TOKEN_SALT)}/"
+
+
+def may_enter(request: HttpRequest, catalog: Catalog) -> bool:
+    return catalog.published or is_analyst(request)
+
+
+def owns(request: HttpRequest, conversation: Conversation) -> bool:
+    # The cookie is tried first, since it needs no query.
+    return conversation.visitor == guest_of(request) or conversation.visitor == visitor_of(request)
+
+
+def on_site(view: VisitView) -> VisitView:
+    @wraps(view)
+    def enter(request: HttpRequest, conversation_id: UUID, **kwargs: Any) -> HttpResponse:
+        with opened(conversation_id) as dialogue:
+            if not (owns(request, dialogue.conversation) and may_enter(request, dialogue.shelf.catalog)):
+                raise Http404
+            return _uncached(view(Visit(request, dialogue, site_url(conversation_id)), **kwargs))
+
+    return enter
+
+
+def in_frame(view: VisitView) -> VisitView:
+    """The token is the only credential, so there is no cookie for a forged request to ride on."""
+
+    @csrf_exempt
+    @xframe_options_exempt
+    @wraps(view)
+    def enter(request: HttpRequest, token: str, **kwargs: Any) -> HttpResponse:
+        try:
+            conversation_id = UUID(signing.loads(token, salt=_TOKEN_SALT, max_age=TOKEN_SECONDS))
+        except signing.BadSignature:
+            raise Http404 from None
+        with opened(conversation_id) as dialogue:
+            visit = Visit(request, dialogue, f"/embed/talk/{token}/", embedded=True)
+            return framed(request, dialogue.shelf.catalog, lambda: view(visit, **kwargs))
+
+    return enter
+
+
+def framed(request: HttpRequest, catalog: Catalog, respond: Callable[[], HttpResponse]) -> HttpResponse:
+    """Lets the catalogue's allowed origins, and no others, show the response in a frame."""
+    if not (catalog.published and catalog.embed_origins):
+        raise Http404
+    try:
+        response = respond()
+    except REFUSALS as error:
+        context = {"cause": error, "embedded": True, "catalog": catalog}
+        response = render(request, "refused.html", context, status=getattr(error, "status", 400))
+    allow_frames = csp_replace({"frame-ancestors": catalog.embed_origins})
+    return cast(HttpResponse, allow_frames(lambda _: _uncached(response))(request))
+
+
+def _uncached(response: HttpResponse) -> HttpResponse:
+    """The back button must ask the server, which knows the turn that is open now."""
+    response["Cache-Control"] = "no-store"
+    return response

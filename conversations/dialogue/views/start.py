@@ -1,0 +1,110 @@
+"""Choosing a catalogue, and beginning a conversation."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods, require_safe
+
+from conversations.accounts import access
+from conversations.accounts.models import new_visitor
+from conversations.catalog.models import Catalog, Profile
+from conversations.common import rates
+from conversations.dialogue import opening, starting
+from conversations.dialogue.dialogue import Dialogue
+from conversations.dialogue.forms import StartForm
+from conversations.dialogue.models import Conversation, Origin
+from conversations.dialogue.views import doors
+from conversations.training.models import ModelVersion
+from conversations.training.shelf import Shelf, shelf_for
+from engine.errors import EngineError
+
+SUGGESTIONS = 8
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    versions = ModelVersion.objects.filter(active=True).select_related("catalog").order_by("catalog__name")
+    if not access.is_analyst(request):
+        versions = versions.filter(catalog__published=True)
+    visitor = access.visitor_of(request)
+    recent = Conversation.objects.filter(visitor=visitor, catalog__in=[version.catalog for version in versions])
+    context = {"versions": versions, "recent": recent.select_related("catalog")[:3] if visitor else ()}
+    return render(request, "dialogue/home.html", context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def on_site(request: HttpRequest, slug: str) -> HttpResponse:
+    catalog = get_object_or_404(Catalog, slug=slug)
+    if not doors.may_enter(request, catalog):
+        raise Http404
+    shelf, analyst = shelf_for(catalog), access.is_analyst(request)
+    form = StartForm(request.POST if request.method == "POST" else None, shelf, analyst, access.is_admin(request))
+    visitor = access.visitor_of(request) or new_visitor()
+    if not (dialogue := _started(request, form, catalog, visitor, trial=analyst)):
+        form.initial["converse_as"] = request.GET.get("as", "")
+        personas = Profile.objects.filter(catalog=catalog, simulated=True)[:50] if catalog.simulated else ()
+        return _page(request, form, shelf, personas=personas)
+    response = redirect(doors.site_url(dialogue.id))
+    if not access.member_of(request):
+        access.remember_guest(request, response, visitor)
+    return response
+
+
+@csrf_exempt
+@xframe_options_exempt
+@require_http_methods(["GET", "HEAD", "POST"])
+def in_frame(request: HttpRequest, slug: str) -> HttpResponse:
+    catalog = get_object_or_404(Catalog, slug=slug)
+
+    def respond() -> HttpResponse:
+        shelf = shelf_for(catalog)
+        form = StartForm(request.POST if request.method == "POST" else None, shelf)
+        form.fields.pop("converse_as", None)
+        dialogue = _started(request, form, catalog, new_visitor(), trial=False)
+        return redirect(doors.frame_url(dialogue.id)) if dialogue else _page(request, form, shelf, embedded=True)
+
+    return doors.framed(request, catalog, respond)
+
+
+def _started(request: HttpRequest, form: StartForm, catalog: Catalog, visitor: str, trial: bool) -> Dialogue | None:
+    """None while the visitor is still searching, or has something to mend."""
+    if not form.is_valid() or "search" in request.POST:
+        return None
+    rates.spend("start", rates.client_address(request))
+    given = form.cleaned_data
+    stand_in: Profile | None = given.get("converse_as")
+    try:
+        dialogue = starting.start(
+            catalog,
+            person=stand_in.external_id if stand_in else visitor,
+            visitor=visitor,
+            origin=Origin.TRIAL if trial or stand_in else Origin.REAL,
+            strategy=given.get("strategy") or None,
+            style=given.get("style") or None,
+            wanted=given["wanted"],
+            favourites=given["favourites"],
+        )
+    except EngineError as error:
+        form.add_error(None, str(error))
+        return None
+    opening.keep(dialogue)
+    return dialogue
+
+
+def _page(request: HttpRequest, form: StartForm, shelf: Shelf, **context: Any) -> HttpResponse:
+    given = form.cleaned_data if form.is_bound else {}
+    wanted, favourites = given.get("wanted", []), given.get("favourites", [])
+    attributes = shelf.find_attributes(given.get("attribute_search", ""), SUGGESTIONS + len(wanted))
+    items = shelf.find_items(given.get("item_search", ""), SUGGESTIONS + len(favourites))
+    context |= {
+        "catalog": shelf.catalog,
+        "form": form,
+        "wanted": [shelf.labels[pk] for pk in wanted],
+        "favourites": shelf.cards(favourites),
+        "attributes": [label for label in attributes if label.pk not in wanted][:SUGGESTIONS],
+        "items": [card for card in items if card.pk not in favourites][:SUGGESTIONS],
+    }
+    return render(request, "dialogue/start.html", context)

@@ -1,0 +1,126 @@
+"""A conversation's page and its actions. Each works as a plain form, and htmx saves the reload."""
+
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+
+from conversations.catalog.presenting import Card
+from conversations.common.errors import ConflictError
+from conversations.dialogue import presenting
+from conversations.dialogue.forms import AnswerForm, ReactionForm
+from conversations.dialogue.models import Origin, State, Turn
+from conversations.dialogue.views.doors import Visit
+
+# Named in the address, since an embedded page has no cookie to carry a message in.
+NOTICES = {
+    "moved": "This conversation had moved on, perhaps in another tab. Here is where it stands.",
+    "changed": "Your answer is changed.",
+    "like": "Liked. You’ll see more like it.",
+    "dislike": "Noted. You’ll see fewer like it.",
+    "seen": "Noted. It won’t come up again.",
+}
+
+
+def show(visit: Visit) -> HttpResponse:
+    visit.dialogue.catch_up()
+    return _page(visit, visit.dialogue.turn, visit.request.GET.get("notice"))
+
+
+def revisit(visit: Visit, number: int) -> HttpResponse:
+    turn = next((turn for turn in presenting.answered_questions(visit.dialogue) if turn.number == number), None)
+    return _page(visit, turn) if turn else redirect(visit.url)
+
+
+def answer(visit: Visit) -> HttpResponse:
+    given, dialogue = AnswerForm(visit.request.POST).checked(), visit.dialogue
+    turn = dialogue.turn_numbered(given["turn"])
+    before = (turn.state, turn.chosen)
+    # Whoever answers an old page differently, after the back button say, means to change their answer.
+    try:
+        dialogue.answer(turn.number, given["answer"] or None, None if given["answer"] else given["chosen"], change=True)
+    except ConflictError:
+        if dialogue.turn_numbered(turn.number).state != State.WITHDRAWN:
+            raise
+        return _done(visit, "moved", fresh=False)
+    changed = before[0] == State.ANSWERED and before[1] != turn.chosen
+    return _done(visit, "changed" if changed else None, fresh=before[0] == State.OPEN)
+
+
+def show_list(visit: Visit) -> HttpResponse:
+    visit.dialogue.show_list()
+    return _done(visit)
+
+
+def react(visit: Visit) -> HttpResponse:
+    given = ReactionForm(visit.request.POST).checked()
+    visit.dialogue.react(_card(visit, given["item"]).pk, given["reaction"] or None)
+    return _done(visit, given["reaction"])
+
+
+def follow(visit: Visit, item: int) -> HttpResponse:
+    card = _card(visit, item)
+    if not card.url:
+        raise Http404
+    visit.dialogue.follow(card.pk)
+    return redirect(card.url)
+
+
+def _card(visit: Visit, item: int) -> Card:
+    """Only of an item that this conversation showed or could show."""
+    shelf = visit.dialogue.shelf
+    known = item < 2**63 and (shelf.on_offer([item]) or any(item in turn.items for turn in visit.dialogue.turns))
+    if not known or not (cards := shelf.cards([item])):
+        raise Http404
+    return cards[0]
+
+
+def _done(visit: Visit, notice: str | None = None, fresh: bool = False) -> HttpResponse:
+    """`fresh` says that the open turn was planned in this very request."""
+    if not visit.request.htmx:  # type: ignore[attr-defined]
+        return redirect(visit.url + (f"?notice={notice}" if notice in NOTICES else ""))
+    if not fresh:
+        visit.dialogue.catch_up()
+    return _page(visit, visit.dialogue.turn, notice, fragment=True)
+
+
+def _page(visit: Visit, turn: Turn, notice: str | None = None, fragment: bool = False) -> HttpResponse:
+    dialogue, labels = visit.dialogue, visit.dialogue.shelf.labels
+    answered = presenting.answered_questions(dialogue)
+    context = {
+        "catalog": dialogue.shelf.catalog,
+        "conversation": dialogue.conversation,
+        "is_trial": dialogue.conversation.origin != Origin.REAL,
+        "url": visit.url,
+        "embedded": visit.embedded,
+        "notice": NOTICES.get(notice or ""),
+        "turn": turn,
+        "answers": [(earlier.number, presenting.answer_text(earlier, labels)) for earlier in answered],
+        "stage": "dialogue/_list.html" if turn.is_list else "dialogue/_question.html",
+    } | (_list_context(visit) if turn.is_list else _question_context(visit, turn, answered))
+    return render(visit.request, str(context["stage"]) if fragment else "dialogue/talk.html", context)
+
+
+def _question_context(visit: Visit, turn: Turn, answered: list[Turn]) -> dict[str, Any]:
+    labels, progress = visit.dialogue.shelf.labels, presenting.progress(visit.dialogue)
+    return {
+        "text": presenting.turn_text(turn, labels),
+        "options": [(labels[pk], pk in (turn.chosen or ())) for pk in turn.attributes],
+        "mixed": len({labels[pk].facet for pk in turn.attributes}) > 1,
+        "revisiting": turn.state == State.ANSWERED,
+        "position": progress.answered + 1,
+        "most": progress.most,
+        "previous": max((earlier.number for earlier in answered if earlier.number < turn.number), default=None),
+        "leaders": presenting.leaders(visit.dialogue) if answered else (),
+    }
+
+
+def _list_context(visit: Visit) -> dict[str, Any]:
+    dialogue = visit.dialogue
+    listed = presenting.recommendations(dialogue, dialogue.turn.entries)
+    found = dialogue.conversation.found_id
+    return {
+        "fits": [entry for entry in listed if not entry.misses],
+        "near_misses": [entry for entry in listed if entry.misses],
+        "chosen": dialogue.shelf.cards([found]) if found and dialogue.reactions.get(found) == "chosen" else (),
+    }

@@ -1,0 +1,1 @@
+"""Evaluations with simulated users, and A/B tests with real ones."""

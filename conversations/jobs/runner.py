@@ -1,0 +1,78 @@
+"""Runs one job, in a worker or in a command."""
+
+import errno
+import logging
+
+from django.db import InterfaceError, OperationalError, connection
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from conversations.common.errors import REFUSALS
+from conversations.jobs.attempt import Attempt, StoppedError, Watcher
+from conversations.jobs.kinds import kind_named
+from conversations.jobs.models import Job, Status
+from conversations.jobs.pulse import Pulse
+from conversations.jobs.signals import job_done
+
+logger = logging.getLogger(__name__)
+
+DISK_FULL = "The disk is full. Free some space and try again."
+
+
+def claim(job_id: int) -> Job | None:
+    """Of all the workers that get a job's message, one wins this update."""
+    claimed = Job.objects.filter(pk=job_id, status=Status.QUEUED).update(
+        status=Status.RUNNING, attempt=F("attempt") + 1, touched_at=timezone.now()
+    )
+    return Job.objects.get(pk=job_id) if claimed else None
+
+
+def run(job: Job, watcher: Watcher | None = None) -> None:
+    attempt = Attempt(job, watcher)
+    heartbeat = Pulse(lambda: attempt.row.update(touched_at=timezone.now()))
+    heartbeat.start()
+    logger.info("Started %s on %s", job, job.subject)
+    try:
+        import_string(kind_named(job.kind).handler)(attempt)
+        logger.info("Finished %s", job)
+        job_done.send_robust(Job, job=job)
+    except StoppedError:
+        end(attempt.row, Status.CANCELLED)
+    except KeyboardInterrupt:
+        end(attempt.row, Status.CANCELLED)
+        raise
+    except Exception as error:
+        if _lost_the_database(error) and job.attempt < job.attempts_allowed:
+            # Left as running with no heartbeat, it is retried like the job of a dead worker.
+            logger.warning("%s lost its database: %s", job, error)
+        else:
+            end(attempt.row, Status.FAILED, error=_in_plain_words(error), details=attempt.details)
+    finally:
+        heartbeat.stop()
+
+
+def end(rows: QuerySet[Job], status: Status, **fields: object) -> None:
+    """Ends jobs that did not finish, unless something else changes them first."""
+    for job in list(rows):
+        ended = rows.filter(pk=job.pk).update(status=status, note="", finished_at=timezone.now(), **fields)
+        if ended and (clean_up := kind_named(job.kind).clean_up):
+            import_string(clean_up)(job)
+
+
+def _lost_the_database(error: Exception) -> bool:
+    if isinstance(error, OperationalError | InterfaceError) and connection.vendor != "sqlite":
+        connection.close()
+        return True
+    return False
+
+
+def _in_plain_words(error: Exception) -> str:
+    if isinstance(error, REFUSALS):
+        return str(error)
+    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or "disk is full" in str(error):
+        return DISK_FULL
+    if isinstance(error, MemoryError) or any(sign in str(error) for sign in ("out of memory", "allocate memory")):
+        return "The machine ran out of memory. Use less data or fewer dimensions, or a larger machine."
+    logger.error("A job failed", exc_info=error)
+    return f"Something unexpected went wrong ({type(error).__name__}: {error}). The log has the details."

@@ -1,0 +1,17 @@
+import os
+from argparse import ArgumentParser
+from typing import Any
+
+from conversations.common.commands import SiteCommand
+from conversations.operations.processes import worker_command
+
+
+class Command(SiteCommand):
+    help = "Runs a worker alone. `serve` starts one itself."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--queues", default="default,training", help="`training` alone suits a machine with a GPU")
+
+    def handle(self, *args: Any, queues: str, **options: Any) -> None:
+        command = worker_command(queues)
+        os.execv(command[0], command)

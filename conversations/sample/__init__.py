@@ -1,0 +1,1 @@
+"""The bundled sample: real films, with simulated ratings and conversations."""

@@ -1,0 +1,1 @@
+"""Model versions, and how they are made and loaded."""

@@ -1,0 +1,89 @@
+"""The training job: read, train, validate, store, and activate unless the result is clearly worse."""
+
+import math
+from dataclasses import asdict
+
+from django.conf import settings
+from django.db.models import Max
+
+from conversations.catalog.models import Catalog
+from conversations.jobs.attempt import Attempt
+from conversations.training import data, files, versions
+from conversations.training.models import TrainingSettings
+from conversations.training.validation import Validation, validate
+from engine.data import Dataset
+from engine.registry import parts_needed, strategy_named
+from engine.training import pipeline
+from engine.training.config import Reporter, Step
+from engine.training.tensors import describe
+
+NOT_FINITE = "Training gave values that are not finite numbers. Check the training settings."
+READ, TRAINED = 0.05, 0.85  # marks on the progress bar
+
+
+def run(attempt: Attempt) -> None:
+    """The job's arguments are `catalog` and, to activate a worse result, `force`."""
+    catalog = Catalog.objects.get(pk=attempt.job.arguments["catalog"])
+    strategies = list(dict.fromkeys([catalog.strategy, *catalog.strategies]))
+    attempt.details["data"] = data.fingerprint(catalog)
+    attempt.report(0, "Reading the catalogue")
+    generation, source = catalog.generation, data.read(catalog)
+    held = source.ratings.held_out()
+    train, held_out = (source.ratings[part].matrix(source.layout) for part in (~held, held))
+
+    config, reporter = TrainingSettings.of(catalog).config(), _reporter(attempt, fits=len(parts_needed(strategies)) + 1)
+    training = pipeline.start(Dataset(source.graph, train), held_out, config, settings.RFCR_DEVICE, reporter)
+    attempt.details["device"] = describe(training.device)
+    probe = pipeline.model_for(training, [catalog.strategy])
+    model = pipeline.model_to_serve(training, strategies)
+
+    attempt.report(TRAINED, "Checking it on held-out ratings")
+    finite = all(part.is_finite() for part in (*model.parts.values(), *probe.parts.values()))
+    catalog.refresh_from_db()
+    strategy = strategy_named(strategies[0])
+    score, objection = (
+        validate(catalog, strategy, source.layout, probe, source.ratings) if finite else Validation(None, NOT_FINITE)
+    )
+    if finite and attempt.job.arguments.get("force"):
+        objection = ""
+
+    attempt.report(0.95, "Saving")
+    folder = versions.folder_for(catalog, attempt.job)
+    checksums = files.save(folder, [source.layout, source.graph, *model.parts.values()])
+    checksums |= files.save(folder, probe.parts.values(), files.PROBE)
+    with attempt.finishing():
+        version = catalog.versions.create(
+            number=1 + (catalog.versions.aggregate(last=Max("number"))["last"] or 0),
+            held_back=objection,
+            finite=finite,
+            folder=folder,
+            checksums=checksums,
+            strategies=strategies,
+            settings=asdict(config),
+            generation=generation,
+            item_count=int(source.layout.shown.sum()),
+            rating_count=len(source.ratings),
+            score=score and score.mean,
+            score_margin=score and score.margin,
+            device=attempt.details["device"],
+        )
+        attempt.details |= {"version": version.number, "held_back": objection}
+        if not objection:
+            versions.switch_to(version)
+    versions.prune(catalog)
+
+
+def _reporter(attempt: Attempt, fits: int) -> Reporter:
+    """Keeps each part's loss curve in the job's details. A part that is fitted twice shows its last fit."""
+    curves = attempt.details["losses"] = {}
+    begun = 0
+
+    def report(step: Step) -> None:
+        nonlocal begun
+        if step.number == 1:
+            begun, curves[step.part] = begun + 1, []
+        curves[step.part].append(float(f"{step.loss:.5g}") if math.isfinite(step.loss) else None)
+        share = (min(begun, fits) - 1 + step.number / step.total) / fits
+        attempt.report(READ + (TRAINED - READ) * share, f"Training {step.part} on {attempt.details['device']}")
+
+    return report

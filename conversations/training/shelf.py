@@ -1,0 +1,119 @@
+"""A model version as it serves now: its parts, with the catalogue's later changes laid over them."""
+
+import threading
+from collections.abc import Sequence
+from copy import copy
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+from cachetools import LRUCache
+
+from conversations.catalog.models import Catalog, Listing
+from conversations.catalog.presenting import Card, Label, cards_of, labels_of
+from conversations.catalog.text import spelling_key
+from conversations.common.errors import ConflictError
+from conversations.training import files, structure, versions
+from conversations.training.layout import Layout
+from conversations.training.models import ModelVersion
+from engine.arrays import top
+from engine.model import Model, P
+from engine.parts.base import Part
+from engine.parts.graph import Graph
+from engine.strategies.base import Strategy
+
+VERSIONS_IN_MEMORY = 32
+CARDS_IN_MEMORY = 20_000
+
+
+class Shelf:
+    """Good for one revision of the catalogue, and shared by all of a process's conversations."""
+
+    def __init__(self, catalog: Catalog, version: ModelVersion, parts: dict[type[Part], Part]) -> None:
+        self.catalog, self.version, self.parts = catalog, version, parts
+        self.revision = catalog.revision
+        trained = structure.Structure(self._part(Layout), self._part(Graph))
+        self.layout, self.graph = structure.updated(catalog, trained, version.generation)
+        self.labels = labels_of(catalog)
+        self.attribute_ids: list[int] = self.layout.attribute_ids.tolist()
+        self.attribute_rows = {pk: row for row, pk in enumerate(self.attribute_ids)}
+        self._cards: dict[int, Card] = {}
+
+    def model(self, strategy: type[Strategy]) -> Model:
+        return Model(self.graph, map(self._part, strategy.needs))
+
+    def cards(self, item_ids: Sequence[int]) -> list[Card]:
+        """Deleted items are left out."""
+        cards = self._cards
+        if missing := [pk for pk in item_ids if pk not in cards]:
+            if len(cards) > CARDS_IN_MEMORY:
+                cards, missing = {}, list(item_ids)
+            cards |= cards_of(self.catalog, missing)
+            self._cards = cards
+        return [cards[pk] for pk in item_ids if pk in cards]
+
+    def on_offer(self, item_ids: Sequence[int]) -> list[int]:
+        rows = self.layout.items.rows(item_ids)
+        return [pk for pk, row in zip(item_ids, rows, strict=True) if row >= 0 and self.graph.on_offer[row]]
+
+    def may_be_named(self, attribute_id: int) -> bool:
+        return attribute_id in self.attribute_rows and self.labels[attribute_id].asked
+
+    def find_attributes(self, text: str, count: int) -> list[Label]:
+        """Those that begin with the text come first, then those on most items."""
+        key = spelling_key(text)
+        found = [(not name.startswith(key), label) for name, label in self._nameable if key in name]
+        return [label for _, label in sorted(found, key=lambda match: match[0])[:count]]
+
+    def find_items(self, text: str, count: int) -> list[Card]:
+        """The most popular items whose title has all these words."""
+        rows = np.flatnonzero(self.graph.on_offer)
+        if text.strip():
+            matches = Listing.objects.current(self.catalog).titled(text).values_list("item_id", flat=True)
+            rows = np.intersect1d(rows, self.layout.items.rows(list(matches[:2000])))
+        best = rows[top(self.layout.popularity[rows].astype(float), count)]
+        return self.cards(self.layout.item_ids[best].tolist())
+
+    @cached_property
+    def _nameable(self) -> list[tuple[str, Label]]:
+        support = self.graph.support
+        labels = (self.labels[self.attribute_ids[row]] for row in np.argsort(-support, kind="stable") if support[row])
+        return [(spelling_key(label.text), label) for label in labels if label.asked]
+
+    def _part(self, kind: type[P]) -> P:
+        if kind not in self.parts:
+            self.parts[kind] = files.load(self.version, kind)
+        return cast(P, self.parts[kind])
+
+
+_shelves: LRUCache[int, Shelf] = LRUCache(VERSIONS_IN_MEMORY)
+_lock = threading.Lock()
+
+
+def shelf_for(catalog: Catalog, strategy: type[Strategy] | None = None, version: ModelVersion | None = None) -> Shelf:
+    """With the strategy's parts loaded. If the version is gone or damaged, the active one stands in."""
+    if version is None or not version.is_usable:
+        version = versions.active(catalog)
+    if strategy and not all(files.has(version, kind) for kind in strategy.needs):
+        raise ConflictError(
+            f"The {strategy.name} strategy is not trained for {catalog}. "
+            "Enable it in the training settings, then retrain."
+        )
+    try:
+        with _lock:
+            shelf = _shelves.get(version.pk)
+        if shelf is None or shelf.revision < catalog.revision:
+            shelf = Shelf(copy(catalog), version, shelf.parts if shelf else {})
+            with _lock:
+                _shelves[version.pk] = shelf
+        if strategy:
+            shelf.model(strategy)
+    except files.DamagedModelError as error:
+        versions.report_damage(version, error)
+        return shelf_for(catalog, strategy)
+    return shelf
+
+
+def forget_shelves() -> None:
+    with _lock:
+        _shelves.clear()

@@ -1,0 +1,29 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from conversations.catalog.models import Catalog
+from conversations.jobs import queue
+from conversations.jobs.kinds import JobKind
+from conversations.jobs.models import Job, Status
+from conversations.training import data
+from conversations.training.models import TrainingSettings
+from rfcr_site.celery import app
+
+TRAIN = JobKind("train", "conversations.training.job.run", "training", "conversations.training.versions.clean_up")
+
+
+def queue_training(catalog: Catalog, force: bool = False) -> tuple[Job, bool]:
+    return queue.enqueue(TRAIN, catalog.subject, catalog=catalog.pk, force=force)
+
+
+@app.task
+def retrain_due() -> None:
+    """Run by Celery beat."""
+    for schedule in TrainingSettings.objects.filter(every_hours__gt=0).select_related("catalog"):
+        jobs = Job.objects.filter(kind=TRAIN.name, subject=schedule.catalog.subject)
+        if jobs.filter(created_at__gt=timezone.now() - timedelta(hours=schedule.every_hours)).exists():
+            continue
+        last = jobs.filter(status=Status.DONE).first()
+        if not last or last.details["data"] != data.fingerprint(schedule.catalog):
+            queue_training(schedule.catalog)

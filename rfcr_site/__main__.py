@@ -1,0 +1,3 @@
+from rfcr_site.cli import main
+
+main()

@@ -1,0 +1,218 @@
+"""All settings, driven by the environment. docs/operations.md lists the variables."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import django_stubs_ext
+import environ
+from csp.constants import NONE, SELF, UNSAFE_INLINE
+
+from rfcr_site import home
+
+django_stubs_ext.monkeypatch()
+env = environ.Env()
+
+PACKAGE = Path(__file__).resolve().parent
+CHECKOUT = PACKAGE.parent if (PACKAGE.parent / "manage.py").exists() else None
+ASSETS = CHECKOUT or PACKAGE  # a wheel carries templates/ and static/ inside this package
+
+RFCR_HOME = home.prepared(Path(env("RFCR_HOME", default=CHECKOUT / "data" if CHECKOUT else "~/.rfcr")))
+RFCR_DEVICE = env("RFCR_DEVICE", default="auto")
+RFCR_HEARTBEAT_SECONDS = env.float("RFCR_HEARTBEAT_SECONDS", default=3)
+RFCR_PROXIES = env.int("RFCR_PROXIES", default=0)
+# Requests allowed in each period of so many seconds.
+RFCR_RATES = {
+    "api": (env.int("RFCR_API_RATE", default=60_000), 60),
+    "start": (env.int("RFCR_START_RATE", default=120), 60),
+    "sign-in": (10, 300),
+    "sign-in-address": (100, 300),
+    "sign-up": (30, 3600),
+    "password-reset": (10, 3600),
+}
+
+DEBUG = env.bool("DEBUG", default=False)
+SECRET_KEY = env("SECRET_KEY", default="") or home.stored_secret(RFCR_HOME)
+ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
+
+INSTALLED_APPS = [
+    "conversations.common",
+    "conversations.jobs",
+    "conversations.catalog",
+    "conversations.accounts",
+    "conversations.training",
+    "conversations.experiments",
+    "conversations.dialogue",
+    "conversations.dashboard",
+    "conversations.console",
+    "conversations.api",
+    "conversations.sample",
+    "conversations.operations",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "django_htmx",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+MIDDLEWARE = [
+    "conversations.operations.health.health_check",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "conversations.common.middleware.RefusalMiddleware",
+]
+ROOT_URLCONF = "rfcr_site.urls"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+LANGUAGE_CODE = "en-gb"
+USE_I18N = False
+TIME_ZONE = env("TIME_ZONE", default="UTC")
+
+# Data
+
+DATABASES = {"default": env.db_url_config(env("DATABASE_URL", default="") or "sqlite://:memory:")}
+if not env("DATABASE_URL", default=""):
+    DATABASES["default"]["NAME"] = RFCR_HOME / "rfcr.sqlite3"
+DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    # Without IMMEDIATE, a transaction that reads and then writes fails at once instead of waiting its turn.
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 60,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-65536",
+    }
+    DATABASES["default"]["TEST"] = {"NAME": str(RFCR_HOME / "test.sqlite3")}
+
+STORAGES: dict[str, Any] = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+MEDIA_ROOT = RFCR_HOME / "storage"
+CACHES = {
+    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 100_000}},
+    "shared": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "shared_cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    },
+}
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 2000
+
+# Jobs
+
+CELERY_BROKER_URL = env("CELERY_BROKER_URL", default="") or f"sqla+sqlite:///{RFCR_HOME / 'broker.sqlite3'}"
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_DEFAULT_QUEUE = "default"
+CELERY_TASK_QUEUES: dict[str, Any] = {"default": {}, "training": {}}
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_POOL = "threads"  # CUDA does not survive a fork
+CELERY_WORKER_CONCURRENCY = 2
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BEAT_SCHEDULE_FILENAME = str(RFCR_HOME / "beat-schedule")
+CELERY_BEAT_SCHEDULE = {
+    "retrain": {"task": "conversations.training.tasks.retrain_due", "schedule": 100 * RFCR_HEARTBEAT_SECONDS},
+}
+
+# Pages
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": [
+                "django.templatetags.static",
+                "django.contrib.humanize.templatetags.humanize",
+                "conversations.common.filters",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "conversations.common.forms.Renderer"
+STATIC_URL = "/static/"
+_PLOTLY = Path(find_spec("plotly").origin).parent  # type: ignore[union-attr, arg-type]
+STATICFILES_DIRS = [ASSETS / "static", ("plotly", _PLOTLY / "package_data")]
+WHITENOISE_USE_FINDERS = True  # no collectstatic step
+
+# People and safety
+
+AUTH_USER_MODEL = "accounts.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword")
+]
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
+RFCR_SENDS_MAIL = bool(env("EMAIL_URL", default=""))
+if RFCR_SENDS_MAIL:
+    vars().update(env.email_url("EMAIL_URL"))
+DEFAULT_FROM_EMAIL = env("DEFAULT_FROM_EMAIL", default="rfcr@localhost")
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "style-src": [SELF, UNSAFE_INLINE],  # plotly styles its figures inline
+        "img-src": [SELF, "data:", "blob:", "http:", "https:"],  # a catalogue's own images
+        "object-src": [NONE],
+        "base-uri": [NONE],
+        "frame-ancestors": [NONE],
+    }
+}
+
+# API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["conversations.api.access.KeyAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["conversations.api.access.HasKey"],
+    "DEFAULT_PARSER_CLASSES": ["conversations.api.access.BoundedJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "conversations.api.access.Paging",
+    "DEFAULT_SCHEMA_CLASS": "conversations.api.schema.Schema",
+    "EXCEPTION_HANDLER": "conversations.api.errors.handle",
+    "UNAUTHENTICATED_USER": None,
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "RFCR API",
+    "DESCRIPTION": "Hold conversations, and keep a catalogue's items and ratings up to date.",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"validatorUrl": None, "deepLinking": True},
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "conversations": {"level": env("RFCR_LOG_LEVEL", default="WARNING")},
+    },
+}
