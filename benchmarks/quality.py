@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import datasets
 from benchmarks.peers import FilteredAls, peer_model
 from benchmarks.report import Figure
-from benchmarks.trials import NEAR_ZERO, tested, trained
+from benchmarks.trials import NEAR_ZERO, simulated, trained
 from engine.conversation import Kind, Settings
 from engine.evaluation.protocols import Protocol
 from engine.evaluation.split import random_split
@@ -29,24 +29,24 @@ def _five_questions() -> Iterator[Figure]:
         ("Anime", datasets.anime, 0.62),
     ):
         split = random_split(load())
-        ours = tested(split, RfcrPlus, trained(split, RfcrPlus.name), Settings())["hit@10"]
+        ours = simulated(split, RfcrPlus, trained(split, RfcrPlus.name), Settings())["hit@10"]
         peer = peer_model(split.train)
-        silent, filtered = (tested(split, FilteredAls, peer, Settings(count))["hit@10"].mean for count in (0, 5))
+        silent, filtered = (simulated(split, FilteredAls, peer, Settings(count))["hit@10"].mean for count in (0, 5))
         beside = f"± {ours.margin:.3f}; implicit {silent:.3f}, and {filtered:.3f} filtered by Max Entropy questions"
         yield Figure(f"{name}: hit@10 of rfcr-plus after five questions", ours.mean, beside, at_least=target)
     split = random_split(datasets.movielens())
-    paper = tested(split, Rfcr, trained(split, Rfcr.name), Settings())["hit@10"]
+    paper = simulated(split, Rfcr, trained(split, Rfcr.name), Settings())["hit@10"]
     yield Figure("MovieLens: hit@10 of rfcr", paper.mean, f"± {paper.margin:.3f}; the paper 0.0488")
 
 
 def _real_answers() -> Iterator[Figure]:
     split = random_split(datasets.movielens(decades=True))
-    screens = tested(split, RfcrPlus, trained(split, RfcrPlus.name), Settings(2, style=Kind.CHOICE))["hit@10"]
+    screens = simulated(split, RfcrPlus, trained(split, RfcrPlus.name), Settings(2, style=Kind.CHOICE))["hit@10"]
     yield Figure("MovieLens with decades: hit@10 after two screens", screens.mean, f"± {screens.margin:.3f}", 0.77)
     split = random_split(datasets.movielens())
     model = trained(split, RfcrPlus.name)
     noisy, unaware = (
-        tested(split, RfcrPlus, model, Settings(10, error_rate=rate), noise=0.1)["hit@10"] for rate in (0.1, 0.02)
+        simulated(split, RfcrPlus, model, Settings(10, error_rate=rate), noise=0.1)["hit@10"] for rate in (0.1, 0.02)
     )
     beside = f"± {noisy.margin:.3f} with ε = 0.1; {unaware.mean:.3f} with the default ε"
     yield Figure("MovieLens: hit@10 after ten questions, 10% answered wrongly", noisy.mean, beside, 0.42)
@@ -59,7 +59,7 @@ def _multi_round() -> Iterator[Figure]:
     ):
         split = datasets.lastfm(raw_tags)
         model, settings = trained(split, RfcrPlus.name), Settings(error_rate=NEAR_ZERO)
-        results = tested(split, RfcrPlus, model, settings, protocol=Protocol.MULTI_ROUND)
+        results = simulated(split, RfcrPlus, model, settings, protocol=Protocol.MULTI_ROUND)
         rate, length = results["sr@15"], results["average_turns"]
         yield Figure(f"{name}, multi-round, ε near 0: SR@15", rate.mean, f"± {rate.margin:.3f}{poster[0]}", success)
         yield Figure(

@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from conversations.operations.processes import ProcessGroup, is_healthy, web_command
+from conversations.operations.processes import GRACE_SECONDS, ProcessGroup, is_healthy, web_command
 
 
 class Site:
@@ -22,7 +22,7 @@ class Site:
         own = {"RFCR_HOME": str(home), "DATABASE_URL": "", "CELERY_BROKER_URL": "", "STORAGE_URL": ""}
         unlimited = {"RFCR_START_RATE": "1000000", "RFCR_API_RATE": "10000000"}
         self.environment = os.environ | own | unlimited | {"DJANGO_SETTINGS_MODULE": "rfcr_site.settings"} | environment
-        self.group = ProcessGroup(env=self.environment)
+        self.group = ProcessGroup(2 * GRACE_SECONDS, env=self.environment)  # `serve` has its own group to stop
 
     def command(self, *arguments: object) -> list[str]:
         return [sys.executable, "-m", "rfcr_site", *map(str, arguments)]

@@ -17,7 +17,7 @@ def trained(split: Split, *strategies: str) -> Model:
     return pipeline.model_for(pipeline.start(split.train, split.validation), strategies)
 
 
-def tested(
+def simulated(
     split: Split, strategy: type[Strategy], model: Model, settings: Settings, sample: int | None = None, **options: Any
 ) -> dict[str, Estimate]:
     simulation = Simulation(split.train.ratings, split.test, sample_pairs(split.test, sample), **options)

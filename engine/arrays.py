@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
-from scipy.special import entr
 
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.signedinteger[Any]]
@@ -25,6 +24,15 @@ def entries(matrix: csr_array, row: int) -> Indices:
     return columns
 
 
+def dense_rows(matrix: csr_array, rows: Indices) -> Floats:
+    """A few rows. SciPy's own indexing takes longer to check its arguments than this does to finish."""
+    dense = np.zeros((len(rows), matrix.shape[1]), matrix.dtype)
+    for target, row in zip(dense, rows.tolist(), strict=True):
+        stored = slice(matrix.indptr[row], matrix.indptr[row + 1])
+        target[matrix.indices[stored]] = matrix.data[stored]
+    return dense
+
+
 def row_numbers(matrix: csr_array) -> Indices:
     """The row of each stored value."""
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
@@ -39,12 +47,12 @@ def padded(values: NDArray[Any], length: int, fill: float = 0) -> NDArray[Any]:
 
 def top(scores: Floats, count: int) -> Indices:
     """Positions of the highest scores, best first, leaving out those of minus infinity."""
-    if count < len(scores):
-        threshold = np.partition(scores, -count)[-count]
-        contenders = np.flatnonzero(scores >= threshold if threshold > -np.inf else scores > threshold)
-    else:
-        contenders = np.flatnonzero(scores > -np.inf)
-    # Equal scores go to the lower position, so that a list never depends on the partition's luck.
+    floor = -np.inf
+    if count and (rows := len(scores) // (16 * count)) > 1:
+        # `count` groups have a score this high, so the best `count` are no lower. It is far quicker than a partition.
+        floor = np.sort(scores[: rows * 16 * count].reshape(rows, -1).max(axis=0))[-count]
+    contenders = np.flatnonzero(scores >= floor if floor > -np.inf else scores > floor)
+    # Equal scores go to the lower position, so that a list is the same every time.
     return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]
 
 
@@ -73,6 +81,6 @@ def entropy(shares: Floats) -> float:
 
 def binary_entropy(share: Floats) -> Floats:
     """In bits."""
-    share = np.clip(share, 0, 1)
-    bits: Floats = (entr(share) + entr(1 - share)) / np.log(2).astype(share.dtype)
+    yes, no = np.maximum(share, 1e-30), np.maximum(1 - share, 1e-30)
+    bits: Floats = -yes * np.log2(yes) - no * np.log2(no)
     return bits

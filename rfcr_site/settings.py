@@ -147,7 +147,12 @@ TEMPLATES = [
                 "conversations.common.filters",
             ],
         },
-    }
+    },
+    {
+        "BACKEND": "django.template.backends.jinja2.Jinja2",
+        "DIRS": [ASSETS / "templates" / "stage"],
+        "OPTIONS": {"trim_blocks": True, "lstrip_blocks": True},
+    },
 ]
 FORM_RENDERER = "conversations.common.forms.Renderer"
 STATIC_URL = "/static/"

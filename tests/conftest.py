@@ -1,4 +1,86 @@
-from hypothesis import settings
+import hypothesis
+import pytest
+from django.core.cache import caches
+from django.test import Client
 
-settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
-settings.load_profile("quick")
+from benchmarks import datasets
+from conversations.accounts.models import ApiKey, User
+from conversations.dialogue.opening import forget_conversations
+from conversations.training.shelf import forget_shelves
+from tests import shop
+
+hypothesis.settings.register_profile(
+    "quick",
+    derandomize=True,
+    max_examples=40,
+    deadline=None,
+    database=None,
+    suppress_health_check=[hypothesis.HealthCheck.function_scoped_fixture, hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def _isolated(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "storage"
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    settings.WHITENOISE_AUTOREFRESH = True  # or every client would list all static files first
+    settings.RFCR_HEARTBEAT_SECONDS = 60  # a heartbeat could not get past the test's open transaction
+    caches["default"].clear()
+    forget_shelves()
+    forget_conversations()
+
+
+@pytest.fixture
+def published_data():
+    def locate(name):
+        try:
+            return datasets.locate(name)
+        except datasets.MissingDataError as error:
+            pytest.skip(str(error))
+
+    return locate
+
+
+@pytest.fixture
+def load(db, tmp_path):
+    """Imports files, given as text or bytes, through the command. Returns what it printed."""
+
+    def run(*options, slug="shop", **contents):
+        return shop.import_files(tmp_path, slug, *options, **contents)
+
+    return run
+
+
+@pytest.fixture
+def catalog(load):
+    """The test shop, trained and published."""
+    load("--publish", items=shop.ITEMS, ratings=shop.RATINGS)
+    return shop.train("shop")
+
+
+@pytest.fixture
+def api(catalog):
+    return shop.Api(ApiKey.issue(catalog))
+
+
+def _signed_in(role):
+    client = Client()
+    client.user = User.objects.create_user(role, shop.PASSWORD, role=role, email=f"{role}@example.com")
+    client.force_login(client.user)
+    return client
+
+
+@pytest.fixture
+def member(db):
+    return _signed_in("member")
+
+
+@pytest.fixture
+def analyst(db):
+    return _signed_in("analyst")
+
+
+@pytest.fixture
+def admin(db):
+    return _signed_in("admin")

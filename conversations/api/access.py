@@ -12,7 +12,7 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
 from conversations.accounts.models import ApiKey
-from conversations.common import rates
+from conversations.common import rates, statements
 
 
 class Key(NamedTuple):
@@ -25,7 +25,8 @@ class KeyAuthentication(BaseAuthentication):
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() != "api-key":
             return None
-        found = list(ApiKey.objects.filter(digest=ApiKey.digest_of(secret.strip())).values_list("pk", "catalog_id"))
+        digest = ApiKey.digest_of(secret.strip())
+        found = statements.select("SELECT id, catalog_id FROM accounts_apikey WHERE digest = %s", digest)
         if not found:
             raise exceptions.AuthenticationFailed("This API key is not known. It may have been revoked.")
         key = Key(*found[0])

@@ -9,6 +9,7 @@ from django.db.models.functions import Left
 from conversations.catalog import wording
 from conversations.catalog.models import Attribute, Catalog, Listing
 from conversations.common.bulk import chunks
+from conversations.common.filters import hue
 
 BLURB_LENGTH = 140
 
@@ -21,6 +22,10 @@ class Card(NamedTuple):
     image: str
     blurb: str
     price: str
+
+    @property
+    def hue(self) -> int:
+        return hue(self.title)
 
     @property
     def initial(self) -> str:

@@ -20,7 +20,7 @@ def spelling_key(value: str) -> str:
 
 def name_key(name: str) -> str:
     """The same for `User-ID`, `userId` and `user id`."""
-    return re.sub(r"[\W_]+", "", name.casefold()) or name
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold()) or name
 
 
 def words_of(name: str) -> list[str]:

@@ -11,7 +11,8 @@ from django.http import Http404
 from django.utils import timezone
 
 from conversations.catalog import ratings
-from conversations.catalog.models import Rating, Reaction
+from conversations.catalog.models import Reaction
+from conversations.common import statements
 from conversations.common.errors import ConflictError, RefusedError
 from conversations.dialogue import replies
 from conversations.dialogue.models import Background, Conversation, Feedback, Origin, State, Turn
@@ -219,8 +220,9 @@ class Dialogue:
         """In another conversation, say, or through the API."""
         if self.conversation.origin != Origin.REAL or self.conversation._state.adding:
             return []
-        rated = Rating.objects.filter(profile=self.conversation.profile_id, since__lte=self.shelf.catalog.generation)
-        return list(set(rated.values_list("item_id", flat=True)).difference(self.background.item_ids))
+        sql = "SELECT item_id FROM catalog_rating WHERE profile_id = %s AND since <= %s"
+        rated = statements.select(sql, self.conversation.profile_id, self.shelf.catalog.generation)
+        return list({item for (item,) in rated}.difference(self.background.item_ids))
 
     def _retrace(self, changed: Turn) -> list[Turn]:
         """Later answers stand, but the belief that each of their turns recorded has changed."""
@@ -242,7 +244,7 @@ class Dialogue:
     def _advance(self, new: Turn, changed: Sequence[Turn]) -> None:
         self._append(new)
         with self._saving(changed):
-            new.save(force_insert=True)
+            statements.insert(new)
 
     def _append(self, turn: Turn) -> Turn:
         turn.conversation_id, turn.number = self.id, len(self.turns) + 1
@@ -267,10 +269,11 @@ class Dialogue:
         conversation, self.in_step = self.conversation, False
         fields |= self._summary() | {"step": conversation.step + 1, "updated_at": timezone.now()}
         with transaction.atomic():
-            if not Conversation.objects.filter(pk=self.id, step=conversation.step).update(**fields):
+            if not statements.update(Conversation, {"id": self.id, "step": conversation.step}, fields):
                 raise _OvertakenError
             for turn in changed:
-                turn.save(update_fields=["state", "chosen", "entries", "snapshot"])
+                values = {name: getattr(turn, name) for name in ("state", "chosen", "entries", "snapshot")}
+                statements.update(Turn, {"conversation_id": self.id, "number": turn.number}, values)
             yield
         for name, value in fields.items():
             setattr(conversation, name, value)

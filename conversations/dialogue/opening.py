@@ -7,16 +7,21 @@ from uuid import UUID
 
 from cachetools import LRUCache
 
+from conversations.common import statements
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import Conversation
 
 MEMORY_BYTES = 256 * 2**20
+_STEP_AND_REVISION = """
+    SELECT step, revision FROM dialogue_conversation AS conversation
+    JOIN catalog_catalog AS catalog ON catalog.id = catalog_id WHERE conversation.id = %s
+"""
 
 
 def _size(dialogue: Dialogue) -> int:
     """Roughly: the default strategy keeps three floats an item, and the others more."""
     per_item = 12 if dialogue.conversation.strategy == "rfcr-plus" else 120
-    return 50_000 + per_item * dialogue.shelf.graph.item_count + 100 * len(dialogue.background.item_ids)
+    return 120_000 + per_item * dialogue.shelf.graph.item_count + 700 * len(dialogue.background.item_ids)
 
 
 _recent: LRUCache[UUID, Dialogue] = LRUCache(MEMORY_BYTES, getsizeof=_size)
@@ -49,5 +54,5 @@ def forget_conversations() -> None:
 
 
 def _is_current(dialogue: Dialogue) -> bool:
-    stored = Conversation.objects.filter(pk=dialogue.id).order_by().values_list("step", "catalog__revision")
-    return list(stored) == [(dialogue.conversation.step, dialogue.shelf.revision)]
+    stored = statements.select(_STEP_AND_REVISION, statements.stored_key(Conversation, dialogue.id))
+    return stored == [(dialogue.conversation.step, dialogue.shelf.revision)]

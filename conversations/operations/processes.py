@@ -49,10 +49,10 @@ def is_healthy(host: str, port: int) -> bool:
 
 
 class ProcessGroup:
-    def __init__(self, **popen_options: Any) -> None:
+    def __init__(self, grace: float = GRACE_SECONDS, **popen_options: Any) -> None:
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         self._commands: dict[str, Sequence[str]] = {}
-        self._options = popen_options
+        self._grace, self._options = grace, popen_options
 
     def __enter__(self) -> Self:
         return self
@@ -60,19 +60,19 @@ class ProcessGroup:
     def __exit__(self, *_: object) -> None:
         for name in self.processes:
             self._signal(name, signal.SIGTERM)
-        deadline = time.monotonic() + GRACE_SECONDS
+        deadline = time.monotonic() + self._grace
         for name, process in self.processes.items():
             # A worker would finish its job first. Cut short, the job is retried at the next start.
             with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
                 process.wait(max(deadline - time.monotonic(), 0))
             self.kill(name)
 
-    def start(self, name: str, command: Sequence[str] | None = None) -> None:
+    def start(self, name: str, command: Sequence[str] | None = None, **popen_options: Any) -> None:
         """With no command, starts it again."""
         self._commands[name] = command or self._commands[name]
         # In a process group of its own, so that its children can be stopped with it.
         self.processes[name] = subprocess.Popen(
-            self._commands[name], stdin=subprocess.DEVNULL, process_group=0, **self._options
+            self._commands[name], stdin=subprocess.DEVNULL, process_group=0, **self._options | popen_options
         )
 
     def kill(self, name: str) -> None:

@@ -23,21 +23,21 @@ from engine.parts.graph import Graph
 from engine.strategies.base import Strategy
 
 VERSIONS_IN_MEMORY = 32
-CARDS_IN_MEMORY = 20_000
+CARDS_LOADED = 10_000
 
 
 class Shelf:
     """Good for one revision of the catalogue, and shared by all of a process's conversations."""
 
-    def __init__(self, catalog: Catalog, version: ModelVersion, parts: dict[type[Part], Part]) -> None:
-        self.catalog, self.version, self.parts = catalog, version, parts
-        self.revision = catalog.revision
+    def __init__(self, catalog: Catalog, version: ModelVersion, earlier: "Shelf | None" = None) -> None:
+        self.catalog, self.version, self.revision = catalog, version, catalog.revision
+        self._parts: dict[type[Part], Part] = earlier._parts if earlier else {}
         trained = structure.Structure(self._part(Layout), self._part(Graph))
         self.layout, self.graph = structure.updated(catalog, trained, version.generation)
         self.labels = labels_of(catalog)
         self.attribute_ids: list[int] = self.layout.attribute_ids.tolist()
         self.attribute_rows = {pk: row for row, pk in enumerate(self.attribute_ids)}
-        self._cards: dict[int, Card] = {}
+        self._cards = earlier._unchanged_cards(catalog) if earlier else {}
 
     def model(self, strategy: type[Strategy]) -> Model:
         return Model(self.graph, map(self._part, strategy.needs))
@@ -46,8 +46,10 @@ class Shelf:
         """Deleted items are left out."""
         cards = self._cards
         if missing := [pk for pk in item_ids if pk not in cards]:
-            if len(cards) > CARDS_IN_MEMORY:
-                cards, missing = {}, list(item_ids)
+            if not 0 < len(cards) < 2 * CARDS_LOADED:
+                # With the popular ones at hand, few turns need a query for their titles.
+                popular = self.layout.item_ids[top(self.layout.popularity.astype(float), CARDS_LOADED)]
+                cards, missing = {}, [*item_ids, *popular.tolist()]
             cards |= cards_of(self.catalog, missing)
             self._cards = cards
         return [cards[pk] for pk in item_ids if pk in cards]
@@ -80,10 +82,18 @@ class Shelf:
         labels = (self.labels[self.attribute_ids[row]] for row in np.argsort(-support, kind="stable") if support[row])
         return [(spelling_key(label.text), label) for label in labels if label.asked]
 
+    def _unchanged_cards(self, now: Catalog) -> dict[int, Card]:
+        cards = dict(self._cards) if now.currency == self.catalog.currency else {}
+        for item in Listing.objects.filter(catalog=now, since__gt=self.catalog.generation).values_list(
+            "item", flat=True
+        ):
+            cards.pop(item, None)
+        return cards
+
     def _part(self, kind: type[P]) -> P:
-        if kind not in self.parts:
-            self.parts[kind] = files.load(self.version, kind)
-        return cast(P, self.parts[kind])
+        if kind not in self._parts:
+            self._parts[kind] = files.load(self.version, kind)
+        return cast(P, self._parts[kind])
 
 
 _shelves: LRUCache[int, Shelf] = LRUCache(VERSIONS_IN_MEMORY)
@@ -103,7 +113,7 @@ def shelf_for(catalog: Catalog, strategy: type[Strategy] | None = None, version:
         with _lock:
             shelf = _shelves.get(version.pk)
         if shelf is None or shelf.revision < catalog.revision:
-            shelf = Shelf(copy(catalog), version, shelf.parts if shelf else {})
+            shelf = Shelf(copy(catalog), version, shelf)
             with _lock:
                 _shelves[version.pk] = shelf
         if strategy:

@@ -36,6 +36,10 @@ class Graph(Part):
         return len(self.askable)
 
     @cached_property
+    def offer_count(self) -> int:
+        return int(self.on_offer.sum())
+
+    @cached_property
     def by_attribute(self) -> csr_array:
         """Attributes × items."""
         return self.links.T.tocsr()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from engine.arrays import Floats, Indices, padded, ranks
+from engine.arrays import Floats, Indices, dense_rows, padded, ranks
 from engine.data import PLAIN_LIKING, History
 from engine.parts.base import Part
 from engine.parts.graph import Graph
@@ -60,19 +60,41 @@ class Taste(Part):
     weights: Floats  # HISTORY_LENGTHS × DEFAULT_WEIGHTS
     observed_weight: float
 
-    def logits(self, graph: Graph, history: History) -> Floats:
-        """The prior over all items, before its softmax."""
-        logits: Floats = length_mixture(len(history)) @ self.weights @ self.features(graph, history)
+    def factors_of(self, items: Indices) -> Floats:
+        trained = items < len(self.factors)
+        return self.factors[np.where(trained, items, 0)] * trained[:, None]
+
+
+class Prior:
+    """One person's taste. Their history is folded in by one ridge solve, so new ratings count with no retraining."""
+
+    def __init__(self, taste: Taste, graph: Graph, history: History) -> None:
+        self._taste, self._graph, self._history = taste, graph, history
+        self.weights: Floats = length_mixture(len(history)) @ taste.weights
+        targets, extra_weights = observations(history.likings, taste.observed_weight)
+        own = taste.factors_of(history.items)
+        weighted = own * np.sqrt(extra_weights)[:, None]
+        self._ridge = cho_factor(taste.gram + weighted.T @ weighted, check_finite=False)
+        self._pulls = own * ((1 + extra_weights) * targets)[:, None]
+        self._profiles, self._signs = graph.profiles[history.items], targets * extra_weights
+        self._spreads = 1.0, 1.0  # of the scores and of the similarities
+
+    def logits(self) -> Floats:
+        """Over all items, before the softmax."""
+        logits: Floats = self.weights @ self.features()
         return logits
 
-    def features(self, graph: Graph, history: History) -> Floats:
+    def features(self) -> Floats:
         """Features × items, in the order of DEFAULT_WEIGHTS."""
-        popularity = padded(self.popularity, graph.item_count)
+        graph = self._graph
+        popularity = padded(self._taste.popularity, graph.item_count)
         unrated = popularity == 0
         score = similarity = log_rank = np.zeros(graph.item_count, np.float32)
-        if len(history):
-            raw_score = self._scores(graph, history)
-            score, similarity = _squashed(raw_score), _squashed(self._similarities(graph, history))
+        if len(self._history):
+            raw_score = padded(self._taste.factors @ self._solve(self._pulls.sum(axis=0)), graph.item_count)
+            raw_similarity = graph.profiles @ (self._signs @ self._profiles)
+            self._spreads = float(raw_score.std()) or 1.0, float(raw_similarity.std()) or 1.0
+            score, similarity = map(_squashed, (raw_score, raw_similarity), self._spreads)
             if raw_score.any():
                 log_rank = np.log(ranks(raw_score), dtype=np.float32)
                 # Unrated items all score zero, and must not be told apart by the order of a sort.
@@ -81,59 +103,30 @@ class Taste(Part):
         columns = score, log_rank, np.log1p(popularity), unrated, similarity, similarity * unrated, attribute_count
         return np.array(columns, np.float32)
 
-    def reasons(self, graph: Graph, history: History, items: Indices, count: int) -> list[Indices]:
-        """For each of `items`, the person's own items that raise its prior most.
+    def reasons(self, items: Indices, count: int) -> list[Indices]:
+        """For each of `items`, the person's own items that raise its prior most. Call it after `logits`.
 
-        The score and the similarity are both sums over the history, so each rated item's share is exact.
+        The score and the similarity are both sums over the history, so each rated item's share of them is exact.
         """
+        history, profiles = self._history, self._graph.profiles
         if not (history.likings >= REASON_LIKING).any():
             return [np.empty(0, np.int64) for _ in items]
-        weights = length_mixture(len(history)) @ self.weights
-        by_score = self._factors_of(items) @ self._solve(history, self._pulls(history).T)
-        by_similarity = (graph.profiles[items] @ graph.profiles[history.items].T).toarray() * self._signs(history)
-        shares = max(weights[SCORE], 0.1) * by_score / _spread(self._scores(graph, history))
-        shares += max(weights[SIMILARITY], 0.1) * by_similarity / _spread(self._similarities(graph, history))
+        by_score = (self._pulls @ self._solve(self._taste.factors_of(items).T)).T
+        by_similarity = (self._profiles @ dense_rows(profiles, items).T).T * self._signs
+        shares = max(self.weights[SCORE], 0.1) / self._spreads[0] * by_score
+        shares += max(self.weights[SIMILARITY], 0.1) / self._spreads[1] * by_similarity
         shares[:, history.likings < REASON_LIKING] = 0
-        best = np.argsort(-shares, axis=1, kind="stable")[:, :count]
+        best = np.argsort(-shares, axis=1)[:, :count]
         # A reason must stand out among the person's items, and its pull must be more than noise.
         floors = np.maximum(shares.max(axis=1) / 2, 0.1 / np.sqrt(len(history)))
         return [history.items[own[row[own] >= floor]] for row, own, floor in zip(shares, best, floors, strict=True)]
 
-    def _scores(self, graph: Graph, history: History) -> Floats:
-        """Folds the history in by one ridge solve, so that new ratings count with no retraining."""
-        user = self._solve(history, self._pulls(history).sum(axis=0))
-        return padded(self.factors @ user, graph.item_count)
-
-    def _pulls(self, history: History) -> Floats:
-        targets, extra_weights = observations(history.likings, self.observed_weight)
-        return self._factors_of(history.items) * ((1 + extra_weights) * targets)[:, None]
-
-    def _solve(self, history: History, right_side: Floats) -> Floats:
-        _, extra_weights = observations(history.likings, self.observed_weight)
-        weighted = self._factors_of(history.items) * np.sqrt(extra_weights)[:, None]
-        factor = cho_factor(self.gram + weighted.T @ weighted, check_finite=False)
-        solution: Floats = cho_solve(factor, right_side, check_finite=False)
+    def _solve(self, right_side: Floats) -> Floats:
+        solution: Floats = cho_solve(self._ridge, right_side, check_finite=False)
         return solution
 
-    def _factors_of(self, items: Indices) -> Floats:
-        trained = items < len(self.factors)
-        return self.factors[np.where(trained, items, 0)] * trained[:, None]
 
-    def _similarities(self, graph: Graph, history: History) -> Floats:
-        similarities: Floats = graph.profiles @ (self._signs(history) @ graph.profiles[history.items])
-        return similarities
-
-    def _signs(self, history: History) -> Floats:
-        """Each rated item's signed weight in the person's attribute profile."""
-        targets, extra_weights = observations(history.likings, self.observed_weight)
-        return targets * extra_weights
-
-
-def _spread(values: Floats) -> float:
-    return float(values.std()) or 1.0
-
-
-def _squashed(values: Floats) -> Floats:
+def _squashed(values: Floats, spread: float) -> Floats:
     """Standardised, with the long tail pulled in."""
-    squashed: Floats = np.arcsinh((values - values.mean()) / _spread(values))
+    squashed: Floats = np.arcsinh((values - values.mean()) / spread)
     return squashed

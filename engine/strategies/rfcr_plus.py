@@ -9,7 +9,7 @@ from engine.arrays import Floats, Indices, binary_entropy, softmax, top
 from engine.conversation import LIST_LENGTH, Kind, Move, Opening, Settings, Stage
 from engine.data import History
 from engine.model import Model
-from engine.parts.taste import Taste
+from engine.parts.taste import Prior, Taste
 from engine.strategies.base import Strategy
 from engine.strategies.screens import best_screen
 from engine.strategies.search import VARIANT_SHARE, best_question, information, undecided
@@ -28,15 +28,17 @@ class RfcrPlus(Strategy):
 
     def __init__(self, model: Model, settings: Settings, openings: Sequence[Opening]) -> None:
         super().__init__(model, settings, openings)
-        self.taste = model[Taste]
 
         @cache
-        def know(history: History) -> tuple[Floats, Indices]:
+        def know(history: History) -> tuple[Prior, Floats, Indices]:
             paths = self.graph.path_counts(history.positive_items)
             pool = top(np.where(self.graph.askable & (paths > 0), paths, -np.inf), LOCAL_POOL)
-            return self.taste.logits(self.graph, history), pool
+            prior = Prior(model[Taste], self.graph, history)
+            return prior, prior.logits(), pool
 
-        self._logits, self._local_pools = zip(*(know(opening.history) for opening in openings), strict=True)
+        self._priors, self._logits, self._local_pools = zip(
+            *(know(opening.history) for opening in openings), strict=True
+        )
         self._log_odds_of_a_miss = np.float32(np.log(settings.error_rate / (1 - settings.error_rate)))
         self._beliefs: dict[int, Floats] = {}
 
@@ -58,7 +60,7 @@ class RfcrPlus(Strategy):
         return (self.belief(row) + weight * self.prior(row)) / (1 + weight) if weight else self.belief(row)
 
     def reasons(self, row: int, items: Indices) -> list[Indices]:
-        return self.taste.reasons(self.graph, self.openings[row].history, items, REASONS)
+        return self._priors[row].reasons(items, REASONS)
 
     def questions(self, rows: Sequence[int]) -> list[Move | None]:
         beliefs = np.array([self.belief(row) for row in rows])
@@ -74,7 +76,7 @@ class RfcrPlus(Strategy):
         leading = self.belief(row)[self.rank(row).items]
         if self.settings.action_limit is None and not self.count(row, Stage.LIST):
             # Ten items are most of a small catalogue, where questions still decide which come first.
-            shortlist = min(LIST_LENGTH, 1 + self.graph.item_count // 8)
+            shortlist = min(LIST_LENGTH, 1 + self.graph.offer_count // 8)
             return bool(leading[:shortlist].sum() >= ALL_BUT_CERTAIN)
         in_list = leading.sum(keepdims=True)
         return bool(in_list >= WORTH_A_LIST or binary_entropy(in_list) >= worth.max(initial=-np.inf))

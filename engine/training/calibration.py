@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from engine.arrays import Floats, Indices, softmax
 from engine.data import Dataset, History, history_of
 from engine.parts.graph import Graph
-from engine.parts.taste import HISTORY_LENGTHS, Taste, default_weights, length_mixture
+from engine.parts.taste import HISTORY_LENGTHS, Prior, Taste, default_weights, length_mixture
 
 USERS = 500
 # Each softmax runs over a sample of items with importance weights, so no users × items array is needed.
@@ -63,7 +63,7 @@ def _people(train: Dataset, held_out: csr_array, random: np.random.Generator) ->
 def _case(
     taste: Taste, graph: Graph, history: History, targets: Indices, random: np.random.Generator
 ) -> tuple[Floats, Floats, Floats, Floats, float]:
-    features, mixture = taste.features(graph, history), length_mixture(len(history))
+    features, mixture = Prior(taste, graph, history).features(), length_mixture(len(history))
     logits = mixture @ default_weights() @ features
     logits[history.items] = -np.inf if len(history) < graph.item_count else 0
     proposal = 0.7 * softmax(logits) + 0.3 * softmax(np.where(logits > -np.inf, 0.0, -np.inf))

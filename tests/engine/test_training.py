@@ -9,7 +9,7 @@ from engine.data import Dataset, history_of
 from engine.errors import EngineError
 from engine.evaluation.split import random_split
 from engine.parts.qmf import Qmf
-from engine.parts.taste import Taste, default_weights, observations
+from engine.parts.taste import Prior, Taste, default_weights, observations
 from engine.training import pipeline
 from engine.training.als import Als
 from engine.training.config import QmfConfig, TasteConfig
@@ -64,7 +64,7 @@ def test_calibration_makes_held_out_items_likelier():
         total = 0
         for user in range(split.test.shape[0]):
             own = history_of(split.train.ratings, user)
-            logits = taste.logits(model.graph, own)
+            logits = Prior(taste, model.graph, own).logits()
             logits[own.items] = -np.inf
             total += (logits - np.logaddexp.reduce(logits))[history_of(split.test, user).items].sum()
         return total

@@ -1,3 +1,4 @@
+from functools import cache
 from typing import Any, cast
 
 from django.shortcuts import get_object_or_404
@@ -21,12 +22,17 @@ class KeyView(GenericAPIView[Any]):
         return get_object_or_404(Catalog, pk=self.catalog_id, slug=self.kwargs["slug"])
 
     def body(self, shape: type[Serializer[Any]]) -> dict[str, Any]:
-        return _checked(shape(data=self.request.data))
+        return _checked(shape, self.request.data)
 
     def query(self, shape: type[Serializer[Any]]) -> dict[str, Any]:
-        return _checked(shape(data=self.request.query_params.dict()))
+        return _checked(shape, self.request.query_params.dict())
 
 
-def _checked(serializer: Serializer[Any]) -> dict[str, Any]:
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
+def _checked(shape: type[Serializer[Any]], data: object) -> dict[str, Any]:
+    return dict(_instance(shape).run_validation(data))
+
+
+@cache
+def _instance(shape: type[Serializer[Any]]) -> Serializer[Any]:
+    """Building a serializer costs more than using it, and `run_validation` keeps no state."""
+    return shape()

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections import Counter
 
 import numpy as np
@@ -23,8 +24,10 @@ _STYLES = {
     "comma": re.compile(r"(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?"),
 }
 _DAY_AND_MONTH = r"^(\d{1,2})[./-](\d{1,2})[./-]\d{2}"
-_YES = {"1", "1.0", "true", "yes", "y", "x", "on", "hidden", "in stock", "instock"}
-_NO = {"", "0", "0.0", "false", "no", "n", "off", "sold out", "out of stock", "outofstock"}
+_YES = {"true", "yes", "y", "x", "on", "hidden", "in stock", "instock"}
+_NO = {"", "false", "no", "n", "off", "sold out", "out of stock", "outofstock"}
+# A spreadsheet's dates, saved unformatted, count days from 1900. As Unix times they would all be 1 January 1970.
+_DAY_OF_1970, _SPREADSHEET_DAYS = 25_569, (25_569, 73_050)
 _TAG = re.compile(
     r"</?(p|br|div|li|ul|ol|b|i|em|strong|span|a|h\d|table|meta|img|script|style)\b[^<>]*>", re.IGNORECASE
 )
@@ -32,7 +35,7 @@ _TAG = re.compile(
 
 def readings(cell: str) -> dict[str, float]:
     """The number that a cell would be with a decimal point, and with a decimal comma."""
-    match = _NUMBER.fullmatch(cell) if len(cell) < 40 else None
+    match = _NUMBER.fullmatch(unicodedata.normalize("NFKC", cell)) if len(cell) < 40 else None
     if not match:
         return {}
     digits, sign = re.sub(r"['’\s]", "", match["digits"]), "-" if {match["sign"], match["sign2"]} & {"-", "−"} else ""
@@ -80,6 +83,8 @@ def currency_of(cells: pd.Series) -> str:
 
 def flag(cell: str) -> bool | None:
     """None for a cell that is neither yes nor no."""
+    if (number := readings(cell).get("point")) in (0, 1):
+        return bool(number)
     return True if cell.casefold() in _YES else False if cell.casefold() in _NO else None
 
 
@@ -87,6 +92,8 @@ def timestamps(table: Table, cells: pd.Series, options: Options) -> pd.Series:
     """Unix seconds, from seconds, milliseconds or written dates. Those with no zone are taken as UTC."""
     seconds = pd.to_numeric(cells, errors="coerce").astype(float)
     seconds = seconds.where(seconds.abs() < 1e11, seconds / 1000)
+    if seconds.dropna().between(*_SPREADSHEET_DAYS).all():
+        seconds = (seconds - _DAY_OF_1970) * 86_400
     written = _filled(cells[seconds.isna()])
     if len(written):
         moments = pd.to_datetime(written, errors="coerce", utc=True, format="ISO8601")

@@ -36,4 +36,4 @@ def read_tags(batch: Batch, tags: Table) -> None:
 def _columns(table: Table, *names: str) -> list[pd.Series]:
     if missing := [name for name in names if not table.find(name)]:
         raise RefusedError(f"{table.name}, line 1: the header has no {missing[0]} column.")
-    return [table.column(table.find(name)) for name in names]
+    return [(table.ids if name.endswith("Id") else table.column)(table.find(name)) for name in names]

@@ -26,7 +26,7 @@ _TEXT_FIELDS: dict[Role, Callable[[str], str]] = {
 
 
 def read_items(batch: Batch, table: Table, mapping: Mapping, options: Options) -> None:
-    records = [ItemRecord(cell) for cell in table.column(mapping.column_of(Role.ID) or mapping.column_of(Role.TITLE))]
+    records = [ItemRecord(cell) for cell in table.ids(mapping.column_of(Role.ID) or mapping.column_of(Role.TITLE))]
     for column in mapping.columns:
         if column.role in _TEXT_FIELDS:
             for record, text in zip(records, map(_TEXT_FIELDS[column.role], table.column(column.name)), strict=True):
@@ -46,8 +46,8 @@ def read_items(batch: Batch, table: Table, mapping: Mapping, options: Options) -
 
 
 def read_attributes(batch: Batch, table: Table, mapping: Mapping, options: Options) -> None:
-    item, facet, value = (table.column(mapping.column_of(role)) for role in (Role.ITEM, Role.FACET, Role.VALUE))
-    add_links(batch, table, item, facet, per_value(value, cells.unescaped))
+    facet, value = (table.column(mapping.column_of(role)) for role in (Role.FACET, Role.VALUE))
+    add_links(batch, table, table.ids(mapping.column_of(Role.ITEM)), facet, per_value(value, cells.unescaped))
 
 
 def add_links(batch: Batch, table: Table, item: pd.Series, facet: pd.Series, value: pd.Series) -> None:
@@ -60,9 +60,9 @@ def add_links(batch: Batch, table: Table, item: pd.Series, facet: pd.Series, val
 
 
 def read_ratings(batch: Batch, table: Table, mapping: Mapping, options: Options) -> None:
-    user, item, rating, reaction, timestamp = (
-        table.column(mapping.column_of(role))
-        for role in (Role.USER, Role.ITEM, Role.RATING, Role.REACTION, Role.TIMESTAMP)
+    user, item = (table.ids(mapping.column_of(role)) for role in (Role.USER, Role.ITEM))
+    rating, reaction, timestamp = (
+        table.column(mapping.column_of(role)) for role in (Role.RATING, Role.REACTION, Role.TIMESTAMP)
     )
     table.reject_each(user[user == ""], lambda _: "the user is empty")
     too_long = per_value(user, len) > limits.ID_LENGTH

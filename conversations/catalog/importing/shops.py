@@ -53,8 +53,12 @@ def _read_shopify(batch: Batch, table: Table, options: Options) -> None:
         record.values |= {"brand": [first["Vendor"]], "type": [first["Type"]], "tag": first["Tags"].split(",")}
         for number in (1, 2, 3):
             _add_option(record, first[f"Option{number} Name"], [row[f"Option{number} Value"] for row in rows])
-        published = first["Published"] or first["Published on online store"] or "true"
-        record.hidden = not cells.flag(published) or first["Status"].lower() in ("draft", "archived", "unlisted")
+        published = first["Published"] or first["Published on online store"]
+        record.hidden = not _is_published(table, first, published) or first["Status"].lower() in (
+            "draft",
+            "archived",
+            "unlisted",
+        )
         variants = [row for row in rows if row["Option1 Value"] or not np.isnan(row.price)] or rows
         record.hidden |= options.hide_sold_out and all(map(_shopify_sold_out, variants))
         batch.add(table, first.line, record)
@@ -93,16 +97,26 @@ def _read_woocommerce(batch: Batch, table: Table, options: Options) -> None:
         for number in range(1, len(row)):
             if name_key(f"Attribute {number} name") in row:
                 _add_option(record, row[f"Attribute {number} name"], _woo_list(row[f"Attribute {number} value(s)"]))
-        record.hidden = not cells.flag(row["Published"] or "1") or row["Visibility in catalog"].lower() == "hidden"
+        record.hidden = (
+            not _is_published(table, row, row["Published"]) or row["Visibility in catalog"].lower() == "hidden"
+        )
         record.hidden |= options.hide_sold_out and all(cells.flag(v["In stock?"] or "1") is False for v in own or [row])
         batch.add(table, row.line, record)
     batch.repeats["items"] += sum(map(len, variations.values()))
 
 
+def _is_published(table: Table, row: _Row, cell: str) -> bool:
+    """WooCommerce writes -1 for a draft."""
+    published = cells.flag(cell or "yes")
+    if published is None and cell.lstrip("'") != "-1":
+        table.reject(row.line, f"Published must be yes or no, not {cell[:40]!r}")
+    return bool(published)
+
+
 def _rows(table: Table, options: Options, *price_columns: str | None) -> list[_Row]:
     """Each row's price is the first of `price_columns` that it fills."""
     prices = [cells.strict_numbers(table, table.column(name), "price", options) for name in price_columns]
-    keys, columns = list(map(name_key, table.frame.columns)), map(table.column, table.frame.columns)
+    keys, columns = list(map(name_key, table.frame.columns)), map(table.ids, table.frame.columns)
     rows = []
     for line, own_prices, own_cells in zip(
         table.frame.index, zip(*prices, strict=True), zip(*columns, strict=True), strict=True

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -53,6 +54,13 @@ class Table:
         if name not in self.frame:
             return pd.Series("", self.frame.index, object)
         return per_value(self.frame[name], lambda cell: unguarded(cell.strip()))
+
+    def ids(self, name: str | None) -> pd.Series:
+        """Like `column`, but where a program wrote every whole number as 12.0, the ids are 12."""
+        cells = self.column(name)
+        if all(re.fullmatch(r"(\d+\.0)?", cell) for cell in cells):
+            return per_value(cells, lambda cell: cell.removesuffix(".0"))
+        return cells
 
     def find(self, *names: str) -> str | None:
         """The first of these columns that it has, however spelled."""
@@ -155,7 +163,9 @@ def _column_names(name: str, line: int, cells: list[str]) -> list[str]:
 
 
 def _text_rows(name: str, content: bytes, bad_rows: dict[int, BadRow]) -> tuple[str, Iterator[Row]]:
-    match = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0).best()
+    matches = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=np.inf)
+    # Bytes are almost never valid UTF-8 by accident, however odd the text looks.
+    match = max(matches, key=lambda match: "utf_8" in match.could_be_from_charset, default=None)
     text = str(match).lstrip("\ufeff").rstrip("\x1a") if match is not None else "\0"
     if "\0" in text:
         raise RefusedError(f"{name} is not a text file or a workbook. Save it as CSV (UTF-8) or xlsx.")

@@ -4,6 +4,9 @@ from typing import Any
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.backends.utils import csrf_input
+from django.template.loader import render_to_string
+from django.utils.safestring import mark_safe
 
 from conversations.catalog.presenting import Card
 from conversations.common.errors import ConflictError
@@ -90,15 +93,18 @@ def _page(visit: Visit, turn: Turn, notice: str | None = None, fragment: bool = 
     context = {
         "catalog": dialogue.shelf.catalog,
         "conversation": dialogue.conversation,
-        "is_trial": dialogue.conversation.origin != Origin.REAL,
+        "token": "" if visit.embedded else csrf_input(visit.request),
         "url": visit.url,
         "embedded": visit.embedded,
         "notice": NOTICES.get(notice or ""),
         "turn": turn,
         "answers": [(earlier.number, presenting.answer_text(earlier, labels)) for earlier in answered],
-        "stage": "dialogue/_list.html" if turn.is_list else "dialogue/_question.html",
     } | (_list_context(visit) if turn.is_list else _question_context(visit, turn, answered))
-    return render(visit.request, str(context["stage"]) if fragment else "dialogue/talk.html", context)
+    stage = render_to_string("list.jinja" if turn.is_list else "question.jinja", context, using="jinja2")
+    if fragment:
+        return HttpResponse(stage)
+    context |= {"stage": mark_safe(stage), "is_trial": dialogue.conversation.origin != Origin.REAL}
+    return render(visit.request, "dialogue/talk.html", context)
 
 
 def _question_context(visit: Visit, turn: Turn, answered: list[Turn]) -> dict[str, Any]:

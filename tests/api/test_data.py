@@ -1,0 +1,135 @@
+import pytest
+
+from conversations.accounts.models import ApiKey
+from conversations.dialogue.models import Conversation
+from tests.shop import PRODUCTS, Api, command, contents, work
+
+
+def test_items_page_through_once_each(api):
+    ids, address = [], "catalogs/shop/items/?page_size=50"
+    while address:
+        page = api("GET", address)
+        ids += [item["id"] for item in page["results"]]
+        address = page["next"] and page["next"].partition("/api/v1/")[2]
+
+    assert ids == list(PRODUCTS)
+
+
+def test_an_item_reads_back_as_it_was_written(api):
+    item = {
+        "id": "a/b c",
+        "title": "<b>Odd</b>",
+        "url": "",
+        "image": "",
+        "description": "",
+        "price": 5.5,
+        "hidden": False,
+    }
+    item |= {"attributes": {"kind": ["Tent"]}, "numbers": {"weight": 2.0}}
+
+    counts = [api("POST", "catalogs/shop/items/", {"items": [item]}) for _ in range(2)]
+
+    assert counts == [{"added": 1, "changed": 0, "unchanged": 0}, {"added": 0, "changed": 0, "unchanged": 1}]
+    assert api("GET", "catalogs/shop/items/a/b c/") == item
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "cause"),
+    [
+        ("items", {"items": [{"id": "p0", "title": "x"}, {"id": "new"}]}, "a new item needs a title"),
+        ("items", {"items": [{"id": "p0", "title": "x"}, {"id": "p1", "url": "javascript:x"}]}, "not an http"),
+        ("items", {"items": [{"id": "p0", "price": "dear"}]}, "items.0.price: "),
+        (
+            "ratings",
+            {"ratings": [{"user": "u", "item": "p0"}, {"user": "u", "item": "nope"}]},
+            "no item with the id 'nope'",
+        ),
+    ],
+)
+def test_a_bulk_upsert_is_all_or_nothing(api, path, body, cause):
+    before = contents()
+
+    assert cause in api("POST", f"catalogs/shop/{path}/", body, 400)["error"]["message"]
+    assert contents() == before
+
+
+def test_ratings(api):
+    given = [{"user": "u0", "item": "p0", "rating": 1.5, "timestamp": 5}, {"user": "new", "item": "p0"}]
+
+    assert api("POST", "catalogs/shop/ratings/", {"ratings": given}) == {"added": 1, "replaced": 1}
+    assert api("GET", "catalogs/shop/ratings/?user=u0&item=p0")["results"] == [given[0] | {"reaction": None}]
+    api("DELETE", "catalogs/shop/ratings/?user=u0&item=p0", status=204)
+    assert ("u0", "p0") not in contents()[1]
+
+
+def test_a_deleted_item_takes_its_ratings_and_can_return(api):
+    api("DELETE", "catalogs/shop/items/p0/", status=204)
+    api("GET", "catalogs/shop/items/p0/", status=404)
+
+    assert api("POST", "catalogs/shop/items/", {"items": [{"id": "p0", "title": "Back"}]})["added"] == 1
+    assert not any(item == "p0" for _, item in contents()[1])
+
+
+def test_a_user_is_listed_exported_and_erased(api):
+    conversation = api.answer(api.start(user="u0"), answer="yes")
+    api.start(user="u1")
+
+    assert [found["id"] for found in api("GET", "catalogs/shop/conversations/?user=u0")["results"]] == [
+        conversation["id"]
+    ]
+    exported = api("GET", "catalogs/shop/users/u0/")
+    assert (len(exported["ratings"]), exported["conversations"][0]["turns"][0]["answer"]) == (8, "yes")
+    api("DELETE", "catalogs/shop/users/u0/", status=204)
+    api("GET", f"conversations/{conversation['id']}/", status=404)
+    assert Conversation.objects.count() == 1
+
+
+def test_training_is_started_and_watched(api):
+    job = api("POST", "catalogs/shop/training-jobs/", {}, 202)
+    assert api("POST", "catalogs/shop/training-jobs/", {}, 202)["id"] == job["id"]
+
+    work()
+
+    done = api("GET", f"catalogs/shop/training-jobs/{job['id']}/")
+    assert (job["status"], job["worker_running"], done["status"], done["version"]) == ("queued", False, "done", 2)
+
+
+def test_keys_work_on_an_unpublished_catalogue_until_revoked(catalog):
+    catalog.change(published=False)
+    api = Api(command("create_api_key", "shop").splitlines()[-1])
+    conversation = api.start()
+
+    ApiKey.objects.all().delete()
+
+    assert api.answer(conversation, 401, answer="yes")["error"]["code"] == "authentication_failed"
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "content_type", "status"),
+    [
+        ("catalogs/shop/conversations/", "{", "application/json", 400),
+        ("catalogs/shop/conversations/", "[]", "application/json", 400),
+        pytest.param("catalogs/shop/conversations/", "[" * 100_000, "application/json", 400, id="deep"),
+        pytest.param("catalogs/shop/conversations/", " " * 11 * 2**20, "application/json", 413, id="large"),
+        ("catalogs/shop/conversations/", "a=1", "text/plain", 415),
+        ("catalogs/shop/conversations", "{}", "application/json", 404),
+        ("catalogs/shop/attributes/", "{}", "application/json", 405),
+    ],
+)
+def test_every_error_has_one_shape(api, path, body, content_type, status):
+    response = api.client.post(f"/api/v1/{path}", body, content_type)
+
+    assert (response.status_code, list(response.json()["error"])) == (status, ["code", "message", "fields"])
+
+
+def test_throttling(api, settings):
+    settings.RFCR_RATES = settings.RFCR_RATES | {"api": (2, 10**9)}
+
+    responses = [api.client.get("/api/v1/catalogs/shop/items/") for _ in range(3)]
+
+    assert [response.status_code for response in responses] == [200, 200, 429]
+    assert int(responses[-1]["Retry-After"]) > 0
+
+
+def test_the_schema_is_valid_and_complete(db):
+    assert "/api/v1/conversations/{id}/answers/" in command("spectacular", "--validate", "--fail-on-warn")

@@ -1,0 +1,108 @@
+"""Jobs on a real worker that gets killed."""
+
+import signal
+import subprocess
+
+import pytest
+
+from benchmarks.generated import write_catalog
+from benchmarks.site import Client, temporary_site
+from conversations.operations.processes import is_healthy, worker_command
+from tests.live.steps import LIVE_ENVIRONMENT, until
+
+pytestmark = pytest.mark.xdist_group("worker")
+
+CATALOG = "/api/v1/catalogs/sample"
+
+
+@pytest.fixture(scope="module")
+def site():
+    with temporary_site(**LIVE_ENVIRONMENT) as site:
+        site.run("load_sample")
+        site.key = site.run("create_api_key", "sample")
+        site.serve(processes=1)
+        yield site
+
+
+def set_iterations(site, count):
+    site.python(
+        "from conversations.training.models import *;"
+        f"TrainingSettings.objects.update_or_create(catalog=Catalog.named('sample'), defaults={{'qmf_iterations': {count}}})"
+    )
+
+
+def test_training_outlives_its_worker(site):
+    client = Client(site, site.key)
+    set_iterations(site, 30_000)
+    job = client.api("POST", f"{CATALOG}/training-jobs/")[1]
+    assert not job["worker_running"]
+
+    def watch():
+        return client.api("GET", f"{CATALOG}/training-jobs/{job['id']}/")[1]
+
+    def serving():
+        return client.api("POST", f"{CATALOG}/conversations/")[1]["model_version"]
+
+    site.group.start("worker", worker_command())
+    until(lambda: watch()["note"].startswith("Training qmf on"))
+    assert watch()["worker_running"]
+    site.group.kill("worker")
+    set_iterations(site, 20)
+
+    until(lambda: watch()["status"] == "queued" and not watch()["worker_running"])
+    assert serving() == 1
+    site.group.start("worker")
+    until(lambda: watch()["status"] == "done")
+    assert serving() == 2
+
+    set_iterations(site, 30_000)
+    job = client.api("POST", f"{CATALOG}/training-jobs/")[1]
+    until(lambda: watch()["note"].startswith("Training qmf on"))
+    client.api("DELETE", f"{CATALOG}/training-jobs/{job['id']}/")
+    until(lambda: watch()["status"] == "cancelled")
+    assert serving() == 2
+
+
+def test_a_killed_import_leaves_the_catalogue_as_it_was(site, tmp_path):
+    client = Client(site, site.key)
+    arguments = write_catalog(tmp_path, items=500, ratings=150_000)
+    watch = (
+        "import time; from conversations.catalog.models import *\n"
+        "while not Rating.objects.filter(since=2).exists(): time.sleep(0.02)"
+    )
+    with subprocess.Popen(site.command("shell", "-v0", "-c", watch), env=site.environment) as first_rows:
+        site.group.start("import", site.command("import_catalog", "sample", *arguments))
+        first_rows.wait(60)
+        assert client.api("POST", f"{CATALOG}/conversations/")[0] == 201
+        site.group.kill("import")
+
+    assert client.api("GET", f"{CATALOG}/items/0/")[0] == 404
+    until(lambda: client.api("POST", f"{CATALOG}/items/", {"items": [{"id": "new", "title": "New"}]})[0] == 200)
+    assert client.api("GET", f"{CATALOG}/items/0/")[0] == 404
+    assert client.api("GET", f"{CATALOG}/ratings/?user=0")[1]["results"] == []
+
+
+def test_serving_needs_no_torch(site):
+    assert "False" in site.python(
+        "import sys, rfcr_site.wsgi; from conversations.dialogue.starting import *;"
+        "start(Catalog.named('sample')).answer(1, 'yes'); print('torch' in sys.modules)"
+    )
+
+
+def test_ctrl_c_stops_everything_and_a_busy_port_is_named(site):
+    taken = subprocess.run(
+        site.command("serve", "--port", site.port), env=site.environment, capture_output=True, text=True
+    )
+    assert (taken.returncode, "Can't listen" in taken.stderr) == (1, True)
+    site.group.kill("web")
+    until(lambda: not is_healthy("127.0.0.1", site.port))
+
+    with subprocess.Popen(
+        site.command("--port", site.port), env=site.environment, stdout=subprocess.PIPE, text=True
+    ) as serve:
+        assert next(line for line in serve.stdout if "Ctrl-C" in line)
+        serve.send_signal(signal.SIGINT)
+        # The output ends only when every process that inherited it has.
+        serve.communicate(timeout=30)
+
+    assert (serve.returncode, is_healthy("127.0.0.1", site.port)) == (0, False)
