@@ -18,7 +18,8 @@ def test_schemathesis_finds_no_server_error(site, tmp_path):
     _, conversation = Client(site, key).api("POST", "/api/v1/catalogs/fuzzed/conversations/", {"user": "u1"})
     (tmp_path / "schemathesis.toml").write_text(
         f'[parameters]\n"path.slug" = "fuzzed"\n'
-        f'[[operations]]\ninclude-path-regex = "^/api/v1/conversations/"\nparameters = {{ "path.id" = "{conversation["id"]}" }}\n'
+        f'[[operations]]\ninclude-path-regex = "^/api/v1/conversations/"\n'
+        f'parameters = {{ "path.id" = "{conversation["id"]}" }}\n'
     )
     checks = "not_a_server_error,response_schema_conformance,status_code_conformance,content_type_conformance"
     options = [

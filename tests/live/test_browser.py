@@ -172,7 +172,9 @@ def test_embedding_from_another_origin(site, visit, tmp_path):
         admin.get_by_label("Sites that may embed it").fill(allowed)
         admin.get_by_role("button", name="Save").click()
         admin.get_by_role("link", name="Overview").click()
-        (tmp_path / "index.html").write_text(f'<link rel="icon" href="data:,">{admin.locator("pre").inner_text()}')
+        (tmp_path / "index.html").write_text(
+            f'<link rel="icon" href="data:,"><body>{admin.locator("pre").inner_text()}'
+        )
 
         page = visit()
         page.goto(allowed)

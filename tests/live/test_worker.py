@@ -27,7 +27,7 @@ def site():
 def set_iterations(site, count):
     site.python(
         "from conversations.training.models import *;"
-        f"TrainingSettings.objects.update_or_create(catalog=Catalog.named('sample'), defaults={{'qmf_iterations': {count}}})"
+        f"own = TrainingSettings.of(Catalog.named('sample')); own.qmf_iterations = {count}; own.save()"
     )
 
 
