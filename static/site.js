@@ -13,6 +13,11 @@ document.addEventListener("htmx:responseError", ({ detail }) => {
 });
 document.addEventListener("htmx:sendError", () => complain("The site can’t be reached just now. Please try again."));
 
+// A screen reader starts at the new question. The autofocus attribute would not work inside another site's frame.
+const focusNews = () => document.querySelector("[data-focus]")?.focus({ preventScroll: true });
+if (window === parent) focusNews();
+document.addEventListener("htmx:afterSwap", focusNews);
+
 // When a card leaves the list, the keyboard carries on from the one that takes its place.
 let cardPosition = -1;
 document.addEventListener("htmx:beforeSwap", () => {

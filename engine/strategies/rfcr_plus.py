@@ -60,7 +60,8 @@ class RfcrPlus(Strategy):
         return (self.belief(row) + weight * self.prior(row)) / (1 + weight) if weight else self.belief(row)
 
     def reasons(self, row: int, items: Indices) -> list[Indices]:
-        return self._priors[row].reasons(items, REASONS)
+        prior: Prior = self._priors[row]
+        return prior.reasons(items, REASONS)
 
     def questions(self, rows: Sequence[int]) -> list[Move | None]:
         beliefs = np.array([self.belief(row) for row in rows])
