@@ -21,6 +21,7 @@ class Stage(StrEnum):
     OPENING = "opening"
     LQS = "lqs"
     GQS = "gqs"
+    POLICY = "policy"  # chosen by a baseline's learned policy
     LIST = "list"
 
 
@@ -29,6 +30,7 @@ class Settings:
     questions: int = 5  # Q: the most questions, or screens, before each list
     local_questions: int | None = None  # Q1; each strategy has its own default
     style: Kind = Kind.YES_NO
+    options: int = 6  # the most on a choice screen
     error_rate: float = 0.02  # ε: the assumed share of wrong answers
     taste_weight: float = 0.0  # w: the weight of long-term taste beside the belief
     # With a limit, lists compete with questions from the first turn on, as in the multi-round protocol.

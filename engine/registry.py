@@ -1,5 +1,6 @@
 from collections.abc import Iterable
 
+from engine.baselines import ear, estimation, silent, variants
 from engine.errors import EngineError
 from engine.parts.base import Part
 from engine.strategies.base import Strategy
@@ -13,6 +14,24 @@ STRATEGIES: dict[str, type[Strategy]] = {
     for strategy in (
         RfcrPlus,
         Rfcr,
+        variants.RandomLocal,
+        variants.RandomGlobal,
+        variants.WithoutLocal,
+        variants.WithoutGlobal,
+        variants.LinUcb,
+        variants.ConTs,
+        variants.MaxEntropy,
+        variants.Qrec,
+        ear.Ear,
+        ear.Crm,
+        estimation.AbsGreedy,
+        ear.Scpr,
+        ear.Fpan,
+        silent.Popular,
+        silent.OfflineQmf,
+        silent.Ncf,
+        silent.Ngcf,
+        silent.LightGcn,
     )
 }
 

@@ -93,6 +93,15 @@ class Strategy(ABC):
             return np.inf
         return self.settings.action_limit - len(self.transcripts[row]) + self.count(row, Stage.OPENING)
 
+    def may_list_early(self, row: int) -> bool:
+        """Before the first list of an ordinary conversation, the questions come first."""
+        return self.settings.action_limit is not None or self.count(row, Stage.LIST) > 0
+
+    def random(self, row: int) -> np.random.Generator:
+        """The same at the same turn of the same conversation, wherever it is replayed."""
+        said = [attribute for _, chosen in self.transcripts[row] for attribute in chosen or ()]
+        return np.random.default_rng([self.openings[row].seed, len(self.transcripts[row]), *said])
+
     def _changed(self, row: int) -> None:
         """Forgets what was worked out from the row's state."""
         self._rankings.pop(row, None)

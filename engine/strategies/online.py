@@ -32,7 +32,8 @@ class OnlineFactors:
             self._columns[0, trained.items] = trained.likings
             self._trained_user = fixed.users[opening.user]
         self._columns[1, opening.history.items] = as_ratings(opening.history.likings)
-        self._g_columns = np.array([fixed.g_transposed_times(column) for column in self._columns])  # LᵀG
+        self._g_columns = np.zeros((3, len(fixed.p)))  # LᵀG
+        self._g_columns[:2] = [fixed.g_transposed_times(column) for column in self._columns[:2]]
         self._sweep: _Sweep | None = None
         # A newcomer has no offline vector, and takes the one that their ratings alone give.
         self.user: Floats = self._trained_user if opening.user is not None else self._solve_user()

@@ -75,7 +75,7 @@ class RfcrPlus(Strategy):
 
     def _ready_to_list(self, row: int, worth: Floats) -> bool:
         leading = self.belief(row)[self.rank(row).items]
-        if self.settings.action_limit is None and not self.count(row, Stage.LIST):
+        if not self.may_list_early(row):
             # Ten items are most of a small catalogue, where questions still decide which come first.
             shortlist = min(LIST_LENGTH, 1 + self.graph.offer_count // 8)
             return bool(leading[:shortlist].sum() >= ALL_BUT_CERTAIN)
@@ -90,7 +90,7 @@ class RfcrPlus(Strategy):
             if local.max(initial=-np.inf) > LOCAL_SHARE * worth.max(initial=-np.inf):
                 stage, worth = Stage.LQS, local
         if self.settings.style == Kind.CHOICE:
-            return best_screen(self.graph, self.belief(row), worth, stage)
+            return best_screen(self.graph, self.belief(row), worth, stage, self.settings.options)
         return best_question(worth, stage)
 
     def _in_local_stage(self, row: int) -> bool:

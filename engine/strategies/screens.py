@@ -9,7 +9,6 @@ from engine.conversation import Kind, Move, Stage
 from engine.parts.graph import Graph
 from engine.strategies.search import VARIANT_SHARE
 
-OPTIONS = 6
 SHORTLIST = 48  # attributes considered for a mixed screen
 FACETS_TRIED = 3
 FACET_SHORTLIST = 16
@@ -26,7 +25,7 @@ class _Screen(NamedTuple):
         return sum(bits for _, bits in self.options)
 
 
-def best_screen(graph: Graph, belief: Floats, worth: Floats, stage: Stage) -> Move | None:
+def best_screen(graph: Graph, belief: Floats, worth: Floats, stage: Stage, size: int) -> Move | None:
     """`worth` is each attribute's information alone, or minus infinity for one that may not be asked."""
     pool = top(worth, SHORTLIST)
     if not len(pool):
@@ -36,14 +35,14 @@ def best_screen(graph: Graph, belief: Floats, worth: Floats, stage: Stage) -> Mo
 
     def screen_from(attributes: Indices) -> _Screen:
         discounts = np.where(graph.variants[attributes], VARIANT_SHARE, 1)
-        return _greedy_screen(attributes, links[:, attributes].toarray(), weights, discounts)
+        return _greedy_screen(attributes, links[:, attributes].toarray(), weights, discounts, size)
 
     screen = screen_from(pool)
     if len(set(graph.facets[[attribute for attribute, _ in screen.options]])) > 1:
         pools = [
             top(np.where(graph.facets == facet, worth, -np.inf), FACET_SHORTLIST) for facet in set(graph.facets[pool])
         ]
-        promising = sorted(pools, key=lambda own: -worth[own[:OPTIONS]].sum())[:FACETS_TRIED]
+        promising = sorted(pools, key=lambda own: -worth[own[:size]].sum())[:FACETS_TRIED]
         tidy = max(map(screen_from, promising), key=lambda candidate: candidate.bits)
         if tidy.bits >= ONE_FACET_SHARE * screen.bits:
             screen = tidy
@@ -60,11 +59,11 @@ def _thinned(belief: Floats) -> tuple[Indices, Floats]:
     return items, (counts / PARTICLES).astype(np.float32)
 
 
-def _greedy_screen(attributes: Indices, has: Floats, weights: Floats, discounts: Floats) -> _Screen:
+def _greedy_screen(attributes: Indices, has: Floats, weights: Floats, discounts: Floats, most: int) -> _Screen:
     """Adds, each time, the attribute that best splits the groups of items that the screen can't yet tell apart."""
     options: list[tuple[int, float]] = []
     groups = np.zeros(len(weights), np.int64)
-    for size in range(min(OPTIONS, len(attributes))):
+    for size in range(min(most, len(attributes))):
         membership = np.zeros((2**size, len(weights)), np.float32)
         membership[groups, np.arange(len(weights))] = weights
         masses = membership.sum(axis=1)

@@ -22,9 +22,32 @@ class QmfConfig:
 
 
 @dataclass(frozen=True)
+class RankerConfig:
+    """For the baselines' embeddings."""
+
+    dimensions: int = 64
+    learning_rate: float = 0.01
+    regularisation: float = 0.002  # L2, on the vectors of each batch
+    batch_size: int = 4096
+    epochs: int = 60
+    patience: int = 4  # epochs without a better validation score
+
+
+@dataclass(frozen=True)
+class PolicyConfig:
+    imitation_episodes: int = 1500
+    episodes: int = 6000
+    episodes_per_pair: int = 5  # at most, so that a small catalogue trains quickly
+    learning_rate: float = 0.001
+    bandit_episodes: int = 600
+
+
+@dataclass(frozen=True)
 class TrainingConfig:
     taste: TasteConfig = TasteConfig()
     qmf: QmfConfig = QmfConfig()
+    ranker: RankerConfig = RankerConfig()
+    policy: PolicyConfig = PolicyConfig()
     seed: int = 0
 
 

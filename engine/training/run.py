@@ -1,6 +1,6 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import cast
+from typing import TypeVar, cast
 
 import torch
 from scipy.sparse import csr_array
@@ -9,6 +9,8 @@ from engine.data import Dataset
 from engine.model import P
 from engine.parts.base import Part
 from engine.training.config import Reporter, Step, TrainingConfig
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -22,12 +24,19 @@ class Run:
     report: Reporter
     trainers: dict[type[Part], Callable[["Run"], Part]]
     _parts: dict[type[Part], Part] = field(default_factory=dict)
+    _shared: dict[str, object] = field(default_factory=dict)
 
     def part(self, kind: type[P]) -> P:
         """Trains each part once, however many strategies or other parts need it."""
         if kind not in self._parts:
             self._parts[kind] = self.trainers[kind](self)
         return cast(P, self._parts[kind])
+
+    def shared(self, name: str, build: Callable[[], T]) -> T:
+        """Something costly that several trainers need."""
+        if name not in self._shared:
+            self._shared[name] = build()
+        return cast(T, self._shared[name])
 
     def repeat(self, kind: type[Part], epoch: Callable[[], float], epochs: int) -> None:
         for number in range(1, epochs + 1):

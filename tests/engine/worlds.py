@@ -11,9 +11,14 @@ from engine.model import Model
 from engine.parts.graph import Graph
 from engine.parts.taste import Taste, default_weights
 from engine.training import pipeline
-from engine.training.config import QmfConfig, TasteConfig, TrainingConfig
+from engine.training.config import PolicyConfig, QmfConfig, RankerConfig, TasteConfig, TrainingConfig
 
-QUICK = TrainingConfig(taste=TasteConfig(dimensions=8), qmf=QmfConfig(dimensions=8, iterations=40, learning_rate=0.05))
+QUICK = TrainingConfig(
+    taste=TasteConfig(dimensions=8),
+    qmf=QmfConfig(dimensions=8, iterations=40, learning_rate=0.05),
+    ranker=RankerConfig(dimensions=8, learning_rate=0.05, epochs=15, batch_size=512),
+    policy=PolicyConfig(64, 64, bandit_episodes=20),
+)
 TRIBES = 4
 
 

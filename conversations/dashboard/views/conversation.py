@@ -20,8 +20,14 @@ from conversations.dialogue.presenting import answer_text, turn_text
 from conversations.dialogue.views.doors import owns
 from engine.conversation import Kind, Stage
 
-STAGE_NAMES = {"opening": "Opening", "lqs": "LQS", "gqs": "GQS", "list": "List"}
-PLAIN_STAGE_NAMES = {"opening": "Your wish", "lqs": "From your history", "gqs": "Narrowing down", "list": "List"}
+STAGE_NAMES = {"opening": "Opening", "lqs": "LQS", "gqs": "GQS", "policy": "Policy", "list": "List"}
+PLAIN_STAGE_NAMES = {
+    "opening": "Your wish",
+    "lqs": "From your history",
+    "gqs": "Narrowing down",
+    "policy": "Narrowing down",
+    "list": "List",
+}
 MATCHES_EXPLAINED = 5
 
 

@@ -1,0 +1,62 @@
+"""Methods that ask nothing."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from engine.arrays import Floats, padded, softmax
+from engine.conversation import Move
+from engine.parts import embeddings
+from engine.parts.qmf import Qmf
+from engine.strategies.base import Strategy
+from engine.strategies.online import OnlineFactors
+
+
+class Silent(Strategy):
+    def questions(self, rows: Sequence[int]) -> list[Move | None]:
+        return [None] * len(rows)
+
+    def belief(self, row: int) -> Floats:
+        return softmax(np.where(self.misses[row] < np.inf, self.scores(row), -np.inf))
+
+
+class Popular(Silent):
+    name = "popular"
+    needs = (embeddings.Popularity,)
+
+    def scores(self, row: int) -> Floats:
+        return np.log1p(padded(self.model[embeddings.Popularity].counts, self.graph.item_count))
+
+
+class OfflineQmf(Silent):
+    name = "qmf"
+    needs = (Qmf,)
+
+    def scores(self, row: int) -> Floats:
+        qmf = self.model[Qmf]
+        factors = OnlineFactors(qmf, self.openings[row], self.graph.item_count)
+        return factors.items_times(qmf.p * factors.user)
+
+
+class _Embedded(Silent):
+    needs: ClassVar[tuple[type[embeddings.Embeddings]]]
+
+    def scores(self, row: int) -> Floats:
+        vectors = self.model[self.needs[0]]
+        return vectors.item_scores(vectors.user_vector(self.openings[row]), self.graph.item_count)
+
+
+class Ncf(_Embedded):
+    name = "ncf"
+    needs = (embeddings.Ncf,)
+
+
+class Ngcf(_Embedded):
+    name = "ngcf"
+    needs = (embeddings.Ngcf,)
+
+
+class LightGcn(_Embedded):
+    name = "lightgcn"
+    needs = (embeddings.LightGcn,)

@@ -1,0 +1,57 @@
+from dataclasses import dataclass
+from typing import Any
+
+from engine.arrays import Floats, Indices
+from engine.parts.base import Part
+
+
+@dataclass(frozen=True, eq=False)
+class Policy(Part):
+    """One hidden ReLU layer from a state to a value for each action. The last action is to recommend."""
+
+    hidden: Floats
+    hidden_bias: Floats
+    output: Floats
+    output_bias: Floats
+    facets: Indices  # of each attribute that it was trained with
+
+    def values(self, states: Any) -> Any:
+        return (states @ self.hidden + self.hidden_bias).clip(min=0) @ self.output + self.output_bias
+
+
+class EarPolicy(Policy):
+    name = "ear-policy"
+
+
+class EarFacetPolicy(Policy):
+    name = "ear-facet-policy"
+
+
+class CrmPolicy(Policy):
+    name = "crm-policy"
+
+
+class FpanPolicy(Policy):
+    name = "fpan-policy"
+
+
+class ScprPolicy(Policy):
+    name = "scpr-policy"
+
+
+@dataclass(frozen=True, eq=False)
+class SplitBandit(Part):
+    """LinUCB's estimate of the NDCG that each split of the questions gives a user."""
+
+    name = "split-bandit"
+
+    coefficients: Floats  # splits × (D + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class AttributeArms(Part):
+    """For ConTS: each attribute as the mean of its items' QMF vectors, of unit length."""
+
+    name = "attribute-arms"
+
+    vectors: Floats
