@@ -36,7 +36,7 @@ class RankerConfig:
 @dataclass(frozen=True)
 class PolicyConfig:
     imitation_episodes: int = 1500
-    episodes: int = 6000
+    episodes: int = 10_000
     episodes_per_pair: int = 5  # at most, so that a small catalogue trains quickly
     learning_rate: float = 0.001
     bandit_episodes: int = 600

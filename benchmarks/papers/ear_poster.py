@@ -1,0 +1,128 @@
+"""The EAR poster's experiments, on LastFM."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from benchmarks import datasets
+from benchmarks.papers.document import Document
+from benchmarks.papers.lab import CONVERSATIONS, Lab, Results
+from benchmarks.report import Figure
+from engine.arrays import Mask, entries
+from engine.baselines.ear import Ear
+from engine.baselines.variants import MaxEntropy
+from engine.evaluation.metrics import Estimate, estimate
+from engine.evaluation.protocols import Protocol
+from engine.evaluation.split import Split, sample_pairs
+from engine.model import Model
+from engine.parts.embeddings import AttributeEmbeddings, EarFm
+from engine.registry import STRATEGIES
+from engine.training.baselines import attribute_aware
+from engine.training.baselines.policies import reinforce
+from engine.training.baselines.samples import Contexts
+
+METHODS = ("rfcr-plus", "max-entropy", "ear", "crm", "abs-greedy", "scpr", "fpan")
+METRICS = ("sr@5", "sr@10", "sr@15", "average_turns")
+POSTER = {
+    "ear": ".020 / .243 / .429 / 12.45",
+    "no entropy": ".051 / .190 / .346 / 12.82",
+    "no preference": ".024 / .231 / .407 / 12.55",
+    "no history": ".021 / .236 / .424 / 12.50",
+    "no length": ".013 / .230 / .416 / 12.56",
+    "no reflection": ".020 / .217 / .393 / 12.67",
+}
+FM_VARIANTS = {
+    "FM": (attribute_aware.Fm, "plain-fm", ".521 / .727"),
+    "FM+A": (attribute_aware.AttributeAwareFm, "fm-a", ".724 / .629"),
+    "FM+A+MT": (attribute_aware.MultiTaskFm, "ear-fm", ".742 / .760"),
+}
+
+
+class MaxEntropyOnYeses(MaxEntropy):
+    """As the multi-round papers run it: a no leaves the candidates as they are."""
+
+    name = "max-entropy, ignoring no"
+
+    def remaining(self, row: int) -> Mask:
+        remaining: Mask = self.misses[row] < np.inf
+        for _, chosen in self.transcripts[row]:
+            for attribute in chosen or ():
+                remaining &= np.isin(np.arange(len(remaining)), self.graph.items_with(attribute))
+        return remaining
+
+
+class Unreflecting(Ear):
+    name = "no reflection"
+    reflects = False
+
+
+def reproduce(document: Document) -> Iterator[Figure]:
+    lab = Lab("lastfm", datasets.lastfm(), Protocol.MULTI_ROUND)
+    aucs = {name: _aucs(lab.split, lab.ranker(ranker, part)) for name, (ranker, part, _) in FM_VARIANTS.items()}
+    rows = ([name, *aucs[name], FM_VARIANTS[name][2]] for name in aucs)
+    document.table("LastFM: AUC of the estimation stage", ["Model", "Items", "Attributes", "Poster"], rows)
+    for at, what in enumerate(("item", "attribute")):
+        ours, plain = aucs["FM+A+MT"][at].mean, aucs["FM"][at].mean
+        yield Figure(f"LastFM: {what} AUC of FM+A+MT, less FM's", ours - plain, f"{ours:.3f} against {plain:.3f}", 0)
+
+    results = {
+        strategy.name: lab.test(strategy) for strategy in (*map(STRATEGIES.__getitem__, METHODS), MaxEntropyOnYeses)
+    }
+    _tabulate(document, "LastFM: multi-round", results)
+    document.bars("LastFM, multi-round", "SR@15", {name: own["sr@15"] for name, own in results.items()})
+    ear, greedy = results["ear"]["sr@15"], results["abs-greedy"]["sr@15"]
+    yield Figure("LastFM: SR@15 of ear", ear.mean, f"± {ear.margin:.3f}; the poster 0.429", 0.38)
+    yield Figure("LastFM: SR@15 of ear, less abs-greedy's", ear.mean - greedy.mean, f"abs-greedy {greedy}", 0)
+    ours, rival = (
+        results.pop("rfcr-plus")["average_turns"].mean,
+        min(results, key=lambda name: results[name]["average_turns"]),
+    )
+    lead = results[rival]["average_turns"].mean - ours
+    yield Figure("LastFM: turns that rfcr-plus saves on the next best", lead, f"{ours:.2f}; next is {rival}", 0)
+
+    _tabulate(document, "LastFM: ablations of EAR", {"ear": results["ear"]} | dict(_ablations(lab)))
+    seconds = {name: lab.seconds(STRATEGIES[name]) for name in METHODS}
+    document.table(
+        "LastFM: seconds to train, on one thread", list(seconds), [[f"{own:.0f}" for own in seconds.values()]]
+    )
+    yield Figure(
+        "LastFM: the longest training, minutes",
+        max(seconds.values()) / 60,
+        max(seconds, key=seconds.__getitem__),
+        at_most=10,
+    )
+
+
+def _ablations(lab: Lab) -> Iterator[tuple[str, Results]]:
+    rate = lab.choices["ear-policy"]["value"]
+    for dropped in Ear.state_parts:
+        kept = tuple(part for part in Ear.state_parts if part != dropped)
+        strategy: type[Ear] = type("Ablated", (Ear,), {"name": f"no {dropped}", "state_parts": kept})
+        policy = lab.policy(strategy, f"ear-policy-no-{dropped}", partial(reinforce, strategy=strategy), (rate,))
+        yield strategy.name, lab.test(strategy, model=Model(lab.split.train.graph, [lab.model(Ear)[EarFm], policy]))
+    yield Unreflecting.name, lab.test(Unreflecting)
+
+
+def _tabulate(document: Document, title: str, results: dict[str, Results]) -> None:
+    rows = ([name, *(own[metric] for metric in METRICS), POSTER.get(name, "")] for name, own in results.items())
+    document.table(title, ["Method", "SR@5", "SR@10", "SR@15", "Turns", "Poster"], rows)
+
+
+def _aucs(split: Split, vectors: AttributeEmbeddings) -> tuple[Estimate, Estimate]:
+    """The share of negatives below the positive: unseen items that fit the context, or attributes that the target lacks."""
+    graph, random, pairs = split.train.graph, np.random.default_rng(0), sample_pairs(split.test, 5 * CONVERSATIONS)
+    contexts, has = Contexts(graph, np.unique(pairs[:, 1]), random), graph.links.toarray() > 0
+    shares: tuple[list[tuple[float, int]], ...] = ([], [])
+    for (user, target), context in zip(pairs, contexts.attributes[contexts.draw(pairs[:, 1], random)], strict=True):
+        accepted = context[context >= 0]
+        preference = vectors.users[user] + vectors.attributes[accepted].sum(axis=0)
+        rivals = has[:, accepted].all(axis=1)
+        rivals[[target, *entries(split.train.ratings, user)]] = False
+        unrevealed = np.setdiff1d(graph.attributes_of(target), accepted)
+        tasks = (vectors.items, [target], rivals), (vectors.attributes, unrevealed, ~has[target])
+        for own, (table, positives, negatives) in zip(shares, tasks, strict=True):
+            if len(positives) and negatives.any():
+                own.append(((table[negatives] @ preference < (table[positives] @ preference)[:, None]).mean(), user))
+    items, attributes = (estimate(*np.array(own).T) for own in shares)
+    return items, attributes
