@@ -12,7 +12,9 @@
 
   addEventListener("message", ({ source, data, origin: sender }) => {
     if (source !== frame.contentWindow || sender !== origin) return;
+    const shrinks = data.height < frame.offsetHeight - 200 && frame.getBoundingClientRect().top < 0;
     frame.style.height = `${data.height}px`;
+    if (shrinks) frame.scrollIntoView();
     // Kept by the host page, so that a reload carries on with no third-party cookie.
     sessionStorage.setItem(memory, data.path);
   });

@@ -13,6 +13,9 @@ document.addEventListener("htmx:responseError", ({ detail }) => {
 });
 document.addEventListener("htmx:sendError", () => complain("The site can’t be reached just now. Please try again."));
 
+// However slow a double click is, its second half must not land on the next question.
+document.addEventListener("click", (event) => event.detail > 1 && event.target.closest("#stage button") && event.preventDefault(), true);
+
 // A screen reader starts at the new question. The autofocus attribute would not work inside another site's frame.
 const focusNews = () => document.querySelector("[data-focus]")?.focus({ preventScroll: true });
 if (window === parent) focusNews();

@@ -110,7 +110,7 @@ def _tabulate(document: Document, title: str, results: dict[str, Results]) -> No
 
 
 def _aucs(split: Split, vectors: AttributeEmbeddings) -> tuple[Estimate, Estimate]:
-    """The share of negatives below the positive: unseen items that fit the context, or attributes that the target lacks."""
+    """The share of negatives below the positive: unseen items that fit the context, or attributes it lacks."""
     graph, random, pairs = split.train.graph, np.random.default_rng(0), sample_pairs(split.test, 5 * CONVERSATIONS)
     contexts, has = Contexts(graph, np.unique(pairs[:, 1]), random), graph.links.toarray() > 0
     shares: tuple[list[tuple[float, int]], ...] = ([], [])

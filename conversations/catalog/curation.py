@@ -5,6 +5,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db.models import Model
 
+from conversations.catalog.lifecycle import name_for
 from conversations.catalog.models import Attribute, Catalog, Facet, Item
 from conversations.catalog.wording import default_phrase
 from conversations.common.bulk import chunks
@@ -36,6 +37,11 @@ def describe(catalog: Catalog) -> dict[str, Any]:
             for attribute in attributes
             if not attribute.asked or attribute.phrase != default_phrase(attribute.facet.name, attribute.value)
         ],
+        "edges": {
+            name: edges
+            for name, edges in Facet.objects.current(catalog).order_by("name").values_list("name", "edges")
+            if edges
+        },
         "withheld": sorted(Item.objects.filter(catalog=catalog, withheld=True).values_list("external_id", flat=True)),
     }
 
@@ -51,13 +57,15 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
                 _cleaned(Attribute, ATTRIBUTE_FIELDS, attribute) | {"facet": str(attribute["facet"])}
                 for attribute in given["attributes"]
             ],
+            "edges": {str(name): sorted(map(float, edges)) for name, edges in given["edges"].items()},
             "withheld": list(map(str, given["withheld"])),
         }
-    except (KeyError, TypeError, ValidationError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError, ValidationError) as error:
         raise RefusedError(f"catalog.json is damaged: {error!r}") from error
 
 
-def apply(catalog: Catalog, curation: dict[str, Any]) -> None:
+def apply(catalog: Catalog, curation: dict[str, Any], is_first_import: bool) -> None:
+    """A catalogue that already had items keeps its own settings, and one that was given a name keeps that."""
     if not curation:
         return
     for facet in curation["facets"]:
@@ -69,7 +77,9 @@ def apply(catalog: Catalog, curation: dict[str, Any]) -> None:
         same.update(phrase=attribute["phrase"], asked=attribute["asked"])
     for external_ids in chunks(curation["withheld"]):
         Item.objects.filter(catalog=catalog, external_id__in=external_ids).update(withheld=True)
-    catalog.change(**curation["settings"])
+    if is_first_import:
+        name = curation["settings"]["name"] if catalog.name == name_for(catalog.slug) else catalog.name
+        catalog.change(**curation["settings"] | {"name": name})
 
 
 def _cleaned(model: type[Model], names: tuple[str, ...], given: dict[str, Any]) -> dict[str, Any]:

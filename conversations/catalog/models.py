@@ -35,6 +35,7 @@ class Catalog(models.Model):
     name = models.CharField(max_length=100)
     description = models.CharField(max_length=300, blank=True, help_text="Shown to visitors under the name.")
     currency = models.CharField(max_length=5, blank=True, help_text="Written before prices, such as £ or $.")
+    shop_url = models.URLField(blank=True)  # where a shop export's products are
     published = models.BooleanField(default=False)
     simulated = models.BooleanField(
         default=False
@@ -192,6 +193,7 @@ class Item(models.Model):
 class Availability(models.TextChoices):
     SHOWN = "shown"
     HIDDEN = "hidden", "Hidden in the source"
+    SOLD_OUT = "sold-out", "Sold out"
     MISSING = "missing", "Missing from the last file"
     DELETED = "deleted"  # kept as a marker, since trained models still have a row for the item
 

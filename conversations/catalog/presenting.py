@@ -45,6 +45,11 @@ class Label(NamedTuple):
     def __str__(self) -> str:
         return f"{self.facet}: {self.value}"
 
+    @property
+    def bare(self) -> str:
+        """For places that name the facet anyway."""
+        return self.value if self.text.endswith(f": {self.value}") else self.text
+
 
 def cards_of(catalog: Catalog, item_ids: Collection[int]) -> dict[int, Card]:
     cards = {}

@@ -9,6 +9,7 @@ import numpy as np
 from conversations.catalog.text import words_of
 
 MOST_RANGES = 6
+WORTH_CUTTING_ANEW = 0.3  # the drop in the largest range's share of the items
 RANGES_SUFFIX = " (ranges)"  # marks such a facet's column in an export, where its name alone might mean something else
 _ROUND_NUMBERS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 7.5, 10)
 
@@ -36,6 +37,18 @@ def edges_for(facet: str, numbers: Sequence[float]) -> list[float]:
     if (values == values.round()).all():
         edges = [float(math.ceil(edge)) for edge in edges]
     return sorted({edge for edge in edges if values.min() < edge <= values.max()}) or [float(values.max())]
+
+
+def edges_kept_or_cut(facet: str, numbers: Sequence[float], old: list[float]) -> list[float]:
+    """Open conversations have answered about the old ranges, so those stay unless new ones are much better."""
+
+    def largest_share(edges: list[float]) -> float:
+        return float(
+            np.bincount(np.searchsorted(edges, numbers, side="right"), minlength=1).max() / max(len(numbers), 1)
+        )
+
+    new = edges_for(facet, numbers)
+    return old if old and largest_share(old) < largest_share(new) + WORTH_CUTTING_ANEW else new
 
 
 def range_of(facet: str, number: float, edges: Sequence[float]) -> str:

@@ -3,11 +3,22 @@
 import math
 import re
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from conversations.catalog import limits
-from conversations.catalog.text import tidy
+from conversations.catalog.text import name_key, tidy
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#]+([/?#].*)?", re.IGNORECASE)
+
+
+class Stock(StrEnum):
+    IN = "in"
+    OUT = "out"
+    HIDE = "hide"  # out, and the admin has asked for such items to be hidden
+
+    @classmethod
+    def of(cls, sold_out: bool, hide: bool) -> "Stock":
+        return cls.IN if not sold_out else cls.HIDE if hide else cls.OUT
 
 
 @dataclass(slots=True)
@@ -20,6 +31,8 @@ class ItemRecord:
     image: str | None = None
     description: str | None = None
     hidden: bool | None = None
+    stock: Stock | None = None
+    in_file: bool = False  # it has a row in an items file, and so is not missing
     values: dict[str, list[str]] = field(default_factory=dict)  # by facet name; an empty list clears the facet
     numbers: dict[str, float | None] = field(default_factory=dict)  # by facet name; asked as ranges
 
@@ -45,7 +58,7 @@ class ItemRecord:
             for number in self.numbers.values()
         ):
             return "a number is too large"
-        if (self.numbers.get("price") or 0) < 0:
+        if any((number or 0) < 0 for name, number in self.numbers.items() if name_key(name) == "price"):
             return "the price is negative"
         if sum(map(len, self.values.values())) > limits.ATTRIBUTES_PER_ITEM:
             return f"the item has more than {limits.ATTRIBUTES_PER_ITEM:,} attributes"

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from conversations.catalog.models import Availability, Catalog, Listing, ListingQuerySet
-from conversations.catalog.ranges import edges_for, range_of
-from conversations.catalog.records import ItemRecord
+from conversations.catalog.ranges import edges_kept_or_cut, range_of
+from conversations.catalog.records import ItemRecord, Stock
 from conversations.catalog.text import tidy
 from conversations.catalog.vocabulary import Pair, Vocabulary
 from conversations.common.bulk import chunks
@@ -82,15 +82,12 @@ class Revision:
         attributes = {pair for pair in old.attributes if pair[0] not in replaced} | {pair for pair in given if pair}
         numbers = {name: number for name, number in old.numbers if name not in replaced}
         numbers |= {facet(name): number for name, number in record.numbers.items() if number is not None}
-        hidden = old.availability == Availability.HIDDEN if record.hidden is None else record.hidden
-        # An attributes file alone does not bring back an item that went missing from the items file.
-        still_missing = old.availability == Availability.MISSING and record.title is None and record.hidden is None
         return Content(
             old.title if record.title is None else tidy(record.title),
             old.url if record.url is None else record.url,
             old.image if record.image is None else record.image,
             old.description if record.description is None else record.description.replace("\r\n", "\n"),
-            old.availability if still_missing else (Availability.HIDDEN if hidden else Availability.SHOWN).value,
+            _availability(old.availability, record).value,
             tuple(sorted(attributes)),
             tuple(sorted(numbers.items())),
         )
@@ -101,7 +98,7 @@ class Revision:
             for content in self.after.values():
                 for name, number in content.numbers:
                     numbers[name].append(number)
-            self.edges |= {name: edges_for(name, numbers[name]) for name in facets}
+            self.edges |= {name: edges_kept_or_cut(name, numbers[name], self.edges.get(name, [])) for name in facets}
         for external_id, content in self.after.items():
             if ranged := {name: number for name, number in content.numbers if name in facets}:
                 labels = (
@@ -111,3 +108,17 @@ class Revision:
                 )
                 attributes = {pair for pair in content.attributes if pair[0] not in ranged} | set(filter(None, labels))
                 self.after[external_id] = content._replace(attributes=tuple(sorted(attributes)))
+
+
+def _availability(old: str, record: ItemRecord) -> Availability:
+    """Each reason for hiding an item ends only when the same kind of news undoes it."""
+    if old == Availability.HIDDEN if record.hidden is None else record.hidden:
+        return Availability.HIDDEN
+    if record.stock == Stock.HIDE or (old == Availability.SOLD_OUT and record.stock == Stock.OUT):
+        return Availability.SOLD_OUT
+    unsaid = record.hidden is None and not record.in_file
+    if (old == Availability.MISSING and unsaid) or (
+        old == Availability.SOLD_OUT and record.hidden is None and not record.stock
+    ):
+        return Availability(old)
+    return Availability.SHOWN

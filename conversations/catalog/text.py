@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 PLACEHOLDERS = frozenset(
-    {"", "-", "--", "–", "—", "?", "n/a", "#n/a", "n.a.", "nan", "none", "null", "tbd", "\\n", "unknown"}
+    {"", "-", "--", "–", "—", "?", "n/a", "#n/a", "n.a.", "nan", "null", "tbd", "\\n", "unknown"}
     | {"not available", "not applicable", "unspecified", "(no genres listed)", "default title", "uncategorized"}
 )
 

@@ -1,9 +1,10 @@
 """How questions are worded until an admin says otherwise."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
-from conversations.catalog.text import spelling_key, words_of
+from conversations.catalog.text import name_key, spelling_key, words_of
 
 PLACEHOLDER = "{value}"
 MIXED_PROMPT = "Which of these appeal to you?"
@@ -59,6 +60,7 @@ _GENRE_PHRASES = {
 _TYPE_PHRASES = {"movie": "a movie", "tv": "a TV series", "special": "a special", "ova": "an OVA", "ona": "an ONA"}
 
 
+@cache
 def default_wording(facet: str) -> Wording:
     words = words_of(facet)
     for names, wording in _WORDINGS.items():
@@ -68,6 +70,12 @@ def default_wording(facet: str) -> Wording:
     if label in ("episodes", "pages", "players", "seasons", "minutes", "bedrooms", "speeds"):
         return Wording(f"Would {PLACEHOLDER} {label} suit you?", f"How many {label}?")
     return Wording(f"For {label}, would you like {PLACEHOLDER}?", f"What would you like for {label}?")
+
+
+@cache
+def is_telling(facet: str) -> bool:
+    """Whether its value belongs on an item's card, where a title such as "Cinder" says too little."""
+    return not {"type", "kind", "category", "brand", "vendor", "author", "director"}.isdisjoint(words_of(facet))
 
 
 def offers_a_choice(facet: str) -> bool:
@@ -92,6 +100,8 @@ def label_of(facet: str, value: str, currency: str) -> str:
 
 
 def question_about(facet: str, template: str, phrase: str, currency: str) -> str:
+    if template == default_wording(facet).question and name_key(phrase) == name_key(facet):
+        template = default_wording("tag").question  # a yes/no column, whose one value is its name
     # `replace`, not `format`: the admin's wording is text, and never reaches into objects.
     return template.replace(PLACEHOLDER, with_currency(phrase, currency) if facet == "price" else phrase)
 

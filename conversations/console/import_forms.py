@@ -5,7 +5,16 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.text import slugify
 
-from conversations.catalog.importing.options import REQUIRED_ROLES, SINGLE_ROLES, FileKind, Options, Role, roles_for
+from conversations.catalog.importing.mapping import Mapping
+from conversations.catalog.importing.options import (
+    ENCODINGS,
+    REQUIRED_ROLES,
+    SINGLE_ROLES,
+    FileKind,
+    Options,
+    Role,
+    roles_for,
+)
 from conversations.catalog.importing.sources import BUNDLE, Reading
 from conversations.catalog.models import Catalog
 
@@ -47,8 +56,14 @@ class MappingForm(forms.Form):
     """A choice of role for each column of each file, and the import's options."""
 
     shop_url = forms.URLField(
-        label="Your shop’s address", required=False, assume_scheme="https", help_text="For links to the products."
+        label="Your shop’s address",
+        max_length=200,
+        required=False,
+        assume_scheme="https",
+        help_text="For links to the products.",
     )
+    currency = forms.CharField(required=False, max_length=5, help_text="Written before prices, such as £ or $.")
+    encoding = forms.ChoiceField(label="Letters", required=False, choices=[("", "Work it out"), *ENCODINGS.items()])
     skip_bad_rows = forms.BooleanField(label="Skip bad rows instead of stopping", required=False)
     hide_missing = forms.BooleanField(label="Hide items that are missing from this file", required=False)
     hide_sold_out = forms.BooleanField(label="Hide items that are sold out", required=False)
@@ -65,9 +80,10 @@ class MappingForm(forms.Form):
         choices=[("", "Work it out"), ("rating", "The worst rating"), ("unrated", "Used, but not rated")],
     )
 
-    def __init__(self, data: Any, readings: list[Reading], options: Options) -> None:
-        super().__init__(data, initial=asdict(options))
-        self._readings = readings
+    def __init__(self, data: Any, readings: list[Reading], options: Options, catalog: Catalog) -> None:
+        remembered = {name: getattr(options, name) or getattr(catalog, name) for name in ("shop_url", "currency")}
+        super().__init__(data, initial=asdict(options) | remembered)
+        self._readings, self._chosen_before = readings, options.roles
         if not any(reading.format in ("Shopify", "WooCommerce") for reading in readings):
             del self.fields["shop_url"]
         for reading in readings:
@@ -99,14 +115,24 @@ class MappingForm(forms.Form):
                 for role in SINGLE_ROLES[kind]:
                     if roles.count(role) > 1:
                         self.add_error(None, f"{reading.table.name}: only one column can be “{role.label}”.")
-                    elif role in REQUIRED_ROLES[kind] and role not in roles and role != Role.ID:
+                    elif (
+                        role in REQUIRED_ROLES[kind]
+                        and role not in roles
+                        and not (kind == FileKind.ITEMS and {Role.ID, Role.TITLE} & set(roles))
+                    ):
                         self.add_error(None, f"{reading.table.name}: choose the column that is “{role.label}”.")
         return self.cleaned_data
 
     def options(self) -> Options:
-        roles = {reading.slot: self._roles(reading) for reading in self._readings if reading.mapping}
+        roles = {reading.slot: self._choices(reading, reading.mapping) for reading in self._readings if reading.mapping}
         given = {name: self.cleaned_data[name] for name in asdict(Options()) if name in self.cleaned_data}
         return Options(roles=roles, **given)
+
+    def _choices(self, reading: Reading, mapping: Mapping) -> dict[str, str]:
+        """What the admin changed or had to settle. The rest stays a proposal, which a later file can improve."""
+        roles, decisive = self._roles(reading), SINGLE_ROLES[mapping.kind]
+        changed = {name: roles[name] for name, role, *_ in mapping.columns if roles[name] != role or role in decisive}
+        return self._chosen_before.get(reading.slot, {}) | changed
 
     def _roles(self, reading: Reading) -> dict[str, str]:
         columns = reading.table.frame.columns

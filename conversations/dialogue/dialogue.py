@@ -11,7 +11,7 @@ from django.http import Http404
 from django.utils import timezone
 
 from conversations.catalog import ratings
-from conversations.catalog.models import Reaction
+from conversations.catalog.models import Rating, Reaction
 from conversations.common import statements
 from conversations.common.errors import ConflictError, RefusedError
 from conversations.dialogue import replies
@@ -169,7 +169,8 @@ class Dialogue:
         if reaction == Reaction.CHOSEN:
             outcome = self._success(item_id)
         elif before == Reaction.CHOSEN and self.conversation.found_id == item_id:
-            outcome = {"found_id": None, "found_after": None}
+            other = next((item for item, own in self.reactions.items() if own == Reaction.CHOSEN), None)
+            outcome = {"found_id": other} if other else {"found_id": None, "found_after": None}
         with self._saving(self._refill_list(), **outcome):
             self._save_reaction(item_id, reaction)
 
@@ -280,12 +281,22 @@ class Dialogue:
         self.in_step = True
 
     def _save_reaction(self, item_id: int, reaction: str | None) -> None:
-        Feedback.objects.filter(conversation=self.id, item=item_id).delete()
+        catalog = self.shelf.catalog
+        profile = self.conversation.profile if self.conversation.origin == Origin.REAL else None
+        rating = (
+            Rating.objects.current(catalog).filter(profile=profile, item=item_id) if profile else Rating.objects.none()
+        )
+        standing = rating.values("value", "reaction", "timestamp").first()
+        feedback, _ = Feedback.objects.get_or_create(
+            conversation_id=self.id, item_id=item_id, defaults={"replaced": standing}
+        )
         if reaction:
-            Feedback.objects.create(conversation_id=self.id, item_id=item_id, reaction=reaction)
-        catalog, profile = self.shelf.catalog, self.conversation.profile
-        if self.conversation.origin == Origin.REAL and profile:
-            if reaction:
-                ratings.rate(catalog, profile.external_id, [ratings.Verdict(item_id, reaction=reaction)])
-            else:
-                ratings.unrate(catalog, profile, [item_id])
+            Feedback.objects.filter(pk=feedback.pk).update(reaction=reaction)
+        else:
+            feedback.delete()
+        if profile and reaction:
+            ratings.rate(catalog, profile.external_id, [ratings.Verdict(item_id, reaction=reaction)])
+        elif profile and standing and standing["reaction"] == feedback.reaction:  # nothing newer has been said
+            ratings.unrate(catalog, profile, [item_id])
+            if feedback.replaced:
+                ratings.rate(catalog, profile.external_id, [ratings.Verdict(item_id, **feedback.replaced)])

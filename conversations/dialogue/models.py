@@ -108,6 +108,7 @@ class Feedback(models.Model):
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="feedback", db_index=False)
     item = models.ForeignKey(Item, models.CASCADE, related_name="+")
     reaction = models.CharField(max_length=10, choices=Reaction)
+    replaced = models.JSONField(null=True)  # the rating that it took the place of, to restore if it is taken back
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["conversation", "item"], name="one_feedback")]

@@ -23,11 +23,14 @@ def adopt(guest: str, member: User) -> None:
     """A guest's conversations and ratings become the member's."""
     for old in profiles_of(guest):
         [new] = ratings.profiles_for(old.catalog, [member.visitor]).values()
-        own = Rating.objects.current(old.catalog).filter(profile=old)
+        current = Rating.objects.current(old.catalog)
+        said_at = dict(current.filter(profile=new).values_list("item", "timestamp"))
+        own = (
+            ratings.Verdict(*row)
+            for row in current.filter(profile=old).values_list("item", "value", "reaction", "timestamp")
+        )
         ratings.rate(
-            old.catalog,
-            member.visitor,
-            [ratings.Verdict(*row) for row in own.values_list("item", "value", "reaction", "timestamp")],
+            old.catalog, member.visitor, [one for one in own if (one.timestamp or 0) >= (said_at.get(one.item_id) or 0)]
         )
         old.conversations.update(profile=new, step=F("step") + 1)
         old.delete()

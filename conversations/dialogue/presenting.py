@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from conversations.catalog.presenting import Card, Label, question_text
+from conversations.catalog.wording import is_telling
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import State, Turn
 from conversations.dialogue.replay import Entry, exchange_of
@@ -21,7 +22,6 @@ class Wish(NamedTuple):
 
     label: Label
     wanted: bool
-    spoken: bool  # False for an option that was merely left unticked
 
     @property
     def as_met(self) -> str:
@@ -35,6 +35,7 @@ class Wish(NamedTuple):
 @dataclass(frozen=True)
 class Recommendation:
     card: Card
+    kind: str  # what it is, such as its brand and type
     score: float
     matches: list[Wish]
     misses: list[Wish]
@@ -91,11 +92,22 @@ def recommendations(dialogue: Dialogue, entries: list[Entry]) -> list[Recommenda
     verdicts = wishes_judged(dialogue, rows)
     found = [
         Recommendation(
-            cards[item], score, *verdict, [cards[pk] for pk in own if pk in cards], dialogue.reactions.get(item)
+            cards[item],
+            _kind(dialogue, row),
+            score,
+            *verdict,
+            [cards[pk] for pk in own if pk in cards],
+            dialogue.reactions.get(item),
         )
-        for (item, score, own), verdict in zip(entries, verdicts, strict=True)
+        for (item, score, own), row, verdict in zip(entries, rows, verdicts, strict=True)
     ]
     return sorted(found, key=lambda recommendation: bool(recommendation.misses))
+
+
+def _kind(dialogue: Dialogue, row: int) -> str:
+    shelf = dialogue.shelf
+    labels = [shelf.labels[shelf.attribute_ids[attribute]] for attribute in shelf.graph.attributes_of(row).tolist()]
+    return " · ".join([label.value for label in labels if is_telling(label.facet)][:3])
 
 
 def wishes_judged(dialogue: Dialogue, rows: Indices) -> list[tuple[list[Wish], list[Wish]]]:
@@ -105,10 +117,9 @@ def wishes_judged(dialogue: Dialogue, rows: Indices) -> list[tuple[list[Wish], l
     verdicts: list[tuple[list[Wish], list[Wish]]] = [([], []) for _ in items]
     for turn in answered_questions(dialogue):
         for claim in claims_of(exchange_of(turn, shelf), shelf.graph):
-            spoken = claim.wanted or turn.kind == Kind.YES_NO
-            wishes = {
-                row: Wish(shelf.labels[shelf.attribute_ids[row]], claim.wanted, spoken) for row in claim.attributes
-            }
+            if not claim.spoken:
+                continue
+            wishes = {row: Wish(shelf.labels[shelf.attribute_ids[row]], claim.wanted) for row in claim.attributes}
             for has, missed, (matches, misses) in zip(items, claim.missed_by(shelf.graph)[rows], verdicts, strict=True):
                 if missed:
                     misses += wishes.values()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from conversations.catalog.models import Attribute, Availability, Catalog, Item, Listing
+from conversations.catalog.models import Attribute, Availability, Catalog, Facet, Item, Listing
 from conversations.training.layout import Layout
 from engine.arrays import padded, row_numbers, sparse
 from engine.parts.graph import Graph
@@ -56,9 +56,10 @@ def updated(catalog: Catalog, base: Structure, generation: int) -> Structure:
     facets[attributes.rows(attribute_ids)] = facet_ids
     askable[attributes.rows(attribute_ids)] = asked & facet_asked
     variants = np.isin(attributes.ids, attribute_ids[variant > 0])
+    ranges = np.isin(facets, [pk for pk, edges in Facet.objects.current(catalog).values_list("pk", "edges") if edges])
     min_support = catalog.min_support or (1 if on_offer.sum() < SMALL_CATALOG else 2)
     askable &= on_offer.astype(np.float32) @ links >= min_support
 
     popularity = padded(base.layout.popularity, shape[0])
     layout = replace(base.layout, item_ids=items.ids, attribute_ids=attributes.ids, shown=shown, popularity=popularity)
-    return Structure(layout, Graph(links, facets, on_offer, askable, variants))
+    return Structure(layout, Graph(links, facets, on_offer, askable, variants, ranges))

@@ -19,13 +19,14 @@ class Graph(Part):
     on_offer: Mask  # items that may be recommended
     askable: Mask  # attributes that may be asked about
     variants: Mask  # attributes such as sizes, of which an item offers a choice
+    ranges: Mask  # attributes that are ranges of a number
 
     @classmethod
     def of(cls, links: csr_array, facets: Indices | None = None) -> "Graph":
         """A graph in which everything may be asked and recommended."""
         items, attributes = links.shape
         facets = np.zeros(attributes, np.int64) if facets is None else facets
-        return cls(links, facets, np.ones(items, bool), np.ones(attributes, bool), np.zeros(attributes, bool))
+        return cls(links, facets, np.ones(items, bool), np.ones(attributes, bool), *np.zeros((2, attributes), bool))
 
     @property
     def item_count(self) -> int:

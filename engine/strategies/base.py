@@ -31,7 +31,7 @@ class Strategy(ABC):
         self.transcripts: list[list[Exchange]] = [[] for _ in openings]
         self._rankings: dict[int, Ranking] = {}
         self.unasked: Mask = np.tile(self.graph.askable, (len(openings), 1))
-        # How many claims each item misses; infinite for one that may not be recommended.
+        # The weight of the claims that each item misses; infinite for one that may not be recommended.
         offer = np.where(self.graph.on_offer, np.float32(0), np.float32(np.inf))
         self.misses: Floats = np.tile(offer, (len(openings), 1))
         for row, opening in enumerate(openings):
@@ -59,7 +59,7 @@ class Strategy(ABC):
         self.leave_out(row, exchange.move.items)
         for claim in claims_of(exchange, self.graph):
             missed = claim.missed_by(self.graph)
-            self.misses[row] += missed
+            self.misses[row] += np.float32(claim.weight) * missed
             self.learn(row, exchange.move, claim, missed)
 
     def leave_out(self, row: int, items: tuple[int, ...]) -> None:
@@ -78,7 +78,7 @@ class Strategy(ABC):
 
     def snapshot(self, row: int) -> Snapshot:
         belief, leaders = self.belief(row), self.rank(row).items
-        candidates = np.count_nonzero(self.misses[row] == 0)
+        candidates = np.count_nonzero(self.misses[row] < 1)
         return Snapshot(leaders, belief[leaders], entropy(belief), int(candidates), self.partial_rankings(row))
 
     def best(self, row: int, scores: Floats, count: int = LIST_LENGTH) -> Indices:

@@ -37,15 +37,13 @@ def best_screen(graph: Graph, belief: Floats, worth: Floats, stage: Stage, size:
         discounts = np.where(graph.variants[attributes], VARIANT_SHARE, 1)
         return _greedy_screen(attributes, links[:, attributes].toarray(), weights, discounts, size)
 
-    screen = screen_from(pool)
-    if len(set(graph.facets[[attribute for attribute, _ in screen.options]])) > 1:
-        pools = [
-            top(np.where(graph.facets == facet, worth, -np.inf), FACET_SHORTLIST) for facet in set(graph.facets[pool])
-        ]
-        promising = sorted(pools, key=lambda own: -worth[own[:size]].sum())[:FACETS_TRIED]
-        tidy = max(map(screen_from, promising), key=lambda candidate: candidate.bits)
-        if tidy.bits >= ONE_FACET_SHARE * screen.bits:
-            screen = tidy
+    pools = [top(np.where(graph.facets == facet, worth, -np.inf), FACET_SHORTLIST) for facet in set(graph.facets[pool])]
+    promising = sorted(pools, key=lambda own: -worth[own[:size]].sum())[:FACETS_TRIED]
+    screen = max(map(screen_from, promising), key=lambda candidate: candidate.bits)
+    # Sizes and prices are never mixed in: passing over a stray "100 to 200" would read as a verdict on it.
+    mixed = screen_from(pool[~(graph.variants | graph.ranges)[pool]])
+    if screen.bits < ONE_FACET_SHARE * mixed.bits:
+        screen = mixed
     attributes = tuple(attribute for attribute, _ in screen.options)
     kind = Kind.CHOICE if len(attributes) > 1 else Kind.YES_NO
     return Move(kind, stage, attributes, contenders=tuple(screen.options))

@@ -121,9 +121,9 @@ def test_missing_and_sold_out_items_are_hidden_on_request_and_come_back(load):
     editing.withhold(Catalog.named("shop"), Item.objects.get(external_id="1"), True)
 
     load("--hide-missing", "--hide-sold-out", items="id,title,stock\n1,a,5\n2,b,0\n")
-    assert [content.availability for content in contents()[0].values()] == ["shown", "hidden", "missing"]
+    assert [content.availability for content in contents()[0].values()] == ["shown", "sold-out", "missing"]
 
-    load("--hide-missing", "--hide-sold-out", items=full.replace(",0", ",2"))
+    load(items=full.replace(",0", ",2"))
     offered = Listing.objects.current(Catalog.named("shop")).on_offer()
     assert sorted(offered.values_list("title", flat=True)) == ["b", "c"]
 
@@ -235,3 +235,73 @@ def test_an_export_imports_to_the_same_catalogue(load, tmp_path):
     with zipfile.ZipFile(tmp_path / "shop.zip") as first, zipfile.ZipFile(tmp_path / "copy.zip") as second:
         assert first.read("catalog.json") == second.read("catalog.json")
         assert b'"\'=SUM(A1), no. 0"' in first.read("items.csv")
+
+
+def test_an_undated_file_never_undoes_what_a_person_has_said(load):
+    load(items=ITEMS, ratings="user,item,rating\nu,p0,2\nu,p1,5\n")
+    ratings.rate(
+        Catalog.named("shop"), "u", [ratings.Verdict(Item.objects.get(external_id="p0").pk, None, "dislike", 9)]
+    )
+
+    load(ratings="user,item,rating\nu,p0,2\nu,p1,\n")
+
+    assert contents()[1] == {("u", "p0"): (None, "dislike", 9), ("u", "p1"): (5, "", None)}
+
+
+@pytest.mark.parametrize(
+    ("items", "message"),
+    [
+        (RATINGS, "looks like a file of ratings"),
+        ("Stock Key,title\np0,Acme Tent p0\n", "can't be matched to this catalogue's items"),
+        ("id,price\np0,5\nnew,6\n", "line 3: the item 'new' is new, and the file has no title"),
+    ],
+    ids=["ratings", "no ids", "no titles"],
+)
+def test_a_file_that_would_spoil_the_catalogue_is_refused(load, items, message):
+    load(items=ITEMS)
+
+    with pytest.raises(CommandError, match=message):
+        load(items=items)
+
+
+def test_a_price_list_updates_prices_and_keeps_the_ranges_that_were_asked_about(load):
+    load(items="id,title,price\n" + "".join(f"{n},Thing,{13 + 3 * n}\n" for n in range(30)))
+    edges = Facet.objects.get().edges
+
+    load(items="id,price\n" + "".join(f"{n},{3 + n}\n" for n in range(18, 26)))
+
+    assert Facet.objects.get().edges == edges
+    assert contents()[0]["20"][::5] == ("Thing", (("price", "under 30"),))
+
+
+def test_guesses_from_a_short_file_do_not_stick(load):
+    load(items="id,title,weight,style,material\n1,a,1,rock,\n2,b,2,pop,\n")
+
+    load(
+        items="id,title,weight,style,material\n"
+        + "".join(f'{n},a,{n},"{["rock, pop", "pop, rock"][n % 2]}",{"xy"[n % 2]}z\n' for n in range(60))
+    )
+
+    assert [facet for facet, _ in contents()[0]["7"].attributes] == ["material", "style", "style", "weight"]
+    assert Facet.objects.get(name="weight").edges
+
+
+def test_yes_no_columns_units_and_pictures(load):
+    rows = (f"{n},Tea,{['no', 'Yes'][n % 2]},{25 * n} g,https://img.example/{n}.jpg\n" for n in range(1, 30))
+
+    load(items="id,title,Organic,Weight,Image 1\n" + "".join(rows))
+
+    tea = contents()[0]["1"]
+    assert (tea.image, tea.numbers, tea.attributes[0]) == (
+        "https://img.example/1.jpg",
+        (("weight in g", 25),),
+        ("organic", "organic"),
+    )
+
+
+def test_an_encoding_that_cannot_be_told_is_reported_and_can_be_named(load):
+    content = "id,title\n1,Żółta łódź\n".encode("cp1250")
+
+    assert "is not Unicode" in load(items=content)
+    load("--encoding=cp1250", items=content)
+    assert contents()[0]["1"].title == "Żółta łódź"

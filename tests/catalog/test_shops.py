@@ -34,7 +34,7 @@ def test_shopify(load):
     )
     assert {"Acme", "Blue", "Red", "Sale", "Coats"} == {value for facet, value in coat.attributes if facet != "price"}
     assert coat.numbers == (("price", 80),)
-    assert [item.availability for item in (coat, hat, draft)] == ["shown", "hidden", "hidden"]
+    assert [item.availability for item in (coat, hat, draft)] == ["shown", "sold-out", "hidden"]
     assert Facet.objects.get(name="color").variants
 
 

@@ -100,7 +100,20 @@ def test_values_that_never_meet_mean_either():
     graph = graph_of([[1, 0, 1, 0], [0, 1, 1, 0], [0, 0, 0, 1]], facets=[0, 0, 1, 0])
     screen = Move(Kind.CHOICE, Stage.GQS, (0, 1, 2, 3))
 
-    assert claims_of(Exchange(screen, (0, 1, 2)), graph) == [Claim((0, 1), True), Claim((2,), True), Claim((3,), False)]
+    assert claims_of(Exchange(screen, (0, 1, 2)), graph)[:2] == [Claim((0, 1), True, 2), Claim((2,), True, 2)]
+
+
+def test_what_is_left_unticked_counts_less_than_a_tick():
+    # Tees, Clothing, Red (one facet); Acme (another). Items: plain tee, Acme tee, red tee, hat.
+    batch = begin(flat_model(graph_of([[1, 1, 0, 0], [1, 1, 0, 1], [1, 1, 1, 0], [0, 0, 0, 0]], facets=[0, 0, 0, 1])))
+
+    batch.take(0, Exchange(Move(Kind.CHOICE, Stage.GQS, (0, 1, 2, 3)), (0,)))
+
+    assert batch.misses[0].tolist() == [0, 0.5, 1, 2]
+
+
+def test_an_answer_about_an_attribute_that_no_item_has_any_more_is_passed_over():
+    assert claims_of(Exchange(ask(1), (1,)), graph_of([[1, 0], [0, 0]])) == []
 
 
 def test_contradictions_still_give_a_list():

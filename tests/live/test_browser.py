@@ -67,7 +67,7 @@ def test_upload_preview_import_try_and_publish(site, visit):
 
 def test_a_double_click_reload_back_and_second_tab(visit):
     page = start(visit())
-    page.get_by_role("button", name="No", exact=True).dblclick(delay=60)
+    page.get_by_role("button", name="No", exact=True).dblclick(delay=220)
     expect(page.get_by_text("Question 2 of")).to_be_visible()
     other = page.context.new_page()
     other.goto(page.url)

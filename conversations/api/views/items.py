@@ -36,7 +36,7 @@ class ItemSerializer(Shape):
     image = s.CharField(max_length=limits.URL_LENGTH, required=False, allow_blank=True)
     description = s.CharField(max_length=limits.CELL_LENGTH, required=False, allow_blank=True)
     price = s.FloatField(min_value=0, required=False, allow_null=True)
-    hidden = s.BooleanField(required=False)
+    hidden = s.BooleanField(required=False, help_text="An item that an admin has hidden stays so, whatever this says.")
     attributes = ByFacetField(
         child=s.ListField(child=s.CharField(max_length=limits.VALUE_LENGTH), max_length=limits.ATTRIBUTES_PER_ITEM),
         required=False,

@@ -15,6 +15,8 @@ class Batch:
     tables: list[Table] = field(default_factory=list)
     records: dict[str, ItemRecord] = field(default_factory=dict)
     ids_in_file: set[str] | None = None  # of the items file, bad rows included
+    titles_are_ids: bool = False
+    untitled: dict[str, tuple[Table, int]] = field(default_factory=dict)  # rows that can only update an item
     links: tuple[Table, pd.DataFrame] | None = None  # item, facet, value
     ratings: tuple[Table, pd.DataFrame] | None = None  # user, item, value, reaction, timestamp
     notes: list[str] = field(default_factory=list)
@@ -25,16 +27,19 @@ class Batch:
         if self.ids_in_file is None:
             self.ids_in_file = set()
         self.ids_in_file.add(record.id)
+        record.in_file = True
         if line in table.bad_rows:
             return
         if fault := record.fault():
             table.reject(line, fault)
         elif self.records.setdefault(record.id, record) is record:
-            return
+            if record.title is None:
+                self.untitled[record.id] = table, line
         elif self.records[record.id] == record:
             self.repeats["items"] += 1
         else:
-            table.reject(line, f"the id {record.id!r} is already used by an earlier, different row")
+            advice = "; add an id column to tell them apart" if self.titles_are_ids else ""
+            table.reject(line, f"the id {record.id!r} is already used by an earlier, different row{advice}")
 
     def bad_rows(self) -> list[BadRow]:
         return [table.bad_rows[line] for table in self.tables for line in sorted(table.bad_rows)]

@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,7 @@ _YES = {"true", "yes", "y", "x", "on", "hidden", "in stock", "instock"}
 _NO = {"", "false", "no", "n", "off", "sold out", "out of stock", "outofstock"}
 # A spreadsheet's dates, saved unformatted, count days from 1900. As Unix times they would all be 1 January 1970.
 _DAY_OF_1970, _SPREADSHEET_DAYS = 25_569, (25_569, 73_050)
+_COMPACT_DATES = 19_000_101, 21_001_231  # such as 20240115
 _TAG = re.compile(
     r"</?(p|br|div|li|ul|ol|b|i|em|strong|span|a|h\d|table|meta|img|script|style)\b[^<>]*>", re.IGNORECASE
 )
@@ -75,6 +77,14 @@ def strict_numbers(table: Table, cells: pd.Series, what: str, options: Options) 
     return values
 
 
+def unit_of(cells: Iterable[str]) -> str:
+    """Such as "g", if nine in ten cells are a number followed by it."""
+    matches = [re.fullmatch(r"[\d.,]+ ?([^\W\d_]{1,7}|%)", cell) for cell in cells if not is_placeholder(cell)]
+    units = Counter(match[1] for match in matches if match)
+    # "1990s" is a decade, not a time.
+    return next((unit for unit, count in units.items() if count >= 0.9 * len(matches) and unit != "s"), "")
+
+
 def currency_of(cells: pd.Series) -> str:
     matches = (_NUMBER.fullmatch(cell) for cell in cells.head(1000) if len(cell) < 40)
     signs = Counter(sign for match in matches if match and (sign := match["before"] or match["after"]))
@@ -92,6 +102,8 @@ def timestamps(table: Table, cells: pd.Series, options: Options) -> pd.Series:
     """Unix seconds, from seconds, milliseconds or written dates. Those with no zone are taken as UTC."""
     seconds = pd.to_numeric(cells, errors="coerce").astype(float)
     seconds = seconds.where(seconds.abs() < 1e11, seconds / 1000)
+    if seconds.dropna().between(*_COMPACT_DATES).all():
+        seconds = seconds * np.nan
     if seconds.dropna().between(*_SPREADSHEET_DAYS).all():
         seconds = (seconds - _DAY_OF_1970) * 86_400
     written = _filled(cells[seconds.isna()])

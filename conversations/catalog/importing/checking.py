@@ -12,7 +12,9 @@ from conversations.catalog.importing.tables import Table, per_value
 from conversations.catalog.models import Catalog, Profile, Rating
 from conversations.catalog.records import ItemRecord
 from conversations.catalog.revising import Revision
+from conversations.catalog.text import tidy
 from conversations.common.bulk import fetch
+from conversations.common.errors import RefusedError
 
 RATING_CONTENT = ["value", "reaction", "timestamp"]
 
@@ -27,8 +29,23 @@ class RatingChanges:
         return {"added": len(self.rows) - changed, "changed": changed, "unchanged": self.unchanged}
 
 
-def revise_items(catalog: Catalog, batch: Batch, options: Options) -> Revision:
+def revise_items(catalog: Catalog, batch: Batch, options: Options, edges: dict[str, list[float]]) -> Revision:
+    """`edges` are the ranges of an exported catalogue, for facets that this one lacks."""
     revision = Revision(catalog)
+    revision.edges = edges | revision.edges
+    if (
+        batch.titles_are_ids
+        and revision.before
+        and not any(tidy(key) == own.title for key, own in revision.before.items())
+    ):
+        raise RefusedError(
+            "The file has no id column, so its rows can't be matched to this catalogue's items. "
+            "Say which column is the id (--map COLUMN=id)."
+        )
+    for item, (table, line) in batch.untitled.items():
+        if not revision.holds(item):
+            table.reject(line, f"the item {item[:60]!r} is new, and the file has no title for it")
+            del batch.records[item]
     if batch.links:
         table, links = batch.links
         links = _of_known_items(table, links, revision, batch)
@@ -69,6 +86,8 @@ def revise_ratings(catalog: Catalog, batch: Batch, revision: Revision) -> Rating
         same &= (old[name] == rows[name]) | (old[name].isna() & rows[name].isna())
     # An older file must not undo what the person has said since.
     same |= old["timestamp"] > rows["timestamp"]
+    says_less = (old["reaction"].fillna("") != "") | (old["value"].notna() & rows["value"].isna())
+    same |= says_less & rows["timestamp"].isna() & (rows["reaction"] == "")
     return RatingChanges(rows.assign(replaces=old["pk"])[~same], int(same.sum()))
 
 

@@ -36,15 +36,15 @@ def run(attempt: Attempt) -> None:
     with attempt.writing():
         # Waits for any edit in progress. Later ones see this job and are refused.
         catalog = Catalog.objects.select_for_update(no_key=True).get(pk=arguments["catalog"])
-    options = Options(**arguments["options"])
+    options, is_first = Options(**arguments["options"]), not catalog.generation
     paths = {slot: Path(path) for slot, path in arguments.get("paths", {}).items()}
     paths |= {slot: local_path(name) for slot, name in arguments.get("stored", {}).items()}
 
     attempt.report(0, "Reading the files")
-    sources = Sources(paths, options, catalog.column_roles)
+    sources = Sources(paths, options, catalog)
     batch, settings = sources.batch(), curation.checked(sources.curation)
     attempt.report(CHECKED / 2, "Checking the rows")
-    revision = revise_items(catalog, batch, options)
+    revision = revise_items(catalog, batch, options, settings.get("edges", {}))
     ratings, changes = revise_ratings(catalog, batch, revision), revision.changes()
     attempt.details |= _report(batch, revision, ratings)
     _judge(attempt, batch, options, has_good_rows=bool(batch.records or len(ratings.rows) or ratings.unchanged))
@@ -68,9 +68,12 @@ def run(attempt: Attempt) -> None:
     }
     if catalog.currency:
         fields.pop("currency", None)
+    fields |= {
+        name: value for name, value in (("shop_url", options.shop_url), ("currency", options.currency[:5])) if value
+    }
     with attempt.finishing():
         stage.switch(**fields)
-        curation.apply(catalog, settings)
+        curation.apply(catalog, settings, is_first)
     stage.drop_replaced()
 
 

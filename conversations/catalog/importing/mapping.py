@@ -10,6 +10,7 @@ from conversations.catalog import limits
 from conversations.catalog.importing import cells
 from conversations.catalog.importing.options import REQUIRED_ROLES, SINGLE_ROLES, FileKind, Options, Role, roles_for
 from conversations.catalog.importing.tables import Table
+from conversations.catalog.models import Catalog
 from conversations.catalog.ranges import RANGES_SUFFIX, is_year
 from conversations.catalog.text import is_placeholder, name_key, spelling_key, words_of
 from conversations.common.errors import RefusedError
@@ -44,7 +45,10 @@ NAMES = {
     Role.REACTION: ["reaction"],
 }
 KNOWN_NAMES = frozenset(name for names in NAMES.values() for name in names)
-_CODE_WORDS = frozenset({"id", "ids", "sku", "isbn", "isbn13", "ean", "upc", "gtin", "barcode", "code"})
+_CODE_WORDS = frozenset(
+    {"id", "ids", "sku", "isbn", "isbn13", "ean", "upc", "gtin", "barcode", "code", "ref", "accession"}
+)
+_CODES, _PICTURES, _PROSE = "codes, different for each item", "addresses of further images", "free text"
 _POPULARITY_WORDS = frozenset({"members", "votes", "views", "ratings", "reviews", "popularity", "sales", "likes"})
 _LIST_WORDS = frozenset({"tags", "genres", "genre", "categories", "keywords", "colors", "colours", "sizes"})
 
@@ -53,6 +57,7 @@ class Column(NamedTuple):
     name: str
     role: Role
     reason: str = ""  # why it is left out
+    settled: bool = True
 
 
 @dataclass(frozen=True)
@@ -64,33 +69,50 @@ class Mapping:
     def column_of(self, role: Role) -> str | None:
         return next((column.name for column in self.columns if column.role == role), None)
 
+    @property
+    def titles_are_ids(self) -> bool:
+        return self.kind == FileKind.ITEMS and self.column_of(Role.ID) is None
 
-def propose(table: Table, kind: FileKind, options: Options, remembered: dict[str, str]) -> Mapping:
+    def worth_remembering(self) -> dict[str, str]:
+        """For the next file, which may be too short to judge. A guess that more rows could improve is not kept."""
+        return {name_key(column.name): column.role.value for column in self.columns if column.settled}
+
+
+def kind_by_header(table: Table) -> FileKind:
+    """Ratings or attributes if the table has their columns and no title, and otherwise items."""
+    for kind in (FileKind.RATINGS, FileKind.ATTRIBUTES):
+        if all(table.find(*NAMES[role]) for role in REQUIRED_ROLES[kind]) and not table.find("title", "name"):
+            return kind
+    return FileKind.ITEMS
+
+
+def propose(table: Table, kind: FileKind, options: Options, catalog: Catalog) -> Mapping:
     """Options come first, then how the catalogue's last items file was read, then usual names, then the cells."""
     roles = _chosen_roles(table, kind, options.roles.get("", {}) | options.roles.get(kind, {}))
-    earlier = _chosen_roles(table, kind, remembered if kind == FileKind.ITEMS else {})
+    earlier = _chosen_roles(table, kind, catalog.column_roles if kind == FileKind.ITEMS else {})
     taken = set(roles.values()) & set(SINGLE_ROLES[kind])
     roles = {name: role for name, role in earlier.items() if role not in taken} | roles
     for role in SINGLE_ROLES[kind]:
         found = (table.find(name) for name in NAMES[role])
         if role not in roles.values() and (name := next((name for name in found if name and name not in roles), None)):
             roles[name] = role
-    if kind == FileKind.ITEMS and Role.TITLE in roles.values() and Role.ID not in roles.values():
-        doubts = []  # the titles will serve as ids
-    else:
-        doubts = [role for role in REQUIRED_ROLES[kind] if role not in roles.values()]
+    doubts = [role for role in REQUIRED_ROLES[kind] if role not in roles.values()]
+    # Titles can serve as ids, and ids alone can update a catalogue that has items.
+    if kind == FileKind.ITEMS and (doubts == [Role.ID] or (doubts == [Role.TITLE] and catalog.generation)):
+        doubts = []
     if doubts:
         guessed = doubts if table.has_header or kind == FileKind.ITEMS else list(SINGLE_ROLES[kind])[:4]
         roles |= dict(zip((name for name in table.frame.columns if name not in roles), guessed, strict=False))
 
     def column(name: str) -> Column:
         if name in roles:
-            return Column(name, roles[name], "as chosen" if roles[name] == Role.IGNORE else "")
+            reason = "as in the last import" if roles[name] == earlier.get(name) else "as chosen"
+            return Column(name, roles[name], reason if roles[name] == Role.IGNORE else "")
         if kind != FileKind.ITEMS:
             return Column(name, Role.IGNORE, f"not part of a file of {kind}")
         return _by_content(name, [cell.strip() for cell in table.frame[name].head(SAMPLED_ROWS)])
 
-    return Mapping(kind, _with_description(list(map(column, table.frame.columns))), [str(role) for role in doubts])
+    return Mapping(kind, _with_vacancies_filled(list(map(column, table.frame.columns))), list(map(str, doubts)))
 
 
 def split(cell: str, role: Role) -> list[str]:
@@ -112,8 +134,8 @@ def _by_content(name: str, sample: list[str]) -> Column:
     distinct, words = set(map(spelling_key, values)), set(words_of(name))
     judged = len(values) >= ENOUGH_ROWS
 
-    def left_out(reason: str) -> Column:
-        return Column(name, Role.IGNORE, reason)
+    def left_out(reason: str, settled: bool = True) -> Column:
+        return Column(name, Role.IGNORE, reason, settled)
 
     def share(pattern: str) -> float:
         return fmean(bool(re.match(pattern, value)) for value in values)
@@ -123,26 +145,33 @@ def _by_content(name: str, sample: list[str]) -> Column:
     if name.endswith(RANGES_SUFFIX):
         return Column(name, Role.RANGES)
     if not values:
-        return left_out("empty")
+        return left_out("empty", settled=False)
     if share("https?://") > 0.5:
-        return left_out("web addresses")
+        return left_out(
+            _PICTURES
+            if share(r"(?i).*\.(jpe?g|png|webp|gif|avif)\b") > 0.5 or words & {"image", "photo", "picture"}
+            else "web addresses"
+        )
     if share(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}") > 0.5:
         return left_out("dates")
     if words & _CODE_WORDS and len(distinct) > 0.9 * len(values):
-        return left_out("codes, different for each item")
+        return left_out(_CODES if len(distinct) == len(sample) else "codes")
     if len(distinct) == 1 and len(values) == len(sample) and judged:
-        return left_out("the same for every item")
-    if fmean(bool(cells.readings(value)) for value in values) >= 0.9:
+        return left_out("the same for every item", settled=False)
+    if distinct <= {"yes", "no", "y", "n", "true", "false", "x"}:
+        return Column(name, Role.FLAG)
+    if fmean(bool(cells.readings(value)) for value in values) >= 0.9 or cells.unit_of(values):
         if words & _POPULARITY_WORDS:
             return left_out("a measure of popularity, which nobody could be asked for")
-        return Column(name, Role.RANGES if len(distinct) > FEW_NUMBERS or (is_year(name) and judged) else Role.VALUES)
+        many = len(distinct) > FEW_NUMBERS or (is_year(name) and judged)
+        return Column(name, Role.RANGES if many else Role.VALUES, settled=many)
     role = Role.LIST if _holds_lists(values, bool(words & _LIST_WORDS)) else Role.VALUES
     parts = [part.strip() for value in values for part in split(value, role)]
     if fmean(len(part.split()) for part in parts) > 6 or max(map(len, parts)) > limits.VALUE_LENGTH:
-        return left_out("free text")
+        return left_out(_PROSE)
     if judged and len(set(map(spelling_key, parts))) > 0.97 * len(parts):
         return left_out("different for each item")
-    return Column(name, role)
+    return Column(name, role, settled=role == Role.LIST)
 
 
 def _holds_lists(values: list[str], named_like_one: bool) -> bool:
@@ -159,15 +188,10 @@ def _holds_lists(values: list[str], named_like_one: bool) -> bool:
     return named_like_one or (common and fmean(len(positions[part]) > 1 for part in listed) >= 0.5)
 
 
-def _with_description(columns: list[Column]) -> list[Column]:
-    """The first column of free text describes the item, if no other does."""
-    prose = next((column for column in columns if column.reason == "free text"), None)
-    if any(column.role == Role.DESCRIPTION for column in columns):
-        return columns
-    return [Column(column.name, Role.DESCRIPTION) if column is prose else column for column in columns]
-
-
-def keyed(mapping: Mapping) -> dict[str, str]:
-    """What is worth remembering for the next file. A column that was merely empty or constant gets a new chance."""
-    passing = ("empty", "the same for every item")
-    return {name_key(column.name): column.role.value for column in mapping.columns if column.reason not in passing}
+def _with_vacancies_filled(columns: list[Column]) -> list[Column]:
+    """A column that can't be asked about may still be the id, image or description, if no other is."""
+    for reason, role in ((_CODES, Role.ID), (_PICTURES, Role.IMAGE), (_PROSE, Role.DESCRIPTION)):
+        first = next((column for column in columns if column.reason == reason), None)
+        if all(column.role != role for column in columns):
+            columns = [Column(column.name, role) if column is first else column for column in columns]
+    return columns

@@ -23,6 +23,7 @@ class Role(models.TextChoices):
     VALUES = "values", "Ask: values, split at |"
     LIST = "list", "Ask: a list, split at , ; or |"
     RANGES = "ranges", "Ask: numbers, as ranges"
+    FLAG = "flag", "Ask: yes or no"
     ITEM = "item", "Item id"
     FACET = "facet", "Facet"
     VALUE = "value", "Value"
@@ -33,7 +34,16 @@ class Role(models.TextChoices):
     IGNORE = "ignore", "Leave out"
 
 
-FACET_ROLES = (Role.VALUES, Role.LIST, Role.RANGES)
+ENCODINGS = {
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp932": "Japanese",
+    "gb18030": "Chinese",
+}
+FACET_ROLES = (Role.VALUES, Role.LIST, Role.RANGES, Role.FLAG)
 REQUIRED_ROLES = {
     FileKind.ITEMS: (Role.ID, Role.TITLE),
     FileKind.ATTRIBUTES: (Role.ITEM, Role.FACET, Role.VALUE),
@@ -57,6 +67,8 @@ class Options:
     roles: dict[str, dict[str, str]] = field(default_factory=dict)
     headers: dict[str, list[str]] = field(default_factory=dict)  # by kind, for files that have none
     shop_url: str = ""
+    currency: str = ""
+    encoding: str = ""  # for text that is neither Unicode nor in one of the encodings that are recognised
     decimal: str = ""  # "point" or "comma", for files that leave it open
     dates: str = ""  # "day-first" or "month-first", likewise
     zero: str = ""  # "rating" or "unrated"; by default 0 means unrated when it is the commonest of many ratings

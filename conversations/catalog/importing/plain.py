@@ -1,7 +1,6 @@
 """Files of items, attributes and ratings, read through a mapping."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,13 +8,13 @@ import pandas as pd
 from conversations.catalog import limits
 from conversations.catalog.importing import cells
 from conversations.catalog.importing.batch import Batch
-from conversations.catalog.importing.mapping import Column, Mapping, keyed, split
+from conversations.catalog.importing.mapping import Column, Mapping, split
 from conversations.catalog.importing.options import FACET_ROLES, Options, Role
 from conversations.catalog.importing.tables import Table, per_value
 from conversations.catalog.models import Reaction
 from conversations.catalog.ranges import RANGES_SUFFIX, is_year
-from conversations.catalog.records import ItemRecord, attribute_fault
-from conversations.catalog.text import is_placeholder
+from conversations.catalog.records import ItemRecord, Stock, attribute_fault
+from conversations.catalog.text import is_placeholder, words_of
 
 _TEXT_FIELDS: dict[Role, Callable[[str], str]] = {
     Role.TITLE: cells.unescaped,
@@ -33,14 +32,18 @@ def read_items(batch: Batch, table: Table, mapping: Mapping, options: Options) -
                 setattr(record, column.role, text)
         elif column.role in (*FACET_ROLES, Role.PRICE):
             _read_facet(table, column, records, options)
+        elif column.role == Role.HIDDEN:
+            _read_hidden(table, column.name, records)
+        elif column.role == Role.STOCK:
+            _read_stock(table, column.name, records, options)
         elif column.role == Role.IGNORE:
             batch.notes.append(f"The column “{column.name}” was left out: {column.reason}.")
-    if (hidden := _hidden(table, mapping, options)) is not None:
-        for record, is_hidden in zip(records, hidden.tolist(), strict=True):
-            record.hidden = is_hidden
+    if mapping.titles_are_ids:
+        batch.titles_are_ids = True
+        batch.notes.append(f"{table.name} has no id column, so its titles serve as ids.")
     for line, record in zip(table.frame.index, records, strict=True):
         batch.add(table, line, record)
-    batch.catalog_fields["column_roles"] = keyed(mapping)
+    batch.catalog_fields["column_roles"] = mapping.worth_remembering()
     if currency := cells.currency_of(table.column(mapping.column_of(Role.PRICE))):
         batch.catalog_fields["currency"] = currency
 
@@ -89,7 +92,11 @@ def _read_facet(table: Table, column: Column, records: list[ItemRecord], options
     if column.role == Role.PRICE:
         numbers = cells.strict_numbers(table, texts.mask(texts.str.casefold() == "free", "0"), "price", options)
     elif column.role == Role.RANGES:
+        if unit := cells.unit_of(texts):
+            facet, texts = f"{facet} in {unit}", per_value(texts, lambda text: text.removesuffix(unit).strip())
         numbers = cells.numbers(table, texts, options)
+    elif column.role == Role.FLAG:
+        texts = per_value(texts, lambda text: " ".join(words_of(facet)) if cells.flag(text) else "")
     if is_year(facet):
         texts, numbers = texts.mask(texts == "0", "unknown"), numbers.where(numbers != 0)
     parts = per_value(texts, lambda text: split(cells.unescaped(text), column.role) if text else [])
@@ -100,19 +107,18 @@ def _read_facet(table: Table, column: Column, records: list[ItemRecord], options
             record.numbers[facet] = number
 
 
-def _hidden(table: Table, mapping: Mapping, options: Options) -> "pd.Series[Any] | None":
-    """None if the file does not say."""
-    hidden = None
-    if name := mapping.column_of(Role.HIDDEN):
-        flags = per_value(table.column(name), cells.flag)
-        table.reject_each(table.column(name)[flags.isna()], lambda cell: f"hidden must be yes or no, not {cell[:40]!r}")
-        hidden = flags.astype(bool)
-    if options.hide_sold_out and (name := mapping.column_of(Role.STOCK)):
-        stock = table.column(name)
-        said_no = per_value(stock, lambda cell: cell != "" and cells.flag(cell) is False).astype(bool)
-        sold_out = said_no | (cells.numbers(table, stock, options) <= 0)
-        hidden = sold_out if hidden is None else hidden | sold_out
-    return hidden
+def _read_hidden(table: Table, name: str, records: list[ItemRecord]) -> None:
+    flags = per_value(table.column(name), cells.flag)
+    table.reject_each(table.column(name)[flags.isna()], lambda cell: f"hidden must be yes or no, not {cell[:40]!r}")
+    for record, hidden in zip(records, flags, strict=True):
+        record.hidden = hidden
+
+
+def _read_stock(table: Table, name: str, records: list[ItemRecord], options: Options) -> None:
+    stock = table.column(name)
+    said_no = per_value(stock, lambda cell: cell != "" and cells.flag(cell) is False).astype(bool)
+    for record, sold_out in zip(records, said_no | (cells.numbers(table, stock, options) <= 0), strict=True):
+        record.stock = Stock.of(sold_out, options.hide_sold_out)
 
 
 def _zero_means_unrated(values: pd.Series, options: Options) -> bool:

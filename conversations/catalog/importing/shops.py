@@ -1,7 +1,7 @@
 """Shopify's and WooCommerce's product exports, with each product's variants merged into one item."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 from urllib.parse import quote
@@ -10,9 +10,10 @@ import numpy as np
 
 from conversations.catalog.importing import cells
 from conversations.catalog.importing.batch import Batch
+from conversations.catalog.importing.mapping import ENOUGH_ROWS
 from conversations.catalog.importing.options import Options
 from conversations.catalog.importing.tables import Table
-from conversations.catalog.records import ItemRecord
+from conversations.catalog.records import ItemRecord, Stock
 from conversations.catalog.text import name_key
 
 # Options that are not something to choose by, and the several names of one that is.
@@ -60,9 +61,21 @@ def _read_shopify(batch: Batch, table: Table, options: Options) -> None:
             "unlisted",
         )
         variants = [row for row in rows if row["Option1 Value"] or not np.isnan(row.price)] or rows
-        record.hidden |= options.hide_sold_out and all(map(_shopify_sold_out, variants))
+        record.stock = Stock.of(all(map(_shopify_sold_out, variants)), options.hide_sold_out)
         batch.add(table, first.line, record)
     batch.repeats["items"] += len(table.frame) - len(products)
+    _drop_boilerplate(list(batch.records.values()))
+
+
+def _drop_boilerplate(records: list[ItemRecord]) -> None:
+    """A card shows how a description begins, so opening sentences that most products share are removed."""
+    while len(records) >= ENOUGH_ROWS:
+        openings = Counter(re.split(r"(?<=[.!?]) ", record.description or "", maxsplit=1)[0] for record in records)
+        [(opening, count)] = openings.most_common(1)
+        if not opening or count <= len(records) / 2:
+            return
+        for record in records:
+            record.description = (record.description or "").removeprefix(opening).strip()
 
 
 def _shopify_sold_out(row: _Row) -> bool:
@@ -100,7 +113,8 @@ def _read_woocommerce(batch: Batch, table: Table, options: Options) -> None:
         record.hidden = (
             not _is_published(table, row, row["Published"]) or row["Visibility in catalog"].lower() == "hidden"
         )
-        record.hidden |= options.hide_sold_out and all(cells.flag(v["In stock?"] or "1") is False for v in own or [row])
+        sold_out = all(cells.flag(variant["In stock?"] or "1") is False for variant in own or [row])
+        record.stock = Stock.of(sold_out, options.hide_sold_out)
         batch.add(table, row.line, record)
     batch.repeats["items"] += sum(map(len, variations.values()))
 

@@ -11,9 +11,10 @@ from pathlib import Path, PurePosixPath
 from conversations.catalog import limits
 from conversations.catalog.importing import movielens, plain, shops
 from conversations.catalog.importing.batch import Batch
-from conversations.catalog.importing.mapping import KNOWN_NAMES, Mapping, propose
+from conversations.catalog.importing.mapping import KNOWN_NAMES, Mapping, kind_by_header, propose
 from conversations.catalog.importing.options import FileKind, Options
 from conversations.catalog.importing.tables import Table, read_table
+from conversations.catalog.models import Catalog
 from conversations.catalog.text import name_key
 from conversations.common.errors import RefusedError, TooLargeError
 
@@ -55,17 +56,18 @@ class Reading:
 
 class Sources:
     def __init__(
-        self, paths: dict[str, Path], options: Options, remembered: dict[str, str], most_rows: int | None = None
+        self, paths: dict[str, Path], options: Options, catalog: Catalog, most_rows: int | None = None
     ) -> None:
         """`paths` is keyed by FileKind or BUNDLE."""
-        self._options, self._remembered, self._most_rows = options, remembered, most_rows
+        self._options = replace(options, shop_url=options.shop_url or catalog.shop_url)
+        self._catalog, self._most_rows = catalog, most_rows
         self._files = _bundled(paths[BUNDLE]) if BUNDLE in paths else {}
         for kind in FileKind:
             if kind in paths:
                 self._files[kind] = _file(paths[kind])
         if "catalog" in self._files:
             # An export has already settled what its zeros mean.
-            self._options = replace(options, zero=options.zero or "rating")
+            self._options = replace(self._options, zero=options.zero or "rating")
 
     @cached_property
     def readings(self) -> list[Reading]:
@@ -75,6 +77,12 @@ class Sources:
         batch = Batch([reading.table for reading in self.readings])
         tables = {reading.slot: reading.table for reading in self.readings}
         self._check_chosen_columns()
+        batch.notes += [
+            f"{table.name} is not Unicode, and was read as {table.encoding}. "
+            "If letters look wrong, import it again with its encoding (--encoding)."
+            for table in batch.tables
+            if table.encoding.startswith("cp") and not self._options.encoding
+        ]
         if "movies" in tables:
             movielens.read_movies(batch, tables["movies"], tables.get("links"))
         if "tags" in tables:
@@ -103,13 +111,20 @@ class Sources:
         file, options = self._files[slot], self._options
         chosen = {name_key(name) for roles in options.roles.values() for name in roles}
         table = read_table(
-            file.name, file.content(), _HEADER_NAMES | chosen, options.headers.get(slot, ()), self._most_rows
+            file.name,
+            file.content(),
+            _HEADER_NAMES | chosen,
+            options.headers.get(slot, ()),
+            self._most_rows,
+            options.encoding,
         )
         if slot in _MOVIELENS_FILES:
             return Reading(slot, table, "MovieLens")
         if slot == FileKind.ITEMS and (shop := shops.recognise(table)):
             return Reading(slot, table, shop.name)
-        return Reading(slot, table, "", propose(table, FileKind(slot), options, self._remembered))
+        if slot == FileKind.ITEMS and (kind := kind_by_header(table)) != slot:
+            raise RefusedError(f"{file.name} looks like a file of {kind}, not of items. Give it as {kind} (--{kind}).")
+        return Reading(slot, table, "", propose(table, FileKind(slot), options, self._catalog))
 
     def _check_chosen_columns(self) -> None:
         for name, role in self._options.roles.get("", {}).items():

@@ -45,7 +45,8 @@ class BadRow(NamedTuple):
 class Table:
     name: str
     frame: pd.DataFrame  # of text, indexed by line number
-    separator: str = ","  # empty for a workbook
+    separator: str = ""  # none in a workbook
+    encoding: str = ""
     has_header: bool = True
     bad_rows: dict[int, BadRow] = field(default_factory=dict)
 
@@ -88,15 +89,20 @@ def per_value(cells: pd.Series, convert: Callable[[Any], Any]) -> pd.Series:
 
 
 def read_table(
-    name: str, content: bytes, known_names: Collection[str], header: Sequence[str] = (), most_rows: int | None = None
+    name: str,
+    content: bytes,
+    known_names: Collection[str],
+    header: Sequence[str] = (),
+    most_rows: int | None = None,
+    encoding: str = "",
 ) -> Table:
     """The header is the first row that has two of `known_names`, unless it is given."""
     is_workbook = content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
-    bad_rows: dict[int, BadRow] = {}
-    separator, rows = ("", _sheet_rows(name, content)) if is_workbook else _text_rows(name, content, bad_rows)
+    table = Table(name, pd.DataFrame())
+    rows = _sheet_rows(name, content) if is_workbook else _text_rows(table, content, encoding)
     first_rows = list(islice(rows, ROWS_ABOVE_HEADER))
     if not first_rows:
-        raise RefusedError(str(bad_rows[min(bad_rows)]) if bad_rows else f"{name} is empty.")
+        raise RefusedError(str(min(table.bad_rows.values())) if table.bad_rows else f"{name} is empty.")
     position, has_header = _find_header(first_rows, known_names)
     if header:
         cells = list(header)
@@ -108,7 +114,7 @@ def read_table(
         raise TooLargeError(f"{name} has more than {limits.COLUMNS} columns.")
     columns = _column_names(name, first_rows[position][0], cells[: limits.COLUMNS])
     body = islice(chain(first_rows[skipped:], rows), most_rows)
-    table = Table(name, pd.DataFrame(), separator, has_header or bool(header), bad_rows)
+    table.has_header = has_header or bool(header)
     _fill(table, columns, body, repeated_header=cells)
     if table.has_header:
         # Spreadsheets pad rows with nameless, empty columns.
@@ -162,18 +168,19 @@ def _column_names(name: str, line: int, cells: list[str]) -> list[str]:
     return columns
 
 
-def _text_rows(name: str, content: bytes, bad_rows: dict[int, BadRow]) -> tuple[str, Iterator[Row]]:
-    matches = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=np.inf)
+def _text_rows(table: Table, content: bytes, encoding: str) -> Iterator[Row]:
+    matches = charset_normalizer.from_bytes(
+        content, cp_isolation=[*ENCODINGS[:2], encoding] if encoding else ENCODINGS, threshold=np.inf
+    )
     # Bytes are almost never valid UTF-8 by accident, however odd the text looks.
     match = max(matches, key=lambda match: "utf_8" in match.could_be_from_charset, default=None)
-    text = str(match).lstrip("\ufeff").rstrip("\x1a") if match is not None else "\0"
-    if "\0" in text:
-        raise RefusedError(f"{name} is not a text file or a workbook. Save it as CSV (UTF-8) or xlsx.")
+    text = str(match).lstrip("\ufeff").rstrip("\x1a")
+    if match is None or "\0" in text:
+        raise RefusedError(f"{table.name} is not a text file or a workbook. Save it as CSV (UTF-8) or xlsx.")
     sample = text[:SNIFFED_CHARACTERS]
     dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t"], method="consistency") if text else None
-    separator = (dialect and dialect.delimiter) or ","
-
-    return separator, _parsed(name, text, separator, bad_rows)
+    table.separator, table.encoding = (dialect and dialect.delimiter) or ",", match.encoding
+    return _parsed(table.name, text, table.separator, table.bad_rows)
 
 
 def _parsed(name: str, text: str, separator: str, bad_rows: dict[int, BadRow]) -> Iterator[Row]:

@@ -25,6 +25,7 @@ class Migration(migrations.Migration):
                     "currency",
                     models.CharField(blank=True, help_text="Written before prices, such as £ or $.", max_length=5),
                 ),
+                ("shop_url", models.URLField(blank=True)),
                 ("published", models.BooleanField(default=False)),
                 ("simulated", models.BooleanField(default=False)),
                 ("embed_origins", models.JSONField(blank=True, default=list)),
@@ -191,6 +192,7 @@ class Migration(migrations.Migration):
                         choices=[
                             ("shown", "Shown"),
                             ("hidden", "Hidden in the source"),
+                            ("sold-out", "Sold out"),
                             ("missing", "Missing from the last file"),
                             ("deleted", "Deleted"),
                         ],

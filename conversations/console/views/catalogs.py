@@ -100,10 +100,12 @@ def edit_settings(request: HttpRequest, catalog: Catalog) -> HttpResponse:
 
 @catalog_view
 def keys(request: HttpRequest, catalog: Catalog) -> HttpResponse:
-    new_key = (
-        ApiKey.issue(catalog, request.POST.get("name", "").replace("\0", "")) if request.method == "POST" else None
-    )
-    return render(request, "console/keys.html", {"catalog": catalog, "new_key": new_key})
+    slot = f"new key for {catalog.pk}"
+    if request.method == "POST":
+        # Carried over a redirect, so that a reload makes no second key.
+        request.session[slot] = ApiKey.issue(catalog, request.POST.get("name", "").replace("\0", ""))
+        return redirect(request.path)
+    return render(request, "console/keys.html", {"catalog": catalog, "new_key": request.session.pop(slot, None)})
 
 
 @catalog_view

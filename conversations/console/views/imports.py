@@ -53,12 +53,15 @@ def preview(request: HttpRequest, catalog: Catalog, pk: UUID) -> HttpResponse:
         return redirect("console:imports", catalog.slug)  # imported already, and reached by the back button
     options = Options(**upload.options)
     try:
-        readings = Sources(upload.paths(), options, catalog.column_roles, SAMPLED_ROWS).readings
+        readings = Sources(upload.paths(), options, catalog, SAMPLED_ROWS).readings
     except RefusedError as error:
         upload.discard()
         messages.error(request, str(error))
+        if not catalog.generation and not Job.objects.filter(subject=catalog.subject).exists():
+            lifecycle.delete(catalog)  # it was made for this upload
+            return redirect("console:new-catalog")
         return redirect("console:imports", catalog.slug)
-    form = MappingForm(posted(request), readings, options)
+    form = MappingForm(posted(request), readings, options, catalog)
     if form.is_valid():
         upload.options = asdict(form.options())
         upload.save(update_fields=["options"])

@@ -25,7 +25,7 @@ class ItemForm(forms.Form):
     url = forms.CharField(label="Link", required=False)
     image = forms.CharField(label="Image address", required=False)
     description = forms.CharField(required=False, widget=forms.Textarea({"rows": 4}))
-    hidden = forms.BooleanField(label="Hidden until a file says otherwise", required=False)
+    hidden = forms.BooleanField(label="Hidden in the source", required=False)
 
     def __init__(self, data: Any, catalog: Catalog, listing: Listing | None) -> None:
         super().__init__(data)
@@ -59,7 +59,12 @@ class ItemForm(forms.Form):
     def record(self) -> ItemRecord:
         given = self.cleaned_data
         record = ItemRecord(
-            given["id"], given["title"], given["url"], given["image"], given["description"], given["hidden"]
+            given["id"],
+            given["title"],
+            given["url"],
+            given["image"],
+            given["description"],
+            given["hidden"] if "hidden" in self.changed_data else None,
         )
         for key in set(self._facets).intersection(self.changed_data):
             if isinstance(self.fields[key], forms.FloatField):

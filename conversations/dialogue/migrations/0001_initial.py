@@ -104,6 +104,7 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                ("replaced", models.JSONField(null=True)),
                 (
                     "conversation",
                     models.ForeignKey(

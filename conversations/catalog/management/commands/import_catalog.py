@@ -9,7 +9,7 @@ from django.core.validators import URLValidator
 
 from conversations.catalog import lifecycle
 from conversations.catalog.importing.mapping import SAMPLED_ROWS
-from conversations.catalog.importing.options import FileKind, Options, Role
+from conversations.catalog.importing.options import ENCODINGS, FileKind, Options, Role
 from conversations.catalog.importing.sources import BUNDLE, Sources
 from conversations.catalog.models import Catalog
 from conversations.catalog.tasks import IMPORT, bad_rows_file
@@ -50,6 +50,8 @@ class Command(SiteCommand):
         add("--map", type=column_and_role, action="append", default=[], metavar="COLUMN=ROLE", help="may be repeated")
         add("--name", help="the name that visitors see")
         add("--shop-url", type=web_address, help="the shop's address, for links to its products")
+        add("--currency", help="written before prices, such as £")
+        add("--encoding", choices=ENCODINGS, help="of text files that are not Unicode")
         add("--decimal", choices=["point", "comma"], help="for numbers such as 1.234 that could be read both ways")
         add("--dates", choices=["day-first", "month-first"], help="for dates such as 01/02/2024")
         add("--zero", choices=["rating", "unrated"], help="what a rating of 0 means")
@@ -72,7 +74,7 @@ class Command(SiteCommand):
         )
         existing = Catalog.objects.filter(slug=slug).first()
         if given["dry_run"]:
-            self.show_mapping(Sources(paths, options, existing.column_roles if existing else {}, SAMPLED_ROWS))
+            self.show_mapping(Sources(paths, options, existing or Catalog(), SAMPLED_ROWS))
             return
         catalog = existing or lifecycle.create(slug, given["name"])
         try:

@@ -35,8 +35,9 @@ class Command(SiteCommand):
             job = queue.ensure_done(queue.run_here(TRAIN, catalog.subject, show, catalog=catalog.pk, force=force))
         version = catalog.versions.get(number=job.details["version"])
         self.stdout.write(
-            f"Trained {version} on {version.item_count:,} items and {version.rating_count:,} ratings "
-            f"in {job.seconds:.1f} s ({version.device})."
+            f"Trained {version} "
+            f"in {job.seconds:.1f} s on {version.device}. "
+            f"Items: {version.item_count:,}. Ratings: {version.rating_count:,}."
         )
         if version.held_back:
             advice = " Use --force to activate it all the same." if version.finite else ""
