@@ -125,6 +125,7 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULE_FILENAME = str(RFCR_HOME / "beat-schedule")
 CELERY_BEAT_SCHEDULE = {
+    "count": {"task": "conversations.dashboard.tasks.count_conversations", "schedule": 20 * RFCR_HEARTBEAT_SECONDS},
     "retrain": {"task": "conversations.training.tasks.retrain_due", "schedule": 100 * RFCR_HEARTBEAT_SECONDS},
 }
 

@@ -46,6 +46,6 @@ for (const image of document.querySelectorAll(".cover img")) {
 
 // Tells embed.js the page's height, and where to come back to. Only allowed origins can frame this page.
 if (document.documentElement.classList.contains("embedded")) {
-  const report = () => parent.postMessage({ height: document.body.offsetHeight, path: location.pathname }, "*");
+  const report = () => parent.postMessage({ height: document.body.offsetHeight, path: location.pathname + location.search }, "*");
   new ResizeObserver(report).observe(document.body);
 }

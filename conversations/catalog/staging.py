@@ -1,24 +1,19 @@
 """Writes a catalogue's next generation, unseen, and then switches to it or throws it away."""
 
 import json
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Model, QuerySet
 
 from conversations.catalog.models import Attribute, Catalog, Facet, Item, Listing, Profile, Rating
 from conversations.catalog.revising import Content, Revision
 from conversations.catalog.wording import default_phrase
-from conversations.common.bulk import chunks, insert
+from conversations.common.bulk import Transaction, chunks, insert, taking_turns
 
 ROWS_PER_TRANSACTION = 10_000
-# SQLite has one writer at a time and no queue. Answers get their turn in the pause after each transaction.
-PAUSE_SHARE = 0.2
-
-Transaction = Callable[[], AbstractContextManager[object]]
 
 
 class Stage:
@@ -86,7 +81,7 @@ class Stage:
         """After the switch. Readers already pass over these rows, so being interrupted only wastes space."""
         for model, ids in self._replaced.items():
             for chunk in chunks(ids, ROWS_PER_TRANSACTION):
-                with _taking_turns(transaction.atomic):
+                with taking_turns(transaction.atomic):
                     model._default_manager.filter(pk__in=chunk).delete()
 
     def discard(self) -> None:
@@ -99,16 +94,7 @@ class Stage:
                     rows.model._default_manager.filter(pk__in=chunk, since__gte=self.generation).delete()
 
     def transaction(self) -> AbstractContextManager[None]:
-        return _taking_turns(self._writing)
+        return taking_turns(self._writing)
 
     def _staged(self, model: type[Model]) -> QuerySet[Any]:
         return model._default_manager.filter(catalog=self.catalog, since__gte=self.generation)
-
-
-@contextmanager
-def _taking_turns(writing: Transaction) -> Iterator[None]:
-    with writing():
-        started = time.monotonic()
-        yield
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        time.sleep(PAUSE_SHARE * (time.monotonic() - started))

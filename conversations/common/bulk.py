@@ -1,6 +1,8 @@
 """Reading and writing many rows without building a model instance for each."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -10,6 +12,9 @@ from django.db.models import Model, QuerySet
 T = TypeVar("T")
 
 IDS_PER_QUERY = 10_000
+PAUSE_SHARE = 0.2
+
+Transaction = Callable[[], AbstractContextManager[object]]
 
 
 def chunks(values: Iterable[T], size: int = IDS_PER_QUERY) -> Iterator[list[T]]:
@@ -37,3 +42,13 @@ def fetch(queryset: QuerySet) -> Iterator[list[tuple[Any, ...]]]:
         cursor.execute(*queryset.query.sql_with_params())
         while rows := cursor.fetchmany(100_000):
             yield rows
+
+
+@contextmanager
+def taking_turns(writing: Transaction) -> Iterator[None]:
+    """SQLite has one writer at a time and no queue. Answers get their turn in the pause after each transaction."""
+    with writing():
+        started = time.monotonic()
+        yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(PAUSE_SHARE * (time.monotonic() - started))

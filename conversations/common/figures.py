@@ -19,6 +19,13 @@ class Figure:
     reading: str  # one line on how to read it
     spec: dict[str, Any]
 
+    def points(self) -> list[tuple[str, Any, Any]]:
+        return [
+            (html.unescape(trace["name"]), *point)
+            for trace in self.spec["data"]
+            for point in zip(trace["x"], trace["y"], strict=True)
+        ]
+
 
 def figure(name: str, title: str, reading: str, traces: Sequence[Trace], height: int = 280, **layout: Any) -> Figure:
     layout = {"height": height, "showlegend": len(traces) > 1} | layout
@@ -35,6 +42,15 @@ def bars(name: str, x: Sequence[Any], y: Sequence[Any], **style: Any) -> Trace:
 
 def axis(title: str = "", **style: Any) -> dict[str, Any]:
     return {"title": {"text": title}} | style
+
+
+def count_axis(highest: int) -> dict[str, Any]:
+    """From zero, with no ticks at fractions."""
+    return axis(rangemode="tozero", tickformat=",d", **{"dtick": 1} if highest < 6 else {})
+
+
+def intervals(margins: Sequence[float]) -> dict[str, Any]:
+    return {"array": list(margins), "thickness": 1.2, "width": 4, "color": MUTED}
 
 
 def text(words: str, length: int = 60) -> str:

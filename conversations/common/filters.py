@@ -1,10 +1,12 @@
 """Template filters and tags that every page has."""
 
 import zlib
+from collections.abc import Iterable
+from typing import Any
 
 from django.template import Context, Library
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import mark_safe
 
 register = Library()
@@ -28,3 +30,14 @@ def tab(context: Context, label: str, view: str, slug: str, exact: bool = False,
     current = here == address if exact else here.startswith(address)
     mark = mark_safe(' aria-current="page"') if current else ""
     return format_html('<a href="{}{}"{}>{}</a>', address, f"?{query}" if query else "", mark, label)
+
+
+@register.filter
+def cells(row: Iterable[Any]) -> str:
+    """A row of the dashboard's `Cell`s."""
+    contents = (
+        (cell, format_html('<a href="{}">{}</a>', cell.link, cell.text) if cell.link else cell.text) for cell in row
+    )
+    return format_html_join(
+        "", '<td class="{}">{}</td>', (("number" * cell.numeric, content) for cell, content in contents)
+    )

@@ -267,8 +267,8 @@ class Dialogue:
     @contextmanager
     def _saving(self, changed: Sequence[Turn], **fields: Any) -> Iterator[None]:
         """All or nothing, and only if the conversation is still as it was read."""
-        conversation, self.in_step = self.conversation, False
-        fields |= self._summary() | {"step": conversation.step + 1, "updated_at": timezone.now()}
+        conversation, self.in_step, now = self.conversation, False, timezone.now()
+        fields |= self._summary() | {"step": conversation.step + 1, "updated_at": now, "count_after": now}
         with transaction.atomic():
             if not statements.update(Conversation, {"id": self.id, "step": conversation.step}, fields):
                 raise _OvertakenError

@@ -1,11 +1,15 @@
 import uuid
+from datetime import timedelta
 
 from django.db import models
 from django.utils import timezone
 
 from conversations.catalog.models import Catalog, Item, Profile, Reaction
+from conversations.experiments.models import Arm
 from conversations.training.models import ModelVersion
 from engine.conversation import Kind
+
+IDLE = timedelta(minutes=30)  # after which a conversation counts as left, though it can still be resumed
 
 
 class Origin(models.TextChoices):
@@ -25,6 +29,7 @@ class Conversation(models.Model):
     profile = models.ForeignKey(Profile, models.CASCADE, null=True, related_name="conversations")
     visitor = models.CharField(max_length=40, blank=True, db_index=True)  # who may open it on the site
     origin = models.CharField(max_length=10, choices=Origin)
+    arm = models.ForeignKey(Arm, models.CASCADE, null=True, related_name="+")
     strategy = models.CharField(max_length=20)
     settings = models.JSONField()
     seed = models.PositiveIntegerField()
@@ -36,17 +41,29 @@ class Conversation(models.Model):
     listed = models.BooleanField(default=False)
     found = models.ForeignKey(Item, models.SET_NULL, null=True, related_name="+")  # chosen, or its link followed
     found_after = models.PositiveSmallIntegerField(null=True)  # turns
+    count_after = models.DateTimeField(null=True, default=timezone.now)  # when the dashboard must next count it
 
     class Meta:
         ordering = ["-started_at"]
-        indexes = [models.Index(fields=["catalog", "origin", "started_at"])]
+        indexes = [
+            models.Index(fields=["catalog", "origin", "started_at"]),
+            models.Index(
+                fields=["catalog", "count_after"], condition=models.Q(count_after__isnull=False), name="to_count"
+            ),
+        ]
 
     def __str__(self) -> str:
         return str(self.id)[:8]
 
     @property
     def outcome(self) -> str:
-        return "Found it" if self.found_id else "Saw a list" if self.listed else "In progress"
+        if self.was_left:
+            return "Left after a list" if self.listed else "Left at a question"
+        return "Found it" if self.found_id else "In progress"
+
+    @property
+    def was_left(self) -> bool:
+        return not self.found_id and self.updated_at <= timezone.now() - IDLE
 
 
 class Background(models.Model):
@@ -92,6 +109,10 @@ class Turn(models.Model):
     @property
     def is_list(self) -> bool:
         return self.kind == Kind.LIST
+
+    @property
+    def is_question(self) -> bool:
+        return self.kind in (Kind.YES_NO, Kind.CHOICE)
 
     @property
     def answer(self) -> str | None:

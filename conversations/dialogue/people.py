@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
+from django.utils import timezone
 
 from conversations.accounts.models import User
 from conversations.catalog import ratings
@@ -32,7 +33,7 @@ def adopt(guest: str, member: User) -> None:
         ratings.rate(
             old.catalog, member.visitor, [one for one in own if (one.timestamp or 0) >= (said_at.get(one.item_id) or 0)]
         )
-        old.conversations.update(profile=new, step=F("step") + 1)
+        old.conversations.update(profile=new, step=F("step") + 1, count_after=timezone.now())
         old.delete()
     Conversation.objects.filter(visitor=guest).update(visitor=member.visitor, step=F("step") + 1)
 

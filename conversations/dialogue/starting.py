@@ -11,6 +11,7 @@ from conversations.catalog.models import Catalog, Profile, Rating, Reaction
 from conversations.common.errors import RefusedError
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import Background, Conversation, Origin
+from conversations.experiments.arms import arm_for
 from conversations.training.conversing import settings_of
 from conversations.training.layout import REACTION_LIKINGS, likings_of, reaction_likings
 from conversations.training.shelf import Shelf, shelf_for
@@ -37,16 +38,17 @@ def start(
 ) -> Dialogue:
     """`person` is a profile's external id; an unknown one is a newcomer. The sequences hold primary keys."""
     person = person or new_visitor()
-    method = strategy_named(strategy or catalog.strategy)
+    profile = Profile.objects.current(catalog).filter(external_id=person).first()
+    arm = arm_for(catalog, person, profile, style) if origin == Origin.REAL and not strategy else None
+    method = strategy_named(arm.strategy if arm else strategy or catalog.strategy)
     if style:
         method.check_style(Kind(style))
     elif catalog.question_style not in method.styles:
         style = Kind.YES_NO
-    shelf = shelf_for(catalog, method)
+    shelf = shelf_for(catalog, method, arm.version if arm else None)
     if unknown := [attribute for attribute in wanted if not shelf.may_be_named(attribute)]:
         raise RefusedError(f"This catalogue has no attribute {unknown[0]} that can be asked for.")
 
-    profile = Profile.objects.current(catalog).filter(external_id=person).first()
     likings = _likings(shelf, profile) if profile else {}
     new_favourites = [item for item in favourites if likings.get(item, 0) <= 0]
     likings |= dict.fromkeys(favourites, REACTION_LIKINGS[Reaction.LIKE])
@@ -56,6 +58,7 @@ def start(
         profile_id=profile.pk if profile else None,
         visitor=visitor,
         origin=origin,
+        arm=arm,
         strategy=method.name,
         settings=asdict(settings_of(catalog, questions=questions, style=style)),
         seed=secrets.randbits(31) if seed is None else seed,

@@ -5,6 +5,7 @@ import time
 from functools import partial
 from typing import Any
 
+from celery import group
 from django.db import IntegrityError, transaction
 from django.db.models import F
 from django.utils import timezone
@@ -18,6 +19,7 @@ from rfcr_site.celery import app
 
 logger = logging.getLogger(__name__)
 
+_TASK = "conversations.jobs.tasks.run_job"
 WORKER_DIED = "The process that ran this job stopped before it finished. It may have been killed or run out of memory."
 
 
@@ -28,6 +30,12 @@ def enqueue(kind: JobKind, subject: str, **arguments: Any) -> tuple[Job, bool]:
     if created:
         transaction.on_commit(partial(_send, job))
     return job, created
+
+
+def enqueue_group(kind: JobKind, arguments_by_subject: dict[str, dict[str, Any]]) -> None:
+    """Jobs that any number of workers may share. They are sent as one Celery group."""
+    jobs = [_create(kind, subject, arguments=arguments)[0] for subject, arguments in arguments_by_subject.items()]
+    transaction.on_commit(partial(_send, *jobs))
 
 
 def run_here(kind: JobKind, subject: str, watcher: Watcher | None = None, **arguments: Any) -> Job:
@@ -92,11 +100,11 @@ def _create(kind: JobKind, subject: str, **fields: Any) -> tuple[Job, bool]:
             continue
 
 
-def _send(job: Job) -> None:
+def _send(*jobs: Job) -> None:
+    messages = group(app.signature(_TASK, [job.pk], queue=kind_named(job.kind).queue) for job in jobs)
     try:
         with app.connection_for_write() as broker:
             broker.ensure_connection(max_retries=0)
-            queue = kind_named(job.kind).queue
-            app.send_task("conversations.jobs.tasks.run_job", [job.pk], queue=queue, connection=broker, retry=False)
+            messages.apply_async(producer=app.amqp.Producer(broker), retry=False)
     except Exception as error:  # each broker has errors of its own
-        logger.warning("%s waits for the broker to come back (%s)", job, type(error).__name__)
+        logger.warning("%s waits for the broker to come back (%s)", jobs[0], type(error).__name__)

@@ -34,7 +34,7 @@ def simulate_visits(catalog: Catalog, count: int, seed: int = 0) -> None:
         unseen = np.setdiff1d(dialogue.shelf.layout.item_ids, dialogue.background.item_ids)
         look_for(dialogue, int(random.choice(unseen)), random)
         when = timezone.now() - timedelta(days=DAYS * (count - 1 - number) / count)
-        Conversation.objects.filter(pk=dialogue.id).update(started_at=when)
+        Conversation.objects.filter(pk=dialogue.id).update(started_at=when, updated_at=when)
 
 
 def look_for(dialogue: Dialogue, item_id: int, random: np.random.Generator, lists: int = LISTS_ENDURED) -> None:

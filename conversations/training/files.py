@@ -26,7 +26,7 @@ def save(folder: str, parts: Iterable[Part], prefix: str = "") -> dict[str, str]
     """Returns each file's checksum."""
     checksums = {}
     for part in parts:
-        name, content = _file_name(type(part), prefix), part.to_bytes()
+        name, content = file_name(type(part), prefix), part.to_bytes()
         stored = default_storage.save(f"{folder}/{name}", ContentFile(content))
         # The database will soon point at this file, so it must not be left in a cache that a power cut empties.
         with local_path(stored).open("r+b") as file:
@@ -36,11 +36,11 @@ def save(folder: str, parts: Iterable[Part], prefix: str = "") -> dict[str, str]
 
 
 def has(version: ModelVersion, kind: type[Part], prefix: str = "") -> bool:
-    return _file_name(kind, prefix) in version.checksums
+    return file_name(kind, prefix) in version.checksums
 
 
 def load(version: ModelVersion, kind: type[P], prefix: str = "") -> P:
-    name = _file_name(kind, prefix)
+    name = file_name(kind, prefix)
     check(version, name)
     return kind.load(local_path(f"{version.folder}/{name}"))
 
@@ -55,5 +55,5 @@ def check(version: ModelVersion, name: str) -> None:
         raise DamagedModelError(f"Its file {name} is damaged.")
 
 
-def _file_name(kind: type[Part], prefix: str) -> str:
+def file_name(kind: type[Part], prefix: str = "") -> str:
     return f"{prefix}{kind.name}.safetensors"

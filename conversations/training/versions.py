@@ -71,8 +71,11 @@ def prune(catalog: Catalog) -> None:
     kept = catalog.versions.filter(pruned=False)
     last_to_serve = kept.filter(activated_at__isnull=False).order_by("-activated_at")[:2]
     in_conversations = kept.filter(conversations__updated_at__gt=timezone.now() - OPEN_FOR, conversations__found=None)
+    in_experiments = kept.filter(arms__isnull=False, arms__experiment__ended_at=None)
     needed = {
-        version.pk for group in (kept[:VERSIONS_KEPT], last_to_serve, in_conversations.distinct()) for version in group
+        version.pk
+        for group in (kept[:VERSIONS_KEPT], last_to_serve, in_conversations.distinct(), in_experiments)
+        for version in group
     }
     kept.exclude(pk__in=needed).exclude(active=True).update(pruned=True)
 

@@ -34,6 +34,7 @@ class Strategy(ABC):
         # The weight of the claims that each item misses; infinite for one that may not be recommended.
         offer = np.where(self.graph.on_offer, np.float32(0), np.float32(np.inf))
         self.misses: Floats = np.tile(offer, (len(openings), 1))
+        self.fitting: Mask = np.ones(self.misses.shape, bool)  # misses nothing that the person has said
         for row, opening in enumerate(openings):
             self.misses[row, opening.history.items] = np.inf
             self.misses[row, list(opening.excluded)] = np.inf
@@ -60,6 +61,8 @@ class Strategy(ABC):
         for claim in claims_of(exchange, self.graph):
             missed = claim.missed_by(self.graph)
             self.misses[row] += np.float32(claim.weight) * missed
+            if claim.spoken:
+                self.fitting[row] &= ~missed
             self.learn(row, exchange.move, claim, missed)
 
     def leave_out(self, row: int, items: tuple[int, ...]) -> None:
@@ -78,7 +81,7 @@ class Strategy(ABC):
 
     def snapshot(self, row: int) -> Snapshot:
         belief, leaders = self.belief(row), self.rank(row).items
-        candidates = np.count_nonzero(self.misses[row] < 1)
+        candidates = np.count_nonzero(self.fitting[row] & (self.misses[row] < np.inf))
         return Snapshot(leaders, belief[leaders], entropy(belief), int(candidates), self.partial_rankings(row))
 
     def best(self, row: int, scores: Floats, count: int = LIST_LENGTH) -> Indices:

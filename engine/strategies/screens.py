@@ -13,7 +13,7 @@ SHORTLIST = 48  # attributes considered for a mixed screen
 FACETS_TRIED = 3
 FACET_SHORTLIST = 16
 PARTICLES = 2048  # the belief is thinned to at most this many items, so that catalogue size doesn't matter
-ONE_FACET_SHARE = 0.9  # a screen keeps to one facet if that keeps this share of the information
+ONE_FACET_SHARE = 0.85  # a screen keeps to one facet if that keeps this share of the information
 NEGLIGIBLE_BITS = 1e-4
 
 

@@ -15,6 +15,7 @@ from conversations.catalog.models import Listing
 from conversations.catalog.presenting import Card, Label, cards_of, labels_of
 from conversations.dashboard import belief, explaining
 from conversations.dashboard.paths import path_graph
+from conversations.dashboard.tables import Table, number, respond, words
 from conversations.dialogue.models import Conversation, State, Turn
 from conversations.dialogue.presenting import answer_text, turn_text
 from conversations.dialogue.views.doors import owns
@@ -67,11 +68,30 @@ def pictures(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
         ranks = explaining.rank_history(explaining.replayable(conversation), until_list, last_list.items)
         context["ranks"] = belief.rank_movement(until_list, at if at in until_list else last_list, ranks, cards)
     if analyst:
-        context["contenders"] = [(labels[pk], worth, pk in at.attributes) for pk, worth in contenders]
-        context["worth"] = _worth_explained(conversation, at)
-        named = rankings and rankings | {"fused": at.snapshot["leaders"]}
-        context["rankings"] = {name: [cards[pk].title for pk in items if pk in cards] for name, items in named.items()}
-    return render(request, "dashboard/conversation.html", context)
+        said = (
+            [
+                number(place),
+                *(words(row[key] or "") for key in ("stage", "text", "answer")),
+                words(" | ".join(row["options"])),
+            ]
+            for place, row in enumerate(context["transcript"], 1)
+        )
+        context["said"] = Table(
+            "transcript", "Transcript", "", ["Turn", "Stage", "Question", "Answer", "Options"], said
+        )
+        worths = [
+            [words(labels[pk]), words("Asked" * (pk in at.attributes)), number(worth, ",.5g")]
+            for pk, worth in contenders
+        ]
+        context["contenders"] = Table(
+            "contenders",
+            "Why this question",
+            _worth_explained(conversation, at),
+            ["Attribute", "Choice", "Worth"],
+            worths,
+        )
+        context["rankings"] = _rankings(rankings | {"fused": at.snapshot["leaders"]}, cards) if rankings else None
+    return respond(request, "dashboard/conversation.html", context)
 
 
 @analysts_only
@@ -99,14 +119,24 @@ def _transcript_row(
     turn: Turn, stages: Mapping[str, str], labels: Mapping[int, Label], cards: Mapping[int, Card]
 ) -> dict[str, Any]:
     options = [cards[pk].title for pk in turn.items if pk in cards] or [labels[pk].text for pk in turn.attributes]
-    words = {"yes": "Yes", "no": "No", "unsure": "Not sure", "none": "None of these"}
+    replies = {"yes": "Yes", "no": "No", "unsure": "Not sure", "none": "None of these"}
     return {
         "stage": stages.get(turn.stage, turn.stage),
         "text": turn_text(turn, labels),
         "options": options if turn.kind in (Kind.CHOICE, Kind.LIST) else (),
         "verdict": turn.answer,
-        "answer": turn.answer and (words.get(turn.answer) or answer_text(turn, labels)),
+        "answer": turn.answer and (replies.get(turn.answer) or answer_text(turn, labels)),
     }
+
+
+def _rankings(rankings: dict[str, list[int]], cards: Mapping[int, Card]) -> Table:
+    names = ["local", "global", "fused"]
+    rows = [
+        [number(rank), *(words(cards[item].title if item in cards else "A deleted item") for item in items)]
+        for rank, items in enumerate(zip(*(rankings[name] for name in names), strict=False), 1)
+    ]
+    reading = "The top ten by each sub-session’s own vectors, and by their fusion, as this turn began."
+    return Table("rankings", "Local, global and fused rankings", reading, ["Rank", *map(str.capitalize, names)], rows)
 
 
 def _worth_explained(conversation: Conversation, turn: Turn) -> str:

@@ -1,12 +1,131 @@
+"""The list of a catalogue's conversations. It pages by time and shows no total, so that it never counts them all."""
+
+import re
+from collections.abc import Callable
+from uuid import UUID
+
+from django import forms
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.http import require_safe
 
-from conversations.accounts.access import analysts_only
-from conversations.common.paging import page_of
-from conversations.dialogue.models import Conversation
+from conversations.catalog.models import Attribute, Catalog, Listing, Profile
+from conversations.catalog.presenting import cards_of, labels_of
+from conversations.dashboard.facts import Measure
+from conversations.dashboard.filters import Filters
+from conversations.dashboard.models import Gap, Mention
+from conversations.dashboard.tables import Cell, Table, number, respond, wants_csv, words
+from conversations.dashboard.views.common import catalog_view, counted
+from conversations.dashboard.views.questions import described
+from conversations.dialogue.models import IDLE, Conversation
+
+PAGE_SIZE = 50
+MATCHES_SEARCHED = 50
+HEADER = ["Started", "Person", "Strategy", "Version", "Turns", "Outcome", "Id"]
+OUTCOMES: dict[str, Callable[[], Q]] = {
+    "Found it": lambda: Q(found__isnull=False),
+    "In progress": lambda: Q(found=None, updated_at__gt=timezone.now() - IDLE),
+    "Left after a list": lambda: Q(found=None, updated_at__lte=timezone.now() - IDLE, listed=True),
+    "Left at a question": lambda: Q(found=None, updated_at__lte=timezone.now() - IDLE, listed=False),
+}
 
 
-@analysts_only
-def conversations(request: HttpRequest) -> HttpResponse:
-    rows = Conversation.objects.select_related("catalog", "profile", "version")
-    return render(request, "dashboard/conversations.html", {"page": page_of(request, rows)})
+class ListFilters(Filters):
+    outcome = forms.ChoiceField(required=False, choices=[("", "All"), *((name, name) for name in OUTCOMES)])
+    q = forms.CharField(
+        label="Search",
+        required=False,
+        max_length=100,
+        widget=forms.SearchInput({"placeholder": "Id, person, attribute or item"}),
+    )
+    about = forms.IntegerField(required=False, min_value=0, max_value=2**62, widget=forms.HiddenInput)
+    after = forms.UUIDField(required=False)  # the last conversation of the previous page
+
+    def visible_fields(self) -> list[forms.BoundField]:
+        return [field for field in super().visible_fields() if field.name != "after"]
+
+
+@catalog_view
+@require_safe
+def conversations(request: HttpRequest, catalog: Catalog) -> HttpResponse:
+    context, filters = counted(catalog), ListFilters(request.GET, catalog)
+    found = (
+        _found(filters, catalog, paged=not wants_csv(request)) if filters.is_valid() else Conversation.objects.none()
+    )
+    found = found.select_related("profile", "version").defer(
+        "settings", "version__checksums", "version__settings", "version__strategies"
+    )
+    page = [] if wants_csv(request) else list(found[: PAGE_SIZE + 1])
+    rows = map(_row, found.iterator(2000)) if wants_csv(request) else list(map(_row, page[:PAGE_SIZE]))
+    empty = "No conversation matches. Widen the filters, or try the catalogue yourself and choose the kind “Trial”."
+    context |= {
+        "filters": filters,
+        "about": filters.is_valid() and _about(filters.cleaned_data["about"], catalog),
+        "table": Table(
+            "conversations", "Conversations", "Newest first. People are shown by pseudonym.", HEADER, rows, empty
+        ),
+        "last": page[PAGE_SIZE - 1].pk if len(page) > PAGE_SIZE else None,
+    }
+    return respond(request, "dashboard/conversations.html", context)
+
+
+def _found(filters: ListFilters, catalog: Catalog, paged: bool) -> QuerySet[Conversation]:
+    given = filters.cleaned_data
+    # A mention's own copy of the time lets its index give the order.
+    started = "mentions__started_at" if given["about"] else "started_at"
+    wanted = Q(**filters.conditions_on_conversations(started))
+    if given["about"]:
+        wanted &= Q(mentions__key=given["about"])
+    if given["outcome"]:
+        wanted &= OUTCOMES[given["outcome"]]()
+    if given["q"]:
+        wanted &= _matching(given["q"], catalog)
+    if paged and given["after"] and (last := catalog.conversations.filter(pk=given["after"]).first()):
+        wanted &= Q(**{f"{started}__lte": last.started_at}) & ~Q(started_at=last.started_at, pk__gte=last.pk)
+    return Conversation.objects.filter(wanted).order_by(f"-{started}", "-pk")
+
+
+def _matching(text: str, catalog: Catalog) -> Q:
+    if re.fullmatch("[0-9a-f]{8,32}", digits := text.lower().replace("-", "")):
+        by_id = Q(pk__range=(UUID(digits.ljust(32, "0")), UUID(digits.ljust(32, "f"))))
+        people = Profile.objects.filter(catalog=catalog, pseudonym=digits)
+        return Q(pk__in=Conversation.objects.filter(by_id | Q(profile__in=people)).order_by().values("pk"))
+    attributes = Attribute.objects.current(catalog).filter(value__icontains=text).values_list("pk", flat=True)
+    items = Listing.objects.current(catalog).titled(text).values_list("item", flat=True)
+    keys = [
+        *map(Measure.ASKED.key, attributes[:MATCHES_SEARCHED]),
+        *map(Measure.RECOMMENDED.key, items[:MATCHES_SEARCHED]),
+    ]
+    return Q(Exists(Mention.objects.filter(conversation=OuterRef("pk"), key__in=keys))) if keys else Q(pk__in=[])
+
+
+def _about(key: int | None, catalog: Catalog) -> str:
+    """What a link from another page has narrowed the list to."""
+    if key is None:
+        return ""
+    measure, pk = Measure.of(key), Measure.id_of(key)
+    if measure == Measure.UNMET and (gap := Gap.objects.filter(catalog=catalog, pk=pk).first()):
+        return f"in which no item fitted: {described(gap, labels_of(catalog, [*gap.wanted, *gap.refused]))}"
+    if measure in (Measure.ASKED, Measure.QUIT) and (label := labels_of(catalog, [pk]).get(pk)):
+        return f"that {'asked about' if measure == Measure.ASKED else 'were left at'} {label}"
+    card = cards_of(catalog, [pk]).get(pk)
+    what_happened = "chosen" if measure == Measure.CHOSEN else "recommended"
+    return f"in which {card.title if card else 'a deleted item'} was {what_happened}"
+
+
+def _row(conversation: Conversation) -> list[Cell]:
+    started = timezone.localtime(conversation.started_at)
+    return [
+        Cell(
+            started.isoformat(timespec="seconds"),
+            f"{started:%d %b %Y, %H:%M}",
+            f"/dashboard/conversations/{conversation.pk}/",
+        ),
+        words(conversation.profile or "No profile"),
+        words(conversation.strategy),
+        number(conversation.version.number),
+        number(conversation.turns_taken),
+        words(conversation.outcome),
+        Cell(str(conversation.pk), str(conversation)),
+    ]

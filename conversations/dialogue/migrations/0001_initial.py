@@ -10,6 +10,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("catalog", "0001_initial"),
+        ("experiments", "0001_initial"),
         ("training", "0001_initial"),
     ]
 
@@ -34,6 +35,13 @@ class Migration(migrations.Migration):
                 ("turns_taken", models.PositiveSmallIntegerField(default=0)),
                 ("listed", models.BooleanField(default=False)),
                 ("found_after", models.PositiveSmallIntegerField(null=True)),
+                ("count_after", models.DateTimeField(default=django.utils.timezone.now, null=True)),
+                (
+                    "arm",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="experiments.arm"
+                    ),
+                ),
                 (
                     "catalog",
                     models.ForeignKey(
@@ -156,6 +164,12 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="conversation",
             index=models.Index(fields=["catalog", "origin", "started_at"], name="dialogue_co_catalog_00bbff_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="conversation",
+            index=models.Index(
+                condition=models.Q(("count_after__isnull", False)), fields=["catalog", "count_after"], name="to_count"
+            ),
         ),
         migrations.AddConstraint(
             model_name="feedback",

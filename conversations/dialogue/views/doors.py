@@ -45,6 +45,19 @@ def frame_url(conversation_id: UUID) -> str:
     return f"/embed/talk/{signing.dumps(conversation_id.hex, salt=_TOKEN_SALT)}/"
 
 
+def returning_visitor(request: HttpRequest, catalog: Catalog) -> str | None:
+    """In a frame, "Start again" passes on the last conversation's token, so that the person stays the same."""
+    last = _conversation_of(request.GET.get("after", ""))
+    return catalog.conversations.filter(pk=last).values_list("visitor", flat=True).first() if last else None
+
+
+def _conversation_of(token: str) -> UUID | None:
+    try:
+        return UUID(signing.loads(token, salt=_TOKEN_SALT, max_age=TOKEN_SECONDS))
+    except signing.BadSignature:
+        return None
+
+
 def may_enter(request: HttpRequest, catalog: Catalog) -> bool:
     return catalog.published or is_analyst(request)
 
@@ -72,10 +85,8 @@ def in_frame(view: VisitView) -> VisitView:
     @xframe_options_exempt
     @wraps(view)
     def enter(request: HttpRequest, token: str, **kwargs: Any) -> HttpResponse:
-        try:
-            conversation_id = UUID(signing.loads(token, salt=_TOKEN_SALT, max_age=TOKEN_SECONDS))
-        except signing.BadSignature:
-            raise Http404 from None
+        if not (conversation_id := _conversation_of(token)):
+            raise Http404
         with opened(conversation_id) as dialogue:
             visit = Visit(request, dialogue, f"/embed/talk/{token}/", embedded=True)
             return framed(request, dialogue.shelf.catalog, lambda: view(visit, **kwargs))

@@ -63,7 +63,9 @@ def in_frame(request: HttpRequest, slug: str) -> HttpResponse:
         shelf = shelf_for(catalog)
         form = StartForm(request.POST if request.method == "POST" else None, shelf)
         form.fields.pop("converse_as", None)
-        dialogue = _started(request, form, catalog, new_visitor(), trial=False)
+        dialogue = _started(
+            request, form, catalog, doors.returning_visitor(request, catalog) or new_visitor(), trial=False
+        )
         return redirect(doors.frame_url(dialogue.id)) if dialogue else _page(request, form, shelf, embedded=True)
 
     return doors.framed(request, catalog, respond)
@@ -83,7 +85,7 @@ def _started(request: HttpRequest, form: StartForm, catalog: Catalog, visitor: s
             visitor=visitor,
             origin=Origin.TRIAL if trial or stand_in else Origin.REAL,
             strategy=given.get("strategy") or None,
-            style=given.get("style") or None,
+            style=None if given.get("style") in ("", catalog.question_style) else given.get("style"),
             wanted=given["wanted"],
             favourites=given["favourites"],
         )

@@ -2,16 +2,14 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from django.conf import settings
-
 from conversations.catalog.models import Catalog, QuestionStyle
 from conversations.common.commands import SiteCommand, progress_bar
-from conversations.common.errors import RefusedError
+from conversations.experiments.plan import Plan
 from conversations.training import data
 from conversations.training.conversing import settings_of
 from conversations.training.models import TrainingSettings
-from engine.evaluation.protocols import Protocol, Simulation
-from engine.evaluation.split import random_split, sample_pairs
+from engine.evaluation.protocols import Protocol
+from engine.evaluation.split import random_split
 from engine.registry import strategy_named
 
 
@@ -32,39 +30,34 @@ class Command(SiteCommand):
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, slug: str, **given: Any) -> None:
-        from engine.training import pipeline  # torch is slow to import
-
-        for name, low, high in (("questions", 0, 30), ("noise", 0, 0.5), ("sample", 1, 10**9), ("seed", 0, 2**31)):
-            if given[name] is not None and not low <= given[name] <= high:
-                raise RefusedError(f"--{name} must be between {low} and {high:,}.")
         catalog = Catalog.named(slug)
-        strategy = strategy_named(given["strategy"] or catalog.strategy)
-        split = random_split(data.read(catalog).dataset(), given["seed"])
-        pairs = sample_pairs(split.test, given["sample"], given["seed"])
-        if not len(pairs):
-            raise RefusedError(f"{catalog} has too few ratings to evaluate.")
+        name = given["strategy"] or catalog.strategy
+        usual_style = (
+            catalog.question_style if catalog.question_style in strategy_named(name).styles else QuestionStyle.YES_NO
+        )
+        plan = Plan(
+            [name],
+            [catalog.questions if given["questions"] is None else given["questions"]],
+            [given["noise"]],
+            given["protocol"],
+            given["style"] or usual_style,
+            given["sample"],
+            given["seed"],
+        )
+        from conversations.experiments.measuring import measure  # torch takes seconds to import
+
+        split = random_split(data.read(catalog).dataset(), plan.seed)
         with progress_bar() as show:
-            show(0, "Training")
-            run = pipeline.start(
-                split.train, split.validation, TrainingSettings.of(catalog).config(), settings.RFCR_DEVICE
-            )
-            simulation = Simulation(
-                split.train.ratings, split.test, pairs, Protocol(given["protocol"]), given["noise"], given["seed"]
-            )
-            outcomes = simulation.run(
-                strategy,
-                pipeline.model_for(run, [strategy.name]),
-                settings_of(catalog, questions=given["questions"], style=given["style"]),
-                lambda done: show(done / len(pairs), "Simulating"),
-            )
-        results = simulation.summarise(outcomes)
+            [result] = measure(split, name, plan, settings_of(catalog), TrainingSettings.of(catalog).config(), show)
+        if catalog.simulated:
+            self.stderr.write("This catalogue's ratings are simulated, so these figures say nothing about quality.")
+        metrics = result.pop("metrics")
         if given["json"]:
-            about = {"strategy": strategy.name, "protocol": given["protocol"], "conversations": len(pairs)}
-            margins = {name: result.margin for name, result in results.items()}
-            self.stdout.write(
-                json.dumps(about | {name: result.mean for name, result in results.items()} | {"margins": margins})
-            )
+            means, margins = ({key: own[at] for key, own in metrics.items()} for at in range(2))
+            self.stdout.write(json.dumps(result | {"protocol": plan.protocol, **means, "margins": margins}))
         else:
-            self.stdout.write(f"{strategy.name}, {given['protocol']} protocol, {len(pairs):,} conversations")
-            for name, result in results.items():
-                self.stdout.write(f"  {name:<14}{result}")
+            self.stdout.write(
+                f"{name}, {plan.protocol} protocol, {result['conversations']:,} conversations, 95% intervals"
+            )
+            for key, estimate in metrics.items():
+                self.stdout.write(f"  {key:<14}{estimate}")

@@ -1,0 +1,155 @@
+"""Brings the running totals up to date with the conversations that have changed. Pages and Celery beat both do this."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from datetime import date
+
+import numpy as np
+from django.db import connection, transaction
+from django.db.models import Avg, Count, F, Q, QuerySet
+from django.utils import timezone
+
+from conversations.catalog.models import Catalog
+from conversations.common import statements
+from conversations.common.bulk import insert, taking_turns
+from conversations.dashboard.facts import Measure, Unmet, facts_of, packed, unmet_demand, unpacked
+from conversations.dashboard.models import ArmTotal, Bucket, Gap, Mention, Participant, Tally
+from conversations.dialogue.models import IDLE, Conversation, Turn
+
+BATCH = 250
+NO_SUMS = [0.0] * 7
+_LEADS_TO_CONVERSATIONS = (Measure.ASKED, Measure.QUIT, Measure.UNMET, Measure.CHOSEN, Measure.RECOMMENDED)
+
+_BucketKey = tuple[str, date, str, int]
+
+
+def catch_up(catalog: Catalog, batches: int) -> bool:
+    """Whether everything is counted now."""
+    for _ in range(batches):
+        if not _is_behind(catalog):
+            return True
+        with taking_turns(transaction.atomic):
+            _lock(catalog)
+            _tally(catalog, list(_due(catalog).select_for_update(skip_locked=True, no_key=True)[:BATCH]))
+    return not _is_behind(catalog)
+
+
+def _is_behind(catalog: Catalog) -> bool:
+    return _due(catalog).exists() or _departed(catalog).exists()
+
+
+def _due(catalog: Catalog) -> QuerySet[Conversation]:
+    return catalog.conversations.filter(count_after__lte=timezone.now()).order_by()
+
+
+def _departed(catalog: Catalog) -> QuerySet[Participant]:
+    """Whose profile was deleted, or merged into a member's."""
+    return Participant.objects.filter(profile=None, arm__experiment__catalog=catalog)
+
+
+def _lock(catalog: Catalog) -> None:
+    """One process counts at a time. On SQLite, its transaction already sees to that."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [catalog.pk])
+
+
+def _tally(catalog: Catalog, conversations: list[Conversation]) -> None:
+    turns = defaultdict(list)
+    for turn in Turn.objects.filter(conversation__in=conversations).order_by("conversation_id", "number"):
+        turns[turn.conversation_id].append(turn)
+    facts = {conversation: facts_of(conversation, turns[conversation.pk]) for conversation in conversations}
+    demands = {conversation: unmet for conversation in conversations if (unmet := unmet_demand(turns[conversation.pk]))}
+    gaps = _gaps(catalog, demands.values())
+    for conversation, unmet in demands.items():
+        facts[conversation][Measure.UNMET.key(gaps[unmet])] = 1
+
+    buckets = _buckets(catalog, set(map(_bucket_key, conversations)))
+    changes: dict[int, Counter[int]] = defaultdict(Counter)
+    earlier = Tally.objects.filter(conversation__in=conversations)
+    for bucket, counts in earlier.values_list("bucket", "counts"):
+        changes[bucket].subtract(unpacked(counts))
+    for conversation, own in facts.items():
+        changes[buckets[_bucket_key(conversation)]].update(own)
+    changed = list(Bucket.objects.filter(pk__in=changes))
+    for row in changed:
+        changes[row.pk].update(unpacked(row.counts))
+        row.counts = packed(changes[row.pk])
+    Bucket.objects.bulk_update(changed, ["counts"])
+
+    earlier.delete()
+    Tally.objects.bulk_create(
+        Tally(conversation=one, bucket_id=buckets[_bucket_key(one)], counts=packed(own)) for one, own in facts.items()
+    )
+    _index(facts)
+    _tally_people(catalog, [conversation for conversation in conversations if conversation.arm_id])
+    # One that may yet be left is looked at again when it would count as left.
+    settled = [conversation.pk for conversation in conversations if conversation.found_id or conversation.was_left]
+    Conversation.objects.filter(pk__in=settled).update(count_after=None)
+    Conversation.objects.filter(pk__in=list(turns)).exclude(pk__in=settled).update(count_after=F("updated_at") + IDLE)
+
+
+def _bucket_key(conversation: Conversation) -> _BucketKey:
+    return (
+        conversation.origin,
+        timezone.localdate(conversation.started_at),
+        conversation.strategy,
+        conversation.version_id,
+    )
+
+
+def _buckets(catalog: Catalog, keys: set[_BucketKey]) -> dict[_BucketKey, int]:
+    names = ("origin", "day", "strategy", "version_id")
+    new = (Bucket(catalog=catalog, counts=b"", **dict(zip(names, key, strict=True))) for key in keys)
+    Bucket.objects.bulk_create(new, ignore_conflicts=True)
+    found = Bucket.objects.filter(catalog=catalog, day__in={day for _, day, _, _ in keys})
+    return {
+        (origin, day, strategy, version): pk
+        for pk, origin, day, strategy, version in found.values_list("pk", "origin", "day", "strategy", "version")
+    }
+
+
+def _gaps(catalog: Catalog, demands: Iterable[Unmet]) -> dict[Unmet, int]:
+    by_digest = {hashlib.sha256(repr(tuple(unmet)).encode()).hexdigest(): unmet for unmet in demands}
+    new = (Gap(catalog=catalog, digest=digest, **unmet._asdict()) for digest, unmet in by_digest.items())
+    Gap.objects.bulk_create(new, ignore_conflicts=True)
+    return {
+        by_digest[digest]: pk for digest, pk in Gap.objects.filter(digest__in=by_digest).values_list("digest", "pk")
+    }
+
+
+def _index(facts: dict[Conversation, Counter[int]]) -> None:
+    Mention.objects.filter(conversation__in=facts).delete()
+    rows = []
+    for conversation, own in facts.items():
+        stored = (
+            statements.stored_key(Conversation, conversation.pk),
+            connection.ops.adapt_datetimefield_value(conversation.started_at),
+        )
+        rows += [(key, *stored) for key in own if Measure.of(key) in _LEADS_TO_CONVERSATIONS]
+    insert(Mention, ("key", "conversation_id", "started_at"), rows)
+
+
+def _tally_people(catalog: Catalog, conversations: list[Conversation]) -> None:
+    profiles = {conversation.profile_id for conversation in conversations}
+    earlier = list(Participant.objects.filter(profile__in=profiles)) + list(_departed(catalog))
+    theirs = (
+        Conversation.objects.filter(profile__in=profiles, arm__isnull=False).order_by().values_list("arm", "profile")
+    )
+    now = []
+    for arm, profile, count, successes, turns in theirs.annotate(
+        Count("pk"), Count("found"), turns=Avg("found_after", filter=Q(found__isnull=False))
+    ):
+        rate, turn_sums = successes / count, [1, turns, turns**2] if successes else [0, 0, 0]
+        now.append(Participant(arm_id=arm, profile_id=profile, sums=[count, 1, rate, rate**2, *turn_sums]))
+    changes: dict[int, np.ndarray] = defaultdict(lambda: np.array(NO_SUMS))
+    for sign, people in ((-1, earlier), (1, now)):
+        for person in people:
+            changes[person.arm_id] += sign * np.array(person.sums)
+    for total in ArmTotal.objects.filter(arm__in=changes):
+        changes[total.arm_id] += total.sums
+    totals = [ArmTotal(arm_id=arm, sums=sums.tolist()) for arm, sums in changes.items()]
+    ArmTotal.objects.bulk_create(totals, update_conflicts=True, unique_fields=["arm"], update_fields=["sums"])
+    Participant.objects.filter(pk__in=[person.pk for person in earlier]).delete()
+    Participant.objects.bulk_create(now)

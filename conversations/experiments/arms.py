@@ -1,0 +1,47 @@
+"""Splitting live traffic between arms."""
+
+import hashlib
+from collections.abc import Sequence
+from itertools import accumulate
+
+from django.db import IntegrityError, transaction
+
+from conversations.catalog.models import Catalog, Profile
+from conversations.common.errors import ConflictError, RefusedError
+from conversations.experiments.models import Arm, Experiment
+from engine.registry import strategy_named
+
+
+def begin(catalog: Catalog, name: str, arms: Sequence[Arm]) -> Experiment:
+    """Each arm keeps its model version to the end, whatever is trained meanwhile."""
+    for arm in arms:
+        if not arm.version.is_usable or arm.strategy not in arm.version.strategies:
+            raise RefusedError(f"{str(arm.version).capitalize()} can't serve {arm.strategy}.")
+    try:
+        with transaction.atomic():
+            experiment = Experiment.objects.create(catalog=catalog, name=name)
+            experiment.arms.add(*arms, bulk=False)
+    except IntegrityError:
+        raise ConflictError("Another experiment is running on this catalogue. End it first.") from None
+    return experiment
+
+
+def arm_for(catalog: Catalog, person: str, profile: Profile | None, style: str | None) -> Arm | None:
+    """None if no experiment is running, or if some arm can't ask in the style that the person chose."""
+    arms = list(
+        Arm.objects.filter(experiment__catalog=catalog, experiment__ended_at=None).select_related(
+            "experiment", "version"
+        )
+    )
+    if not arms or (style and not all(style in strategy_named(arm.strategy).styles for arm in arms)):
+        return None
+    # Signing up changes a guest's id, but their first conversation goes with them.
+    first = (
+        profile
+        and profile.conversations.filter(arm__in=arms).order_by("started_at").values_list("arm", flat=True).first()
+    )
+    if first:
+        return next(arm for arm in arms if arm.pk == first)
+    edges = list(accumulate(arm.share for arm in arms))
+    lot = int.from_bytes(hashlib.sha256(f"{arms[0].experiment.salt}:{person}".encode()).digest()) % edges[-1]
+    return next(arm for arm, edge in zip(arms, edges, strict=True) if lot < edge)

@@ -1,0 +1,72 @@
+"""An evaluation freezes the catalogue's data, then fans out: a job for each strategy, on whichever workers are free."""
+
+from dataclasses import dataclass
+
+from scipy.sparse import csr_array
+
+from conversations.common.files import delete_folder, local_path
+from conversations.experiments.models import Evaluation
+from conversations.experiments.plan import Plan
+from conversations.experiments.tasks import EVALUATE
+from conversations.jobs import queue
+from conversations.jobs.attempt import Attempt
+from conversations.jobs.models import Job
+from conversations.training import data, files
+from conversations.training.conversing import settings_from
+from engine.data import Dataset
+from engine.evaluation.split import random_split
+from engine.parts.base import Part
+from engine.parts.graph import Graph
+from engine.training.config import QmfConfig, TasteConfig, TrainingConfig
+
+
+@dataclass(frozen=True, eq=False)
+class _Ratings(Part):
+    name = "ratings"
+
+    likings: csr_array
+
+
+def prepare(attempt: Attempt) -> None:
+    evaluation = _evaluation(attempt.job)
+    attempt.report(0, "Reading the catalogue")
+    dataset, folder = data.read(evaluation.catalog).dataset(), f"{evaluation.folder}/{attempt.job.attempt}"
+    files.save(folder, [dataset.graph, _Ratings(dataset.ratings)])
+    with attempt.finishing():
+        queue.enqueue_group(
+            EVALUATE,
+            {
+                evaluation.subject + name: {"evaluation": evaluation.pk, "strategy": name, "folder": folder}
+                for name in evaluation.plan["strategies"]
+            },
+        )
+
+
+def evaluate(attempt: Attempt) -> None:
+    from conversations.experiments.measuring import measure  # brings torch, which cleaning up in a web process must not
+
+    evaluation, arguments = _evaluation(attempt.job), attempt.job.arguments
+    plan, training = Plan(**evaluation.plan), evaluation.settings["training"]
+    graph, ratings = (local_path(f"{arguments['folder']}/{files.file_name(kind)}") for kind in (Graph, _Ratings))
+    attempt.details["results"] = measure(
+        random_split(Dataset(Graph.load(graph), _Ratings.load(ratings).likings), plan.seed),
+        arguments["strategy"],
+        plan,
+        settings_from(evaluation.settings["conversation"]),
+        TrainingConfig(TasteConfig(**training["taste"]), QmfConfig(**training["qmf"])),
+        attempt.report,
+    )
+    with attempt.finishing():
+        pass
+    clean_up(attempt.job)
+
+
+def clean_up(job: Job) -> None:
+    """The frozen data goes when the last job has ended."""
+    for evaluation in Evaluation.objects.filter(pk=job.arguments["evaluation"]):
+        if not any(own.is_active for own in evaluation.jobs()):
+            delete_folder(evaluation.folder)
+
+
+def _evaluation(job: Job) -> Evaluation:
+    return Evaluation.objects.select_related("catalog").get(pk=job.arguments["evaluation"])

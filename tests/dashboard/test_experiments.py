@@ -1,0 +1,100 @@
+import numpy as np
+import pytest
+
+from conversations.dialogue import starting
+from conversations.dialogue.models import Conversation
+from conversations.experiments.verdict import Sums, winner
+from conversations.sample.traffic import look_for
+from conversations.training import versions
+from tests.shop import PASSWORD, begin, train
+
+PAGE = "/dashboard/catalogs/shop/experiments/"
+
+
+@pytest.fixture
+def experiment(catalog, admin):
+    def start(first="1/rfcr-plus", second="1/rfcr", share=50):
+        address = admin.post(PAGE, {"name": "Test", "first": first, "second": second, "share": share}).url
+        catalog.experiments.update(salt="fixed")
+        return address
+
+    return start
+
+
+def first_verdict(random, rates, people=2000):
+    """Reads the report after every 20 people. Each has their own bent, and from 1 to 20 conversations."""
+    counts = random.integers(1, 21, (2, people))
+    own = (
+        random.binomial(counts, random.beta(*(np.array([rates, 1 - np.array(rates)])[..., None]), (2, people))) / counts
+    )
+    totals, squares = own.cumsum(axis=1), (own**2).cumsum(axis=1)
+    looks = (
+        winner([Sums(n, totals[arm, n - 1], squares[arm, n - 1]) for arm in range(2)]) for n in range(10, people, 10)
+    )
+    return next((verdict for verdict in looks if verdict is not None), None)
+
+
+def test_equal_arms_rarely_show_a_winner_and_a_better_arm_does():
+    random = np.random.default_rng(0)
+
+    equal, unequal = ([first_verdict(random, rates) for _ in range(300)] for rates in ((0.4, 0.4), (0.4, 0.48)))
+
+    assert np.mean([verdict is not None for verdict in equal]) < 0.05
+    assert (unequal.count(1) > 0.95 * 300, unequal.count(0)) == (True, 0)
+
+
+@pytest.mark.parametrize(
+    ("second", "verdict"), [("2/popular", "Arm A: rfcr-plus, version 2 has"), ("2/rfcr-plus", "too early to tell")]
+)
+def test_simulated_traffic_through_the_site(catalog, experiment, analyst, second, verdict):
+    catalog, random = train("shop", "--enable=popular"), np.random.default_rng(0)
+    report = experiment("2/rfcr-plus", second)
+
+    for person in range(100):
+        dialogue = starting.start(catalog, person=f"person {person}")
+        look_for(dialogue, int(random.choice(dialogue.shelf.layout.item_ids)), random, lists=1)
+
+    assert verdict in analyst.get(report).text
+
+
+def test_a_person_stays_in_one_arm_and_counts_once(experiment, api, analyst):
+    report = experiment()
+    held = [(person, api.start(user=f"v{person}")) for person in range(12) for _ in range(1 + 4 * (person == 0))]
+    for _, conversation in held[:4]:
+        api.act(api.act(conversation, "list"), "feedback", item=f"p{len(conversation['id'])}", reaction="followed")
+    api.start(user="v1", strategy="rfcr")
+
+    arms = {person: {own["strategy"] for other, own in held if other == person} for person in range(12)}
+    peers = [person for person in arms if arms[person] == arms[0]]
+    rows = [[cell.value for cell in row] for row in analyst.get(report).context["table"].rows]
+    assert all(len(own) == 1 for own in arms.values())
+    assert 0 < len(peers) < 12
+    # Person 0 succeeded in four of five conversations, and nobody else in any.
+    expected = [len(peers), len(peers) + 4, 0.8 / len(peers), 1.96 * 0.8 / len(peers)]
+    assert rows[arms[0] == {"rfcr"}][2:6] == pytest.approx(expected)
+
+
+def test_signing_up_keeps_the_arm(experiment, client, analyst):
+    report = experiment()
+    for name in "abcdef":
+        client.cookies.clear()
+        begin(client)
+        analyst.get(report)
+        client.post("/account/sign-up/", {"username": name, "password1": PASSWORD, "password2": PASSWORD})
+        begin(client)
+        assert len(set(Conversation.objects.values_list("arm", flat=True)[:2])) == 1
+
+    assert sum(row[2].value for row in analyst.get(report).context["table"].rows) == 6
+
+
+def test_arms_keep_their_versions_until_the_experiment_ends(catalog, experiment, api, admin, monkeypatch):
+    monkeypatch.setattr(versions, "VERSIONS_KEPT", 1)
+    train("shop")
+    report = experiment("1/rfcr-plus", "2/rfcr-plus")
+    train("shop")
+    train("shop")
+
+    assert {api.start(user=f"v{n}")["model_version"] for n in range(12)} == {1, 2}
+    assert admin.post(PAGE, {"name": "More", "first": "4/rfcr", "second": "4/rfcr", "share": 50}).status_code == 409
+    admin.post(f"{report}end/")
+    assert api.start(user="v1")["model_version"] == 4
