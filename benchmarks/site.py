@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -13,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from benchmarks.services import free_port, new_database
 from conversations.operations.processes import GRACE_SECONDS, ProcessGroup, is_healthy, web_command
 
 
@@ -85,13 +85,9 @@ class Client:
 
 
 @contextmanager
-def temporary_site(**environment: str) -> Iterator[Site]:
-    with TemporaryDirectory(prefix="rfcr-bench-") as home:
-        site = Site(Path(home), **environment)
+def temporary_site(postgres: str = "", redis: str = "", **environment: str) -> Iterator[Site]:
+    """On SQLite, or in a new database of the PostgreSQL server at that address. `redis` is a broker's address."""
+    with TemporaryDirectory(prefix="rfcr-bench-") as home, new_database(postgres) as database:
+        site = Site(Path(home), DATABASE_URL=database, CELERY_BROKER_URL=redis, **environment)
         with site.group:
             yield site
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])

@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 import django_stubs_ext
 import environ
@@ -20,7 +21,10 @@ ASSETS = CHECKOUT or PACKAGE  # a wheel carries templates/ and static/ inside th
 RFCR_HOME = home.prepared(Path(env("RFCR_HOME", default=CHECKOUT / "data" if CHECKOUT else "~/.rfcr")))
 RFCR_DEVICE = env("RFCR_DEVICE", default="auto")
 RFCR_HEARTBEAT_SECONDS = env.float("RFCR_HEARTBEAT_SECONDS", default=3)
-RFCR_PROXIES = env.int("RFCR_PROXIES", default=0)
+RFCR_HTTPS = env.bool("RFCR_HTTPS", default=False)  # a proxy in front ends TLS
+RFCR_PROXIES = env.int("RFCR_PROXIES", default=int(RFCR_HTTPS))
+RFCR_GUEST_DAYS = env.int("RFCR_GUEST_DAYS", default=90)
+RFCR_METRICS_TOKEN = env("RFCR_METRICS_TOKEN", default="")
 # Requests allowed in each period of so many seconds.
 RFCR_RATES = {
     "api": (env.int("RFCR_API_RATE", default=60_000), 60),
@@ -62,6 +66,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "conversations.operations.health.health_check",
+    "conversations.operations.metrics.measure_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -94,12 +99,20 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-65536",
     }
     DATABASES["default"]["TEST"] = {"NAME": str(RFCR_HOME / "test.sqlite3")}
+else:
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 
 STORAGES: dict[str, Any] = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-MEDIA_ROOT = RFCR_HOME / "storage"
+_STORAGE = urlsplit(env("STORAGE_URL", default=""))
+MEDIA_ROOT = Path(_STORAGE.path) if _STORAGE.path and _STORAGE.scheme in ("", "file") else RFCR_HOME / "storage"
+if _STORAGE.scheme == "s3":
+    _BUCKET = {"bucket_name": _STORAGE.netloc, "location": _STORAGE.path.strip("/"), **dict(parse_qsl(_STORAGE.query))}
+    STORAGES["default"] = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": _BUCKET}
+elif _STORAGE.scheme not in ("", "file"):
+    raise SystemExit("STORAGE_URL must be a folder or s3://BUCKET/PREFIX.")
 CACHES = {
     "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 100_000}},
     "shared": {
@@ -115,6 +128,8 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 2000
 
 CELERY_BROKER_URL = env("CELERY_BROKER_URL", default="") or f"sqla+sqlite:///{RFCR_HOME / 'broker.sqlite3'}"
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+if CELERY_BROKER_URL.startswith("redis"):
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 10, "socket_keepalive": True}
 CELERY_TASK_DEFAULT_QUEUE = "default"
 CELERY_TASK_QUEUES: dict[str, Any] = {"default": {}, "training": {}}
 CELERY_TASK_IGNORE_RESULT = True
@@ -125,6 +140,7 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULE_FILENAME = str(RFCR_HOME / "beat-schedule")
 CELERY_BEAT_SCHEDULE = {
+    "expire": {"task": "conversations.operations.tasks.expire_old_data", "schedule": 1200 * RFCR_HEARTBEAT_SECONDS},
     "count": {"task": "conversations.dashboard.tasks.count_conversations", "schedule": 20 * RFCR_HEARTBEAT_SECONDS},
     "retrain": {"task": "conversations.training.tasks.retrain_due", "schedule": 100 * RFCR_HEARTBEAT_SECONDS},
 }
@@ -175,6 +191,12 @@ if RFCR_SENDS_MAIL:
     vars().update(env.email_url("EMAIL_URL"))
 DEFAULT_FROM_EMAIL = env("DEFAULT_FROM_EMAIL", default="rfcr@localhost")
 
+if RFCR_HTTPS:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # HSTS for subdomains, and preloading, would bind sites that are not ours. They are for the proxy to add.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
@@ -215,7 +237,13 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {
+        "plain": {
+            "class": "rfcr_site.logs.RedactingFormatter",
+            "format": "{asctime} {levelname} {name}: {message}",
+            "style": "{",
+        }
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {

@@ -45,7 +45,7 @@ ACCESS = {
             *("evaluations", "evaluation", "sweep", "compare", "cancel-evaluation"),
         )
     },
-    **dict.fromkeys(["dashboard:adopt-split", "dashboard:end-experiment"], ADMINS),
+    **dict.fromkeys(["dashboard:adopt-split", "dashboard:end-experiment", "metrics"], ADMINS),
     **{
         f"console:{name}": ADMINS
         for name in (

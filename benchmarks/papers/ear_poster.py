@@ -12,6 +12,8 @@ from benchmarks.report import Figure
 from engine.arrays import Mask, entries
 from engine.baselines.ear import Ear
 from engine.baselines.variants import MaxEntropy
+from engine.claims import Claim
+from engine.conversation import Move
 from engine.evaluation.metrics import Estimate, estimate
 from engine.evaluation.protocols import Protocol
 from engine.evaluation.split import Split, sample_pairs
@@ -40,15 +42,16 @@ FM_VARIANTS = {
 
 
 class MaxEntropyOnYeses(MaxEntropy):
-    """As the multi-round papers run it: a no leaves the candidates as they are."""
+    """As the multi-round papers run it: a no changes neither the candidates nor their ranking."""
 
     name = "max-entropy, ignoring no"
 
+    def learn(self, row: int, move: Move, claim: Claim, missed: Mask) -> None:
+        if claim.wanted:
+            super().learn(row, move, claim, missed)
+
     def remaining(self, row: int) -> Mask:
-        remaining: Mask = self.misses[row] < np.inf
-        for _, chosen in self.transcripts[row]:
-            for attribute in chosen or ():
-                remaining &= np.isin(np.arange(len(remaining)), self.graph.items_with(attribute))
+        remaining: Mask = self.candidates[row] & (self.misses[row] < np.inf)
         return remaining
 
 

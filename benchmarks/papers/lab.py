@@ -33,7 +33,7 @@ from engine.training.run import Run
 RESULTS = Path("bench-results").resolve()
 CONVERSATIONS = 1000
 L2_GRID = (0.0002, 0.002, 0.02)
-POLICY_RATES = (0.0003, 0.001)
+POLICY_RATES = (0.0003, 0.001, 0.003)
 QMF_RATES = (0.001, 0.01, 0.1)
 RANKERS: dict[type[Part], type[Ranker[Any]]] = {
     embeddings.Ncf: collaborative.Ncf,
@@ -134,7 +134,7 @@ class Lab:
             return part
         if issubclass(kind, Policy):
             # The fixed protocol leaves a policy nothing to choose but the order of its questions.
-            rates = POLICY_RATES if self.protocol == Protocol.MULTI_ROUND else POLICY_RATES[-1:]
+            rates = POLICY_RATES if self.protocol == Protocol.MULTI_ROUND else POLICY_RATES[1:2]
             return self.policy(strategy, kind.name, pipeline.TRAINERS[kind], rates)
         if kind is Qmf:
             return self.best(kind.name, kind, QMF_RATES, self._fit_qmf)

@@ -10,10 +10,12 @@ from django.utils import timezone
 
 from conversations.catalog.models import Catalog
 
+VISITOR_PREFIX = "visitor-"
+
 
 def new_visitor() -> str:
     """The key under which a person's conversations are kept. It is also their profile's external id."""
-    return f"visitor-{secrets.token_hex(12)}"
+    return VISITOR_PREFIX + secrets.token_hex(12)
 
 
 class Role(models.TextChoices):

@@ -1,3 +1,4 @@
+import logging
 from typing import Any
 
 from django import forms
@@ -12,6 +13,8 @@ from django.views.generic import CreateView
 
 from conversations.accounts.models import User
 from conversations.common import rates
+
+logger = logging.getLogger(__name__)
 
 
 class SignUpForm(BaseUserCreationForm[User]):
@@ -52,6 +55,11 @@ class SignIn(auth.LoginView):
         rates.spend("sign-in-address", address)
         rates.spend("sign-in", (address, User.normalize_username(request.POST.get("username", "").strip()).lower()))
         return super().post(request, *args, **kwargs)
+
+    def form_invalid(self, form: forms.Form) -> HttpResponse:
+        # Without the name, which is now and then a password typed into the wrong box.
+        logger.info("A sign-in from %s failed", rates.client_address(self.request))
+        return super().form_invalid(form)  # type: ignore[arg-type]
 
 
 class ChangePassword(SuccessMessageMixin[Any], auth.PasswordChangeView):

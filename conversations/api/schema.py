@@ -12,6 +12,7 @@ _ERRORS = {
     "413": "The request is too large.",
     "415": "The body is not JSON.",
     "429": "Too many requests; see Retry-After.",
+    "503": "The database is unavailable. It is safe to try again.",
 }
 
 

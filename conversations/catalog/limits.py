@@ -2,6 +2,8 @@
 
 FILE_BYTES = 2**30  # also for each file inside a zip, unpacked
 WORKBOOK_BYTES = 500 * 2**20  # unpacked
+WORKBOOK_CELLS = 30_000_000
+LINE_BYTES = 8 * 2**20
 ROWS = 40_000_000
 COLUMNS = 500
 CELL_LENGTH = 131_072  # the csv module's own

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import OperationalError, connection
+from django.db import OperationalError, ProgrammingError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 from tqdm import tqdm
@@ -16,24 +16,41 @@ class SiteCommand(BaseCommand):
     """Works on a new, empty data folder, and fails with one clear message."""
 
     requires_system_checks = []
+    migrates = True
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            migrate()
+            if self.migrates:
+                migrate()
             return super().execute(*args, **options)
         except (*REFUSALS, OSError) as error:
             raise CommandError(error) from error
-        except OperationalError as error:
+        except (OperationalError, ProgrammingError) as error:
             raise CommandError(f"The database can't be used: {error}") from error
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=130) from None
 
 
 def migrate() -> None:
-    with FileLock(settings.RFCR_HOME / "migrate.lock"):
+    with alone("migrate"):
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def alone(task: str) -> Iterator[None]:
+    """Of several processes that start at once, on any machine, one does the task while the others wait."""
+    if connection.vendor == "sqlite":
+        with FileLock(settings.RFCR_HOME / f"{task}.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(1, hashtext(%s))", [task])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(1, hashtext(%s))", [task])
 
 
 @contextmanager

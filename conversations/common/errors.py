@@ -21,6 +21,7 @@ class TooLargeError(RefusedError):
 class UnavailableError(RefusedError):
     status = 503
     code = "unavailable"
+    headers = {"Retry-After": "2"}
 
 
 class ThrottledError(RefusedError):

@@ -37,7 +37,7 @@ def line(name: str, x: Sequence[Any], y: Sequence[Any], **style: Any) -> Trace:
 
 
 def bars(name: str, x: Sequence[Any], y: Sequence[Any], **style: Any) -> Trace:
-    return {"type": "bar", "name": text(name), "x": list(x), "y": list(y)} | style
+    return {"type": "bar", "name": text(name), "x": list(x), "y": list(y), "opacity": 0.8} | style
 
 
 def axis(title: str = "", **style: Any) -> dict[str, Any]:
@@ -50,7 +50,7 @@ def count_axis(highest: int) -> dict[str, Any]:
 
 
 def intervals(margins: Sequence[float]) -> dict[str, Any]:
-    return {"array": list(margins), "thickness": 1.2, "width": 4, "color": MUTED}
+    return {"array": list(margins), "thickness": 1.2, "width": 4, "color": INK}
 
 
 def text(words: str, length: int = 60) -> str:

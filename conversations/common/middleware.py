@@ -1,10 +1,15 @@
+import logging
+
 from django.conf import settings
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.views import defaults
 
-from conversations.common.errors import REFUSALS, RefusedError, TooLargeError
+from conversations.common.errors import REFUSALS, RefusedError, TooLargeError, UnavailableError
+
+logger = logging.getLogger(__name__)
 
 UPLOAD_BYTES = 2**30
 
@@ -35,13 +40,20 @@ class RefusalMiddleware(MiddlewareMixin):
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, OperationalError | InterfaceError):
+            logger.error("The database is unavailable: %s", error)
+            error = UnavailableError("The site is busy or restarting. Nothing is lost; try again in a moment.")
         if not isinstance(error, REFUSALS):
             return None
         refusal = error if isinstance(error, RefusedError) else RefusedError(error)
         if is_api(request):
             response: HttpResponse = error_response(refusal.status, refusal.code, str(refusal))
         else:
-            response = render(request, "refused.html", {"cause": refusal}, status=refusal.status)
+            response = HttpResponse(status=refusal.status)
+            # With the request, the page's header would ask the database who is signed in.
+            response.write(
+                render_to_string("refused.html", {"cause": refusal}, None if refusal.status == 503 else request)
+            )
         for name, value in getattr(refusal, "headers", {}).items():
             response[name] = value
         return response

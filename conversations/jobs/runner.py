@@ -56,6 +56,8 @@ def end(rows: QuerySet[Job], status: Status, **fields: object) -> None:
     """Ends jobs that did not finish, unless something else changes them first."""
     for job in list(rows):
         ended = rows.filter(pk=job.pk).update(status=status, note="", finished_at=timezone.now(), **fields)
+        if ended:
+            logger.info("%s ended as %s. %s", job, status, fields.get("error", ""))
         if ended and (clean_up := kind_named(job.kind).clean_up):
             import_string(clean_up)(job)
 

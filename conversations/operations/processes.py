@@ -37,6 +37,15 @@ def worker_command(queues: str = "default,training") -> list[str]:
     return celery_command("worker", f"--queues={queues}", "--without-gossip", "--without-mingle", "--without-heartbeat")
 
 
+def service_environment() -> dict[str, str]:
+    """Long-running processes log what they do. Commands have their own output instead."""
+    return {"RFCR_LOG_LEVEL": "INFO"} | dict(os.environ)
+
+
+def become(command: list[str]) -> None:
+    os.execve(command[0], command, service_environment())
+
+
 def is_healthy(host: str, port: int) -> bool:
     client = HTTPConnection(host, port, timeout=10)
     try:
@@ -52,7 +61,7 @@ class ProcessGroup:
     def __init__(self, grace: float = GRACE_SECONDS, **popen_options: Any) -> None:
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         self._commands: dict[str, Sequence[str]] = {}
-        self._grace, self._options = grace, popen_options
+        self._grace, self.options = grace, popen_options
 
     def __enter__(self) -> Self:
         return self
@@ -72,7 +81,7 @@ class ProcessGroup:
         self._commands[name] = command or self._commands[name]
         # In a process group of its own, so that its children can be stopped with it.
         self.processes[name] = subprocess.Popen(
-            self._commands[name], stdin=subprocess.DEVNULL, process_group=0, **self._options | popen_options
+            self._commands[name], stdin=subprocess.DEVNULL, process_group=0, **self.options | popen_options
         )
 
     def kill(self, name: str) -> None:

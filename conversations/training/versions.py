@@ -47,6 +47,7 @@ def switch_to(version: ModelVersion) -> None:
     version.catalog.change()  # first, so that two switches take turns
     version.catalog.versions.filter(active=True).update(active=False)
     version.active, version.activated_at, version.damage = True, timezone.now(), ""
+    logger.info("Version %s of %s is now active", version.number, version.catalog.slug)
     version.save(update_fields=["active", "activated_at", "damage"])
 
 

@@ -1,1 +1,7 @@
 """Fitting the parts of a model. The same torch code runs on CPU and CUDA."""
+
+import os
+
+# Read when torch loads. By default its threads spin for milliseconds after every small operation, which makes training
+# five times slower whenever another process wants a core.
+os.environ.setdefault("GOMP_SPINCOUNT", "10000")

@@ -80,7 +80,7 @@ def test_overview(analyst):
         "Succeeded": dict(zip(DAYS, [1, 0, 1, 0], strict=True)),
     }
     turns, leaving = (series(figure)["Conversations"] for figure in page["figures"])
-    assert (turns, leaving) == ({2: 1, 3: 1}, {"Turn 1": 0, "Turn 2": 1, "At a list": 1})
+    assert (turns, leaving) == ({2: 1, 3: 1}, {"1": 0, "2": 1, "List": 1})
     assert exported(analyst, "", "recommended") == [
         ["Acme Tent p0", "3", "0.6"],
         ["Acme Tent p2", "1", "0.2"],

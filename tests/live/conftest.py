@@ -6,15 +6,14 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.site import temporary_site
-from tests.live.steps import LIVE_ENVIRONMENT, until
+from tests.live.steps import live_site, until
 
 expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="session")
 def site():
-    with temporary_site(**LIVE_ENVIRONMENT, RFCR_WEB_PROCESSES="2") as site:
+    with live_site(1, RFCR_WEB_PROCESSES="2") as site:
         log = site.home / "serve.log"
         with log.open("w") as output:
             site.group.start("serve", site.command("serve", "--port", site.port), stdout=output, stderr=output)

@@ -1,8 +1,16 @@
+import os
 import time
 
 from playwright.sync_api import expect
 
-LIVE_ENVIRONMENT = {"RFCR_HEARTBEAT_SECONDS": "0.5"}
+from benchmarks.site import temporary_site
+
+POSTGRES, REDIS = (os.environ.get(name, "") for name in ("RFCR_TEST_DATABASE_URL", "RFCR_TEST_BROKER_URL"))
+
+
+def live_site(number, **environment):
+    """On PostgreSQL and Redis if the tests were given them. Sites that run at once need different numbers."""
+    return temporary_site(POSTGRES, REDIS and f"{REDIS}/{number}", RFCR_HEARTBEAT_SECONDS="0.5", **environment)
 
 
 def until(condition, seconds=90):

@@ -154,7 +154,10 @@ def test_no_serious_accessibility_fault_and_no_sideways_scrolling(site, visit, s
     for address in (
         "/account/",
         "/account/ratings/sample/",
-        "/dashboard/",
+        *(
+            f"/dashboard/catalogs/sample/{tab}"
+            for tab in ("", "questions/", "conversations/", "evaluations/", "experiments/")
+        ),
         *(f"/admin/catalogs/sample/{tab}" for tab in tabs),
     ):
         page.goto(address)
@@ -197,3 +200,13 @@ def test_the_api_docs_load(visit):
     page.goto("/api/docs/")
 
     expect(page.get_by_text("Start a conversation")).to_be_visible()
+
+
+def test_an_evaluation_runs_on_the_worker_and_is_drawn(site, visit):
+    page = sign_in(visit(), site)
+    page.goto("/dashboard/catalogs/sample/evaluations/")
+    page.get_by_label("Conversations in each run").fill("40")
+
+    page.get_by_role("button", name="Run", exact=True).click()
+
+    expect(page.locator("[data-figure='hit@10'] .errorbar")).to_have_count(6)

@@ -6,9 +6,9 @@ import subprocess
 import pytest
 
 from benchmarks.generated import write_catalog
-from benchmarks.site import Client, temporary_site
+from benchmarks.site import Client
 from conversations.operations.processes import is_healthy, worker_command
-from tests.live.steps import LIVE_ENVIRONMENT, until
+from tests.live.steps import live_site, until
 
 pytestmark = pytest.mark.xdist_group("worker")
 
@@ -17,7 +17,7 @@ CATALOG = "/api/v1/catalogs/sample"
 
 @pytest.fixture(scope="module")
 def site():
-    with temporary_site(**LIVE_ENVIRONMENT) as site:
+    with live_site(2) as site:
         site.run("load_sample")
         site.key = site.run("create_api_key", "sample")
         site.serve(processes=1)

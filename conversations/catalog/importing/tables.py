@@ -3,11 +3,9 @@
 import csv
 import io
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date, time
 from functools import cache
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -16,9 +14,9 @@ import charset_normalizer
 import clevercsv
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook
 
 from conversations.catalog import limits
+from conversations.catalog.importing import workbooks
 from conversations.catalog.text import name_key, tidy
 from conversations.common.errors import RefusedError, TooLargeError
 from conversations.common.spreadsheets import unguarded
@@ -97,9 +95,9 @@ def read_table(
     encoding: str = "",
 ) -> Table:
     """The header is the first row that has two of `known_names`, unless it is given."""
-    is_workbook = content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    is_workbook = content.startswith(workbooks.SIGNATURES)
     table = Table(name, pd.DataFrame())
-    rows = _sheet_rows(name, content) if is_workbook else _text_rows(table, content, encoding)
+    rows = workbooks.sheet_rows(name, content) if is_workbook else _text_rows(table, content, encoding)
     first_rows = list(islice(rows, ROWS_ABOVE_HEADER))
     if not first_rows:
         raise RefusedError(str(min(table.bad_rows.values())) if table.bad_rows else f"{name} is empty.")
@@ -169,6 +167,7 @@ def _column_names(name: str, line: int, cells: list[str]) -> list[str]:
 
 
 def _text_rows(table: Table, content: bytes, encoding: str) -> Iterator[Row]:
+    _check_shape(table.name, content)
     matches = charset_normalizer.from_bytes(
         content, cp_isolation=[*ENCODINGS[:2], encoding] if encoding else ENCODINGS, threshold=np.inf
     )
@@ -181,6 +180,15 @@ def _text_rows(table: Table, content: bytes, encoding: str) -> Iterator[Row]:
     dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t"], method="consistency") if text else None
     table.separator, table.encoding = (dialect and dialect.delimiter) or ",", match.encoding
     return _parsed(table.name, text, table.separator, table.bad_rows)
+
+
+def _check_shape(name: str, content: bytes) -> None:
+    """Before anything is parsed, since that takes many times the file's size in memory."""
+    if max(content.count(b"\n"), content.count(b"\r")) > limits.ROWS + ROWS_ABOVE_HEADER:
+        raise TooLargeError(f"{name} has more than {limits.ROWS:,} rows.")
+    starts, line_end = range(0, len(content) - limits.LINE_BYTES, limits.LINE_BYTES), re.compile(rb"[\r\n]")
+    if not all(line_end.search(content, start, start + limits.LINE_BYTES) for start in starts):
+        raise TooLargeError(f"{name} has a line longer than {limits.LINE_BYTES // 2**20} MB.")
 
 
 def _parsed(name: str, text: str, separator: str, bad_rows: dict[int, BadRow]) -> Iterator[Row]:
@@ -204,29 +212,3 @@ def _parsed(name: str, text: str, separator: str, bad_rows: dict[int, BadRow]) -
                 raise RefusedError(f"{name}, line {line}: {cause}.") from error
             bad_rows[line] = BadRow(name, line, cause, [raw_lines()[line - 1].decode()])
             line += 1
-
-
-def _sheet_rows(name: str, content: bytes) -> Iterator[Row]:
-    """Those of the workbook's largest visible sheet."""
-    try:
-        if zipfile.is_zipfile(io.BytesIO(content)):
-            unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
-            if unpacked > limits.WORKBOOK_BYTES:
-                raise TooLargeError(f"{name} unpacks to over {limits.WORKBOOK_BYTES // 2**20} MB. Save it as CSV.")
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        visible = [sheet.name for sheet in workbook.sheets_metadata if "Visible" in str(sheet.visible).split(".")[-1]]
-        sheet = max(map(workbook.get_sheet_by_name, visible), key=lambda sheet: sheet.height * sheet.width)
-        rows = sheet.to_python(skip_empty_area=False)
-    except (CalamineError, zipfile.BadZipFile, ValueError) as error:
-        raise RefusedError(f"{name} can't be opened as a workbook: {error}") from error
-    margin = sheet.start[1] if sheet.start else 0
-    for line, values in enumerate(rows, 1):
-        cells = [_as_text(value) for value in values[margin:]]
-        if "".join(cells).strip():
-            yield line, cells
-
-
-def _as_text(value: object) -> str:
-    if isinstance(value, float):
-        return str(int(value)) if value.is_integer() else f"{value:.15g}"
-    return value.isoformat() if isinstance(value, date | time) else str(value)

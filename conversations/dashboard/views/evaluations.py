@@ -164,7 +164,7 @@ def _presented(results: dict[Evaluation, list[dict[str, Any]]]) -> dict[str, Any
         if plan.protocol == Protocol.FIXED
         else None
     )
-    header = ["Evaluation", "Strategy", *(varied[1:] if varied else ()), "Wrong answers", "Conversations"]
+    header = ["No.", "Strategy", *(varied[1:] if varied else ()), "Wrong answers", "Sample"]
     cells = [
         [
             number(evaluation.pk),

@@ -34,10 +34,10 @@ OUTCOMES: dict[str, Callable[[], Q]] = {
 class ListFilters(Filters):
     outcome = forms.ChoiceField(required=False, choices=[("", "All"), *((name, name) for name in OUTCOMES)])
     q = forms.CharField(
-        label="Search",
+        label="Search ids, people, attributes and items",
         required=False,
         max_length=100,
-        widget=forms.SearchInput({"placeholder": "Id, person, attribute or item"}),
+        widget=forms.SearchInput,
     )
     about = forms.IntegerField(required=False, min_value=0, max_value=2**62, widget=forms.HiddenInput)
     after = forms.UUIDField(required=False)  # the last conversation of the previous page

@@ -99,7 +99,7 @@ def _turns_to_success(counts: dict[int, int]) -> Figure:
 
 def _leaving(counts: dict[int, int]) -> Figure:
     places = [*range(1, max(counts, default=0) + 1), AT_A_LIST]
-    names = [f"Turn {place}" if place else "At a list" for place in places]
+    names = [str(place or "List") for place in places]
     return figures.figure(
         "leaving",
         "Where people leave",
@@ -109,6 +109,7 @@ def _leaving(counts: dict[int, int]) -> Figure:
                 "Conversations", names, [counts.get(place, 0) for place in places], marker={"color": figures.BAD}
             )
         ],
+        xaxis=figures.axis("Turn", type="category"),
         yaxis=figures.count_axis(max(counts.values(), default=0)),
     )
 

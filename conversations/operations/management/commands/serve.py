@@ -1,4 +1,3 @@
-import os
 import secrets
 import signal
 import socket
@@ -7,6 +6,7 @@ import sys
 import time
 from argparse import ArgumentParser
 from contextlib import suppress
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.conf import settings
@@ -14,9 +14,16 @@ from django.db import connection
 
 from conversations.accounts.models import Role, User
 from conversations.catalog.models import Catalog
-from conversations.common.commands import SiteCommand
+from conversations.common.commands import SiteCommand, alone
 from conversations.common.errors import RefusedError
-from conversations.operations.processes import ProcessGroup, celery_command, is_healthy, web_command, worker_command
+from conversations.operations.processes import (
+    ProcessGroup,
+    celery_command,
+    is_healthy,
+    service_environment,
+    web_command,
+    worker_command,
+)
 
 EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1", "localhost": "127.0.0.1"}
 
@@ -34,25 +41,30 @@ class Command(SiteCommand):
             signal.signal(number, signal.default_int_handler)
         host, reachable = "127.0.0.1" if host == "localhost" else host, EVERYWHERE.get(host, host)
         _check_free(host, port)
-        if not Catalog.objects.exists():
-            self.say("Loading and training the sample…")
-            # In a process of its own, which takes torch's memory with it when it ends.
-            if subprocess.run([sys.executable, "-m", "rfcr_site", "load_sample"], stdout=subprocess.DEVNULL).returncode:
-                raise RefusedError("The sample could not be loaded.")
+        with alone("sample"):
+            self.load_sample_if_new()
 
         name = f"[{reachable}]" if ":" in reachable else reachable
-        environment = {"ALLOWED_HOSTS": ",".join([*settings.ALLOWED_HOSTS, name])} | dict(os.environ)
-        with suppress(KeyboardInterrupt), ProcessGroup(env=environment) as group:
-            group.start("web", web_command(host, port))
+        environment = {"ALLOWED_HOSTS": ",".join([*settings.ALLOWED_HOSTS, name])} | service_environment()
+        with suppress(KeyboardInterrupt), TemporaryDirectory() as metrics, ProcessGroup(env=environment) as group:
+            group.start("web", web_command(host, port), env=environment | {"PROMETHEUS_MULTIPROC_DIR": metrics})
             while not is_healthy(reachable, port):
                 self.supervise(group)
             if not web_only:
                 group.start("worker", worker_command())
                 group.start("beat", celery_command("beat"))
-            self.welcome(f"http://{name}:{port}/")
+            with alone("admin"):
+                self.welcome(f"http://{name}:{port}/")
             connection.close()
             while True:
                 self.supervise(group)
+
+    def load_sample_if_new(self) -> None:
+        if not Catalog.objects.exists():
+            self.say("Loading and training the sample…")
+            # In a process of its own, which takes torch's memory with it when it ends.
+            if subprocess.run([sys.executable, "-m", "rfcr_site", "load_sample"], stdout=subprocess.DEVNULL).returncode:
+                raise RefusedError("The sample could not be loaded.")
 
     def supervise(self, group: ProcessGroup) -> None:
         time.sleep(0.1)

@@ -1,9 +1,8 @@
-import os
 from argparse import ArgumentParser
 from typing import Any
 
 from conversations.common.commands import SiteCommand
-from conversations.operations.processes import worker_command
+from conversations.operations.processes import become, worker_command
 
 
 class Command(SiteCommand):
@@ -13,5 +12,4 @@ class Command(SiteCommand):
         parser.add_argument("--queues", default="default,training", help="`training` alone suits a machine with a GPU")
 
     def handle(self, *args: Any, queues: str, **options: Any) -> None:
-        command = worker_command(queues)
-        os.execv(command[0], command)
+        become(worker_command(queues))

@@ -1,0 +1,141 @@
+"""A whole site in one zip: its tables as JSON, which either database can take, and its model files."""
+
+import base64
+import json
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+from django.apps import apps
+from django.apps.registry import Apps
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.core.management.color import no_style
+from django.db import connection, models, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Field, Model
+
+from conversations.common.bulk import chunks, insert
+from conversations.common.commands import migrate
+from conversations.common.errors import RefusedError
+from conversations.common.files import names_in
+
+FORMAT = 1
+MANIFEST, SECRET, STORED = "backup.json", "secret_key", "storage/"
+_LEFT_OUT = ("auth", "contenttypes", "sessions", "jobs.worker")  # made by migrations, or soon stale
+
+
+def write(file: IO[bytes]) -> None:
+    """The site may keep running meanwhile."""
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with _snapshot():
+            schema = MigrationExecutor(connection).loader.graph.leaf_nodes()
+            for model in _tables(apps):
+                rows = model._base_manager.order_by("pk").values_list(*_columns(model)).iterator(5000)
+                with archive.open(f"tables/{model._meta.label_lower}.jsonl", "w", force_zip64=True) as member:
+                    member.writelines(
+                        json.dumps(chunk, default=_as_text).encode() + b"\n" for chunk in chunks(rows, 5000)
+                    )
+        # After the tables, so that it has the files of every version that they name. Files are never changed.
+        for name in names_in("catalogs"):
+            with (
+                suppress(FileNotFoundError),
+                default_storage.open(name) as source,
+                archive.open(STORED + name, "w", force_zip64=True) as member,
+            ):
+                shutil.copyfileobj(source, member)
+        if (secret := settings.RFCR_HOME / SECRET).exists():
+            archive.write(secret, SECRET)
+        columns = {model._meta.label_lower: _columns(model) for model in _tables(apps)}
+        archive.writestr(MANIFEST, json.dumps({"format": FORMAT, "schema": schema, "columns": columns}))
+
+
+def restore(path: Path) -> None:
+    """Into a new site. The tables are filled as they were when the backup was made, and then migrated."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _restore(archive, json.loads(archive.read(MANIFEST)))
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError) as error:
+        raise RefusedError(f"{path.name} is not a backup, or is damaged ({error}). Nothing was restored.") from error
+    finally:
+        migrate()
+
+
+def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
+    executor, schema = MigrationExecutor(connection), [tuple(node) for node in manifest["schema"]]
+    if manifest["format"] > FORMAT or not set(schema) <= set(executor.loader.graph.nodes):
+        raise RefusedError("This backup comes from a later version of RFCR. Upgrade first.")
+    existing = connection.introspection.table_names()
+    if any(model._meta.db_table in existing and model._base_manager.exists() for model in _tables(apps)):
+        raise RefusedError("This site already has data. Restore into a new RFCR_HOME or an empty database.")
+    tables = _tables(executor.migrate(schema).apps)  # type: ignore[arg-type]
+    with transaction.atomic():
+        for model in tables:
+            label = model._meta.label_lower
+            by_column = {field.attname: field for field in model._meta.fields}
+            fields = [by_column[column] for column in manifest["columns"][label]]
+            with archive.open(f"tables/{label}.jsonl") as member:
+                for line in member:
+                    insert(
+                        model, manifest["columns"][label], [list(map(_stored, fields, row)) for row in json.loads(line)]
+                    )
+        with connection.cursor() as cursor:
+            for statement in connection.ops.sequence_reset_sql(no_style(), tables):
+                cursor.execute(statement)
+        for name in archive.namelist():
+            if name.startswith(STORED):
+                default_storage.delete(name.removeprefix(STORED))
+                with archive.open(name) as source:
+                    default_storage.save(name.removeprefix(STORED), File(source))
+    if SECRET in archive.namelist():
+        # Guests' cookies and embedded conversations' tokens are signed with it.
+        (settings.RFCR_HOME / SECRET).touch(mode=0o600)
+        (settings.RFCR_HOME / SECRET).write_bytes(archive.read(SECRET))
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """One consistent view that holds up no writer."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("BEGIN DEFERRED")  # `atomic` would take the write lock
+            try:
+                yield
+            finally:
+                cursor.execute("ROLLBACK")
+    else:
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield
+
+
+def _tables(registry: Apps) -> list[type[Model]]:
+    return [
+        model
+        for model in registry.get_models(include_auto_created=True)
+        if model._meta.app_label not in _LEFT_OUT and model._meta.label_lower not in _LEFT_OUT
+    ]
+
+
+def _columns(model: type[Model]) -> list[str]:
+    return [field.attname for field in model._meta.fields]
+
+
+def _as_text(value: object) -> str:
+    """Django's encoder would cut times to milliseconds."""
+    return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
+
+
+def _stored(field: Field, value: Any) -> Any:
+    if value is None or isinstance(value, int | float) or type(field) in (models.CharField, models.TextField):
+        return value
+    if isinstance(field, models.JSONField):
+        return json.dumps(value)
+    if isinstance(field, models.BinaryField):
+        return base64.b64decode(value)
+    return field.get_db_prep_save(field.to_python(value), connection)

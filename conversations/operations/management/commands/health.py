@@ -1,0 +1,32 @@
+import socket
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.cache import caches
+
+from conversations.common.commands import SiteCommand
+from conversations.common.errors import RefusedError
+from conversations.jobs.models import Worker, presumed_dead_before
+from conversations.operations.processes import is_healthy
+from conversations.operations.tasks import LAST_BEAT
+
+
+class Command(SiteCommand):
+    help = "Exits with 0 if this machine's web server or worker, or the site's beat, is alive."
+    migrates = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("process", choices=["web", "worker", "beat"])
+        parser.add_argument("--port", type=int, default=8000)
+
+    def handle(self, *args: Any, process: str, port: int, **options: Any) -> None:
+        workers = Worker.objects.filter(
+            name__startswith=f"{socket.gethostname()}:", seen_at__gte=presumed_dead_before()
+        )
+        checks = {
+            "web": lambda: is_healthy("127.0.0.1", port),
+            "worker": workers.exists,
+            "beat": lambda: LAST_BEAT in caches["shared"],
+        }
+        if not checks[process]():
+            raise RefusedError(f"The {process} gives no sign of life.")

@@ -1,0 +1,54 @@
+"""Housekeeping, run by Celery beat."""
+
+from datetime import timedelta
+from typing import Any
+
+from celery import signals
+from django.conf import settings
+from django.contrib.sessions.backends.db import SessionStore
+from django.core.cache import caches
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from conversations.accounts.models import VISITOR_PREFIX, User
+from conversations.catalog.models import Profile
+from conversations.catalog.tasks import IMPORT, bad_rows_file
+from conversations.common.bulk import chunks, taking_turns
+from conversations.console.models import Upload
+from conversations.dialogue.models import Conversation, Origin
+from conversations.jobs.models import Job
+from conversations.jobs.pulse import Pulse
+from rfcr_site.celery import app
+
+LAST_BEAT = "last beat"
+UPLOADS_KEPT = timedelta(days=7)
+
+
+@app.task
+def expire_old_data() -> None:
+    """Guests' ratings stay, since they train the model, and so do the dashboard's counts."""
+    now, members = timezone.now(), User.objects.values("visitor")
+    guests = Profile.objects.filter(external_id__startswith=VISITOR_PREFIX).exclude(external_id__in=members)
+    old = Conversation.objects.filter(updated_at__lt=now - timedelta(settings.RFCR_GUEST_DAYS))
+    trials_by_guests = Q(origin=Origin.TRIAL) & ~Q(visitor__in=members)
+    _delete(old.filter(Q(origin=Origin.REAL, profile__in=guests) | trials_by_guests))
+    _delete(guests.filter(ratings=None, conversations=None))
+
+    for upload in Upload.objects.filter(created_at__lt=now - UPLOADS_KEPT):
+        upload.discard()
+    for job in Job.objects.filter(kind=IMPORT.name, finished_at__lt=now - UPLOADS_KEPT, details__bad_row_count__gt=0):
+        default_storage.delete(bad_rows_file(job))
+    SessionStore.clear_expired()
+
+
+def _delete(rows: QuerySet[Any]) -> None:
+    for ids in chunks(list(rows.order_by().values_list("pk", flat=True)), 500):
+        with taking_turns(transaction.atomic):
+            rows.filter(pk__in=ids).delete()
+
+
+@signals.beat_init.connect
+def show_that_beat_lives(**_: Any) -> None:
+    Pulse(lambda: caches["shared"].set(LAST_BEAT, True, max(20 * settings.RFCR_HEARTBEAT_SECONDS, 5))).start()
