@@ -32,8 +32,7 @@ def peer_als(config: TasteConfig, sweeps: int) -> AlternatingLeastSquares:
 
 
 def peer_model(train: Dataset) -> Model:
-    """With the dimensions, λ and weight of `rfcr-plus`."""
-    config, confidence = TasteConfig(), csr_matrix(train.ratings, copy=True)
+    config, confidence = TasteConfig(regularisation=30, observed_weight=5), csr_matrix(train.ratings, copy=True)
     confidence.data[:] = config.observed_weight
     als = peer_als(config, sweeps=15)
     with threadpool_limits(1, "blas"):

@@ -1,7 +1,10 @@
 """How often the wanted item is found, on every test pair of the published data sets."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from statistics import fmean
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks import datasets
@@ -9,34 +12,56 @@ from benchmarks.peers import FilteredAls, peer_model
 from benchmarks.report import Figure
 from benchmarks.trials import NEAR_ZERO, simulated, trained
 from engine.conversation import Kind, Settings
+from engine.data import Dataset
 from engine.evaluation.protocols import Protocol
-from engine.evaluation.split import random_split
+from engine.evaluation.split import random_split, subset
 from engine.strategies.rfcr import Rfcr
 from engine.strategies.rfcr_plus import RfcrPlus
+
+FLOORS = {"MovieLens": 0.46, "Book-Crossing": 0.23, "Anime": 0.62}
+INCOMPLETE_ERROR_RATE = 0.15  # chosen on validation
 
 
 def run() -> Iterator[Figure]:
     threadpool_limits(1, "blas")
     yield from _five_questions()
     yield from _real_answers()
+    yield from _incomplete_catalogue()
     yield from _multi_round()
 
 
 def _five_questions() -> Iterator[Figure]:
     for name, load, target in (
-        ("MovieLens", datasets.movielens, 0.46),
-        ("Book-Crossing", datasets.book_crossing, 0.23),
-        ("Anime", datasets.anime, 0.62),
+        ("MovieLens", datasets.movielens, 0.51),
+        ("Book-Crossing", datasets.book_crossing, 0.29),
+        ("Anime", datasets.anime, 0.67),
     ):
-        split = random_split(load())
-        ours = simulated(split, RfcrPlus, trained(split, RfcrPlus.name), Settings())["hit@10"]
-        peer = peer_model(split.train)
-        silent, filtered = (simulated(split, FilteredAls, peer, Settings(count))["hit@10"].mean for count in (0, 5))
-        beside = f"± {ours.margin:.3f}; implicit {silent:.3f}, and {filtered:.3f} filtered by Max Entropy questions"
-        yield Figure(f"{name}: hit@10 of rfcr-plus after five questions", ours.mean, beside, at_least=target)
+        splits = [random_split(load(), seed) for seed in range(3)]
+        ours = [simulated(split, RfcrPlus, trained(split, RfcrPlus.name), Settings())["hit@10"] for split in splits]
+        peer = peer_model(splits[0].train)
+        silent, filtered = (simulated(splits[0], FilteredAls, peer, Settings(count))["hit@10"].mean for count in (0, 5))
+        beside = f"± {ours[0].margin:.3f}; implicit {silent:.3f}, and {filtered:.3f} filtered by Max Entropy questions"
+        yield Figure(f"{name}: hit@10 of rfcr-plus after five questions", ours[0].mean, beside, FLOORS[name])
+        yield Figure(f"{name}: the same, mean of three splits", fmean(own.mean for own in ours), at_least=target)
     split = random_split(datasets.movielens())
     paper = simulated(split, Rfcr, trained(split, Rfcr.name), Settings())["hit@10"]
     yield Figure("MovieLens: hit@10 of rfcr", paper.mean, f"± {paper.margin:.3f}; the paper 0.0488")
+
+
+def _incomplete_catalogue() -> Iterator[Figure]:
+    """Users answer from the true attributes, but the catalogue has lost three in ten of its items' attributes."""
+    whole = datasets.movielens()
+    links = whole.graph.links
+    thinned = replace(whole.graph, links=subset(links, np.random.default_rng(0).random(links.nnz) >= 0.3))
+    split = random_split(Dataset(thinned, whole.ratings))
+    model = trained(split, RfcrPlus.name)
+    peer = simulated(split, FilteredAls, peer_model(split.train), Settings(), truth=whole.graph)["hit@10"].mean
+    ours, unaware = (
+        simulated(split, RfcrPlus, model, Settings(error_rate=rate), truth=whole.graph)["hit@10"].mean
+        for rate in (INCOMPLETE_ERROR_RATE, 0.02)
+    )
+    beside = f"{ours:.3f} with ε = {INCOMPLETE_ERROR_RATE}, and {unaware:.3f} by default, against {peer:.3f}"
+    yield Figure("MovieLens less 30% of attributes: times filtered implicit's hit@10", ours / peer, beside, 1.3)
 
 
 def _real_answers() -> Iterator[Figure]:
@@ -54,7 +79,7 @@ def _real_answers() -> Iterator[Figure]:
 
 def _multi_round() -> Iterator[Figure]:
     for name, raw_tags, success, turns, poster in (
-        ("LastFM", False, 0.93, 7.3, ("; EAR's poster 0.429", "; EAR's poster 12.45")),
+        ("LastFM", False, 0.96, 6.7, ("; EAR's poster 0.429", "; EAR's poster 12.45")),
         ("LastFM*", True, 0.97, 4.3, ("", "")),
     ):
         split = datasets.lastfm(raw_tags)

@@ -12,8 +12,10 @@ from benchmarks.report import Figure, seconds
 from benchmarks.trials import trained
 from engine.conversation import Opening, Settings, Stage
 from engine.data import history_of
+from engine.evaluation.protocols import Simulation
 from engine.evaluation.simulator import SimulatedUser
-from engine.evaluation.split import random_split, sample_pairs
+from engine.evaluation.split import Split, random_split, sample_pairs
+from engine.model import Model
 from engine.parts.qmf import Qmf
 from engine.strategies.base import Strategy
 from engine.strategies.rfcr import Rfcr
@@ -46,12 +48,30 @@ def run() -> Iterator[Figure]:
         difference = max(difference, np.abs(paper.scores(0) - expected).max())
 
     dense_ms = 1000 * fmean(times["dense"])
-    for name, target in ((Rfcr.name, 12), (RfcrPlus.name, 100)):
+    for name, target in ((Rfcr.name, 50), (RfcrPlus.name, 100)):
         own_ms = 1000 * fmean(times[name])
         yield Figure(
             f"A turn of {name}, times faster", dense_ms / own_ms, f"{own_ms:.2f} ms against {dense_ms:.0f} ms", target
         )
     yield Figure("Largest difference between rfcr's scores and the dense ones", difference, at_most=1e-8)
+    yield from _batches(split, model)
+
+
+def _batches(split: Split, model: Model) -> Iterator[Figure]:
+    simulation, outcomes = Simulation(split.train.ratings, split.test, sample_pairs(split.test)), []
+    batched, single = (
+        seconds(lambda size=size: outcomes.append(simulation.run(RfcrPlus, model, Settings(), batch_size=size)))  # type: ignore[misc]
+        for size in (None, 1)
+    )
+    yield Figure(
+        "Evaluating every test pair in batches, times faster",
+        single / batched,
+        f"{batched:.1f} s against {single:.1f} s",
+        3,
+    )
+    yield Figure(
+        "Metrics on which the two differ", sum(outcomes[0][name] != own for name, own in outcomes[1].items()), at_most=0
+    )
 
 
 def _turn_times(batch: Strategy, user: SimulatedUser) -> list[float]:

@@ -1,10 +1,11 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TypeVar, cast
 
 from engine.parts.base import Part
 from engine.parts.graph import Graph
 
 P = TypeVar("P", bound=Part)
+T = TypeVar("T")
 
 
 class Model:
@@ -16,6 +17,13 @@ class Model:
     def __init__(self, graph: Graph, parts: Iterable[Part] = ()) -> None:
         self.graph = graph
         self.parts = {type(part): part for part in parts}
+        self._derived: dict[object, object] = {}
 
     def __getitem__(self, kind: type[P]) -> P:
         return cast(P, self.parts[kind])
+
+    def derived(self, build: Callable[[P, Graph], T], kind: type[P]) -> T:
+        """Something that follows from a part and the graph, worked out once."""
+        if build not in self._derived:
+            self._derived[build] = build(self[kind], self.graph)
+        return cast(T, self._derived[build])

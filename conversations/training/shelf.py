@@ -37,10 +37,13 @@ class Shelf:
         self.labels = labels_of(catalog)
         self.attribute_ids: list[int] = self.layout.attribute_ids.tolist()
         self.attribute_rows = {pk: row for row, pk in enumerate(self.attribute_ids)}
+        self._models: dict[type[Strategy], Model] = {}
         self._cards = earlier._unchanged_cards(catalog) if earlier else {}
 
     def model(self, strategy: type[Strategy]) -> Model:
-        return Model(self.graph, map(self._part, strategy.needs))
+        if strategy not in self._models:
+            self._models[strategy] = Model(self.graph, map(self._part, strategy.needs))
+        return self._models[strategy]
 
     def cards(self, item_ids: Sequence[int]) -> list[Card]:
         """Deleted items are left out."""

@@ -18,7 +18,7 @@ from engine.parts.graph import Graph
 from engine.strategies.base import Strategy
 
 MULTI_ROUND_ACTIONS = 14  # the user's opening is the first of 15 turns
-BATCH_CELLS = 500_000  # conversations × items in one batch
+BATCH_CELLS = 2_000_000  # conversations × items in one batch
 
 
 class Protocol(StrEnum):

@@ -9,6 +9,10 @@ from safetensors.numpy import save
 from scipy.sparse import csr_array
 
 _CSR_ARRAYS = ("data", "indices", "indptr")
+# Larger files are mapped into memory, so that all of a machine's processes share one copy. Smaller ones are read,
+# which keeps them serving even if the file is later overwritten.
+SHARED_FROM_BYTES = 32 * 2**20
+_DTYPES = {"F64": "<f8", "F32": "<f4", "I64": "<i8", "I32": "<i4", "BOOL": "?"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +44,7 @@ class Part:
     @classmethod
     def load(cls, path: Path) -> Self:
         with safe_open(path, framework="np") as file:
-            tensors = file.get_tensors()
+            tensors = _mapped(path) if path.stat().st_size > SHARED_FROM_BYTES else file.get_tensors()
             values = {name: json.loads(text) for name, text in (file.metadata() or {}).items()}
         for name, shape in values.items():
             if f"{name}.indptr" in tensors:
@@ -50,3 +54,14 @@ class Part:
 
     def _values(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
+
+
+def _mapped(path: Path) -> dict[str, np.ndarray]:
+    """safetensors copies every NumPy array that it reads, so this follows its header instead."""
+    content = np.asarray(np.memmap(path, np.uint8, mode="c"))
+    end = 8 + int.from_bytes(content[:8].tobytes(), "little")
+    return {
+        name: content[end:][slice(*entry["data_offsets"])].view(_DTYPES[entry["dtype"]]).reshape(entry["shape"])
+        for name, entry in json.loads(content[8:end].tobytes()).items()
+        if name != "__metadata__"
+    }

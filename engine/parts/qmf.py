@@ -1,5 +1,6 @@
 """The paper's QMF: the offline factors of Eq. 3, and the fixed products that make Eq. 5 cheap."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from engine.data import LOWEST_LIKING
 from engine.parts.base import Part
 
 GAMMA = 1.0  # γ, the weight of answers beside ratings; q is all ones
+BLOCK = 1024  # items at a time, so that V needs no copy in double precision
 
 
 def as_ratings(likings: Floats) -> Floats:
@@ -54,16 +56,23 @@ class FixedProducts:
     """
 
     def __init__(self, qmf: Qmf) -> None:
-        self.users, self.items, self.p = (array.astype(np.float64) for array in (qmf.users, qmf.items, qmf.p))
+        self.users, self.items, self.p = qmf.users.astype(np.float64), qmf.items, qmf.p.astype(np.float64)
         self.ratings = qmf.ratings.astype(np.float64)
-        self._by_item = self.ratings.T
+        self._by_item = self.ratings.T.tocsr()
         self.ridge = qmf.regularisation * np.eye(len(self.p))
         # diag(p) A diag(p) + γ A, for any A, is this matrix times A element by element.
         self.weighting = np.outer(self.p, self.p) + GAMMA
-        self.item_gram = self.items.T @ self.items
+        self._blocks = [slice(start, start + BLOCK) for start in range(0, len(self.items), BLOCK)]
+        self.item_gram = _gram(self.items[block].astype(np.float64) for block in self._blocks)
         self.inverse = np.linalg.inv(self.weighting * (self.users.T @ self.users) + self.ridge)  # S₀
-        swept = self._by_item @ (self.users * self.p) @ self.inverse
-        self.swept_gram = swept.T @ swept  # (G S₀)ᵀ(G S₀)
+        swept_users = self.users * self.p @ self.inverse
+        self.swept_gram = _gram(self._by_item[block] @ swept_users for block in self._blocks)  # (G S₀)ᵀ(G S₀)
+
+    def v_transposed_times(self, item_weights: Floats) -> Floats:
+        """For each row of weights."""
+        trained = item_weights[:, : len(self.items)]
+        product: Floats = np.sum([trained[:, block] @ self.items[block] for block in self._blocks], axis=0)
+        return product
 
     def g_times(self, vector: Floats, item_count: int) -> Floats:
         return padded(self._by_item @ (self.users @ (self.p * vector)), item_count)
@@ -71,3 +80,7 @@ class FixedProducts:
     def g_transposed_times(self, item_weights: Floats) -> Floats:
         product: Floats = self.p * (self.ratings @ item_weights[: len(self.items)] @ self.users)
         return product
+
+
+def _gram(blocks: Iterable[Floats]) -> Floats:
+    return np.asarray(sum(block.T @ block for block in blocks))

@@ -46,9 +46,13 @@ class Strategy(ABC):
 
     def next_moves(self, rows: Sequence[int]) -> list[Move]:
         """Asks or recommends, in each of these conversations. Changes nothing."""
-        asking = [row for row in rows if self._may_ask(row)]
+        # In a simulation, one user's conversations are the same until their answers part.
+        first_alike: dict[object, int] = {}
+        leaders = [first_alike.setdefault((id(self.openings[row]), *self.transcripts[row]), row) for row in rows]
+        asking = [row for row in first_alike.values() if self.questions_left(row) > 0]
         questions = dict(zip(asking, self.questions(asking), strict=True)) if asking else {}
-        return [questions.get(row) or self.list_move(row) for row in rows]
+        moves = {row: questions.get(row) or self.list_move(row) for row in first_alike.values()}
+        return [moves[leader] for leader in leaders]
 
     def list_move(self, row: int) -> Move:
         return Move(Kind.LIST, Stage.LIST, items=tuple(self.rank(row).items.tolist()))
@@ -60,7 +64,7 @@ class Strategy(ABC):
         self.leave_out(row, exchange.move.items)
         for claim in claims_of(exchange, self.graph):
             missed = claim.missed_by(self.graph)
-            self.misses[row] += np.float32(claim.weight) * missed
+            self.misses[row] += missed if claim.weight == 1 else np.float32(claim.weight) * missed
             if claim.spoken:
                 self.fitting[row] &= ~missed
             self.learn(row, exchange.move, claim, missed)
@@ -109,11 +113,12 @@ class Strategy(ABC):
         """Forgets what was worked out from the row's state."""
         self._rankings.pop(row, None)
 
-    def _may_ask(self, row: int) -> bool:
+    def questions_left(self, row: int) -> float:
+        """Before a list is due."""
         since_list = 0
         for move, _ in self.transcripts[row]:
             since_list = 0 if move.kind == Kind.LIST else since_list + move.is_question
-        return since_list < self.settings.questions and self.actions_left(row) > 1
+        return min(self.settings.questions - since_list, self.actions_left(row) - 1)
 
     @abstractmethod
     def questions(self, rows: Sequence[int]) -> Sequence[Move | None]:

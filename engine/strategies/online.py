@@ -36,7 +36,8 @@ class OnlineFactors:
         self._g_columns[:2] = [fixed.g_transposed_times(column) for column in self._columns[:2]]
         self._sweep: _Sweep | None = None
         # A newcomer has no offline vector, and takes the one that their ratings alone give.
-        self.user: Floats = self._trained_user if opening.user is not None else self._solve_user()
+        is_new = opening.user is None and len(opening.history)
+        self.user: Floats = self._solve_user() if is_new else self._trained_user
 
     @property
     def feedback(self) -> Floats:
@@ -55,7 +56,7 @@ class OnlineFactors:
         """V times a user's vector."""
         item_count = self._columns.shape[1]
         if self._sweep is None:
-            return padded(self._fixed.items @ vector, item_count)
+            return padded(self._fixed.items @ vector.astype(self._fixed.items.dtype), item_count)
         solved = self._sweep.s_times(vector)
         scores: Floats = self._fixed.g_times(solved, item_count) + self._sweep.c @ solved @ self._sweep.columns
         return scores
@@ -65,7 +66,7 @@ class OnlineFactors:
         gram: Floats
         products: Floats
         if sweep is None:
-            gram, products = fixed.item_gram, self._columns[1:, : len(fixed.items)] @ fixed.items
+            gram, products = fixed.item_gram, fixed.v_transposed_times(self._columns[1:])
         else:
             gram = sweep.item_gram()
             products = sweep.s_times((self._g_columns[1:] + self._columns[1:] @ sweep.columns.T @ sweep.c).T).T

@@ -9,15 +9,18 @@ from engine.arrays import Floats, Indices, binary_entropy, softmax, top
 from engine.conversation import LIST_LENGTH, Kind, Move, Opening, Settings, Stage
 from engine.data import History
 from engine.model import Model
-from engine.parts.taste import Prior, Taste
+from engine.parts.taste import Taste
 from engine.strategies.base import Strategy
+from engine.strategies.lookahead import HORIZON, hit_chances, room_after
+from engine.strategies.prior import Prior, Priors
 from engine.strategies.screens import best_screen
 from engine.strategies.search import VARIANT_SHARE, best_question, information, undecided
 
 LOCAL_POOL = 20  # LQS chooses among this many attributes, those with most paths from the user
-LOCAL_SHARE = 0.5  # and gives way to GQS when the best of them tells less than this share of what GQS would
-WORTH_A_LIST = 0.35  # the belief in the top ten at which a further list beats a further question
+LOCAL_SHARE = 0.7  # and gives way to GQS when the best of them tells less than this share of what GQS would
+WORTH_A_LIST = 0.4  # the belief in the top ten at which a further list beats a further question
 ALL_BUT_CERTAIN = 0.95  # the same before the first list, which people expect to be good
+TIE_BREAK = 0.01  # of a bit, beside the chance of a hit
 REASONS = 2
 
 
@@ -28,12 +31,13 @@ class RfcrPlus(Strategy):
 
     def __init__(self, model: Model, settings: Settings, openings: Sequence[Opening]) -> None:
         super().__init__(model, settings, openings)
+        priors = model.derived(Priors, Taste)
 
         @cache
         def know(history: History) -> tuple[Prior, Floats, Indices]:
             paths = self.graph.path_counts(history.positive_items)
             pool = top(np.where(self.graph.askable & (paths > 0), paths, -np.inf), LOCAL_POOL)
-            prior = Prior(model[Taste], self.graph, history)
+            prior = Prior(priors, history)
             return prior, prior.logits(), pool
 
         self._priors, self._logits, self._local_pools = zip(
@@ -91,6 +95,10 @@ class RfcrPlus(Strategy):
                 stage, worth = Stage.LQS, local
         if self.settings.style == Kind.CHOICE:
             return best_screen(self.graph, self.belief(row), worth, stage, self.settings.options)
+        left, bits = self.questions_left(row), float(worth.max(initial=0))
+        if left <= HORIZON and bits and not self.may_list_early(row):
+            chances = hit_chances(self.graph, self.belief(row), room_after(left - 1, bits))
+            worth = chances - self.graph.variants * (1 - VARIANT_SHARE) * (chances - chances.min()) + TIE_BREAK * worth
         return best_question(worth, stage)
 
     def _in_local_stage(self, row: int) -> bool:

@@ -1,64 +1,93 @@
-"""Implicit-feedback ALS, by preconditioned descent in the basis that makes the Gram matrix diagonal."""
+"""Implicit-feedback ALS, by one preconditioned step a side in the basis that makes the Gram matrix diagonal."""
 
 import numpy as np
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from engine.arrays import Floats
+from engine.arrays import Floats, row_numbers
 from engine.parts.taste import observations
 from engine.training.config import TasteConfig
-from engine.training.tensors import Pattern, random_normal
+from engine.training.tensors import Pattern, random_normal, transposition
+
+OVERSHOOT = 1.3  # each side steps this far past its own minimum, anticipating the other side's next move
+START_ITERATIONS = 2
 
 
 class _Side:
     """The ratings as seen from the users, or from the items."""
 
-    def __init__(self, ratings: csr_array, config: TasteConfig, device: torch.device) -> None:
-        self.pattern = Pattern.of(ratings, device)
-        targets, extra_weights = observations(ratings.data, config.observed_weight)
-        self.extra_weights = torch.from_numpy(extra_weights).to(device)
-        self.pulls = torch.from_numpy((1 + extra_weights) * targets).to(device)
-        self.loss_at_zero = float((1 + extra_weights) @ targets.astype(np.float64) ** 2)
+    def __init__(self, pairs: csr_array, pulls: Tensor, extra_weights: Tensor) -> None:
+        self.pattern, self.pulls, self.extra_weights = Pattern.of(pairs, pulls.device), pulls, extra_weights
+        self._rows = torch.from_numpy(row_numbers(pairs)).to(pulls.device)
+        self._ones = torch.ones(pairs.shape[1], device=pulls.device)
 
-    def improve(self, own: Tensor, other: Tensor, regularisation: float) -> tuple[Tensor, Tensor, Tensor]:
-        """One step on every row's ridge problem. Returns both factors, rotated alike, and the new loss."""
+    def improve(self, own: Tensor, other: Tensor, predictions: Tensor, regularisation: float) -> tuple[Tensor, Tensor]:
+        """One step on every row's ridge problem. Returns both factors, rotated alike, and updates the predictions."""
         eigenvalues, basis = torch.linalg.eigh(other.T @ other)
         own, other, diagonal = own @ basis, other @ basis, eigenvalues + regularisation
-        predictions = self.pattern.dots(own, other)
-        residual = self.pattern.sums(self.pulls - self.extra_weights * predictions, other).addcmul_(
-            own, diagonal, value=-1
-        )
-        direction = residual / self.pattern.sums(self.extra_weights, other * other).add_(diagonal)
+        residual = self.pattern.sums(torch.addcmul(self.pulls, self.extra_weights, predictions, value=-1), other)
+        residual.addcmul_(own, diagonal, value=-1)
+        # A row's observed items are taken to spread over the dimensions as all items do, which saves a sparse product.
+        lengths = self.pattern.sums(self.extra_weights, torch.linalg.vecdot(other, other))
+        direction = torch.addr(diagonal, lengths, eigenvalues / eigenvalues.sum().clamp_min(1e-20))
+        torch.div(residual, direction, out=direction)
         change = self.pattern.dots(direction, other)
-        ones = torch.ones(len(other), 1, device=other.device)
-        curvature = (direction * direction) @ diagonal + self.pattern.sums(self.extra_weights * change**2, ones)[:, 0]
         slope = torch.linalg.vecdot(residual, direction)
-        step = slope / curvature.clamp_min(1e-20)
-        loss_before = (
-            (predictions * (self.extra_weights * predictions - 2 * self.pulls)).sum()
-            + ((own * own) @ diagonal).sum()
-            + regularisation * eigenvalues.sum()
-        )
-        return own.addcmul_(direction, step[:, None]), other, self.loss_at_zero + loss_before - step @ slope
+        curvature = torch.mul(direction, direction, out=residual) @ diagonal
+        curvature += self.pattern.sums(self.extra_weights * change * change, self._ones)
+        step = OVERSHOOT * slope / curvature.clamp_min(1e-20)
+        predictions.addcmul_(change, step.index_select(0, self._rows))
+        return own.addcmul_(direction, step[:, None]), other
 
 
 class Als:
     """Minimises Σ c (t − u·v)² + λ (‖U‖² + ‖V‖²) over all pairs, where unobserved ones have t = 0 and c = 1."""
 
     def __init__(self, ratings: csr_array, config: TasteConfig, seed: int, device: torch.device) -> None:
-        self._regularisation, self._rating_count = config.regularisation, ratings.nnz
-        random = np.random.default_rng(seed)
-        self.users = torch.zeros(ratings.shape[0], config.dimensions, device=device)
-        self.items = random_normal(ratings.shape[1], config.dimensions, 0.1, random, device)
-        self.items[torch.from_numpy(np.bincount(ratings.indices, minlength=ratings.shape[1]) == 0)] = 0
-        self._by_user, self._by_item = _Side(ratings, config, device), _Side(ratings.T.tocsr(), config, device)
+        self._regularisation, self._rated = config.regularisation, np.unique(ratings.indices)
+        self._item_count, ratings = ratings.shape[1], ratings[:, self._rated]  # an unrated item's vector is zero
+        targets, extra_weights = (
+            torch.from_numpy(own).to(device) for own in observations(ratings.data, config.observed_weight)
+        )
+        pulls = (1 + extra_weights) * targets
+        self._loss_at_zero = float(pulls.double() @ targets.double())
+        transposed, self._item_order = transposition(ratings, device)
+        self._by_user = _Side(ratings, pulls, extra_weights)
+        self._by_item = _Side(transposed, pulls[self._item_order], extra_weights[self._item_order])
+
+        self.users, self._items = self._truncated_svd(config, np.random.default_rng(seed))
+        self._predictions = self._by_user.pattern.dots(self.users, self._items)
 
     def sweep(self) -> float:
         """Improves the users, then the items. Returns the loss per rating."""
-        self.users, self.items, _ = self._by_user.improve(self.users, self.items, self._regularisation)
-        self.items, self.users, loss = self._by_item.improve(self.items, self.users, self._regularisation)
-        return float(loss / self._rating_count)
+        self.users, self._items = self._by_user.improve(
+            self.users, self._items, self._predictions, self._regularisation
+        )
+        predictions = self._predictions.index_select(0, self._item_order)
+        self._items, self.users = self._by_item.improve(self._items, self.users, predictions, self._regularisation)
+        self._predictions.index_copy_(0, self._item_order, predictions)
+
+        users, items, side = self.users.T @ self.users, self._items.T @ self._items, self._by_item
+        observed = (predictions * (side.extra_weights * predictions - 2 * side.pulls)).sum()
+        everywhere = (users * items).sum() + self._regularisation * (users.trace() + items.trace())
+        return (self._loss_at_zero + float(observed + everywhere)) / len(predictions)
 
     def item_factors(self) -> Floats:
-        return self.items.cpu().numpy()
+        factors = np.zeros((self._item_count, self._items.shape[1]), np.float32)
+        factors[self._rated] = self._items.cpu().numpy()
+        return factors
+
+    def _truncated_svd(self, config: TasteConfig, random: np.random.Generator) -> tuple[Tensor, Tensor]:
+        """A rough one, shrunk as λ would shrink it. It costs a sweep and saves about four."""
+        by_user, by_item = self._by_user, self._by_item
+        users = random_normal(by_user.pattern.shape[0], config.dimensions, 1, random, by_user.pulls.device)
+        for _ in range(START_ITERATIONS):
+            users = by_user.pattern.sums(by_user.pulls, by_item.pattern.sums(by_item.pulls, users))
+            squares, basis = torch.linalg.eigh(users.T @ users)
+            users = users @ (basis * squares.clamp_min(1e-6 * squares.max()).rsqrt())
+        items = by_item.pattern.sums(by_item.pulls, users)
+        squares, basis = torch.linalg.eigh(items.T @ items)
+        singular = squares.clamp_min(1e-9).sqrt()
+        scales = ((singular - config.regularisation).clamp_min(0.1 * singular) / config.observed_weight).sqrt()
+        return users @ (basis * scales), items @ (basis * scales / singular)

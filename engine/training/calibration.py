@@ -1,55 +1,89 @@
-"""Fits the prior's weights by maximum likelihood on held-out interactions."""
+"""Fits the prior's blend by maximum likelihood on held-out interactions."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
+import torch
 from scipy.sparse import csr_array
+from torch import Tensor
 
 from engine.arrays import Floats, Indices, softmax
 from engine.data import Dataset, History, history_of
-from engine.parts.graph import Graph
-from engine.parts.taste import HISTORY_LENGTHS, Prior, Taste, default_weights, length_mixture
+from engine.parts.taste import DEFAULT_WEIGHTS, HISTORY_LENGTHS, Blend, Taste
+from engine.strategies.prior import Prior, Priors
 
-USERS = 500
+MOST_USERS, FEWEST_USERS, WORK_BUDGET = 900, 60, 10_000_000  # the budget is in users × items
 # Each softmax runs over a sample of items with importance weights, so no users × items array is needed.
-SAMPLED_ITEMS = 512
-SHRINKAGE = 20.0  # towards the default weights, which so decide while held-out interactions are few
-SHORT_HISTORY_EVERY = 3  # every third user also stands in for a guest, and for someone with a few favourites
+SAMPLED_ITEMS = 256
+SHRINKAGE = 10.0  # towards the default weights, which so decide while held-out interactions are few
+HIDDEN_UNITS, TARGETS_PER_UNIT = 12, 400
+ITERATIONS = 100
+SHORT_HISTORY_EVERY = 4  # every fourth user also stands in for a guest, and for someone with a few favourites
+
+
+class _Case(NamedTuple):
+    mixture: Floats
+    rivals: Floats  # features × sampled items
+    log_importance: Floats
+    targets: Floats  # held-out items × features
 
 
 def calibrated(taste: Taste, train: Dataset, held_out: csr_array, seed: int) -> Taste:
-    random = np.random.default_rng(seed)
+    random, priors = np.random.default_rng(seed), Priors(taste, train.graph)
     cases = [
-        _case(taste, train.graph, history, targets, random) for history, targets in _people(train, held_out, random)
+        _case(priors, history, targets, random) for history, targets in _people(train, held_out, random) if len(targets)
     ]
-    if not cases:
-        return taste
-    mixtures, samples, log_importances, target_sums, target_counts = (
-        np.array(column) for column in zip(*cases, strict=True)
-    )
-    defaults = default_weights()
+    return replace(taste, **vars(_fitted(cases, random))) if cases else taste
 
-    def negative_log_posterior(flat: Floats) -> tuple[float, Floats]:
-        offsets = flat.reshape(defaults.shape)
-        weights = (mixtures @ (defaults + offsets)).astype(np.float32)
-        logits = (weights[:, None, :] @ samples)[:, 0] + log_importances
-        shares = softmax(logits)
-        log_totals = logits.max(axis=1) - np.log(shares.max(axis=1))
-        loss = target_counts @ log_totals - np.sum(weights * target_sums) + SHRINKAGE / 2 * flat @ flat
-        gradient = mixtures.T @ (target_counts[:, None] * (samples @ shares[:, :, None])[..., 0] - target_sums)
-        return loss / target_counts.sum(), (gradient + SHRINKAGE * offsets).ravel() / target_counts.sum()
 
-    fit = minimize(
-        negative_log_posterior, np.zeros(defaults.size), jac=True, method="L-BFGS-B", options={"maxiter": 150}
+def _fitted(cases: list[_Case], random: np.random.Generator) -> Blend:
+    mixtures, rivals, log_importances = (
+        torch.from_numpy(np.array(column)) for column in list(zip(*cases, strict=True))[:3]
     )
-    return replace(taste, weights=(defaults + fit.x.reshape(defaults.shape)).astype(np.float32))
+    targets = torch.from_numpy(np.concatenate([case.targets for case in cases]))[..., None]
+    counts = torch.tensor([len(case.targets) for case in cases])
+    target_mixtures = mixtures.repeat_interleave(counts, dim=0)
+    # The search is quicker over standardised features. A floor keeps a constant one from being blown up.
+    means, spreads = rivals.mean(dim=(0, 2)), rivals.std(dim=(0, 2)).clamp(min=0.05)
+    units, knots, features = (
+        min(HIDDEN_UNITS, len(targets) // TARGETS_PER_UNIT),
+        len(HISTORY_LENGTHS),
+        len(DEFAULT_WEIGHTS),
+    )
+    starts = (
+        np.zeros((knots, features)),
+        random.normal(0, 0.3, (units, features)),
+        random.normal(0, 0.3, (knots, units)),
+        np.zeros(units),
+    )
+    parameters = [torch.tensor(start, dtype=torch.float32, requires_grad=True) for start in starts]
+    defaults = torch.from_numpy(Blend.default().weights)
+
+    def blend() -> Blend:
+        offsets, hidden, bias, output = parameters
+        return Blend(defaults + offsets / spreads, hidden / spreads, bias - hidden / spreads @ means, output)
+
+    def negative_log_posterior() -> Tensor:
+        search.zero_grad()
+        now = blend()
+        log_totals = (now.logits(rivals, mixtures) + log_importances).logsumexp(dim=1)
+        penalty = SHRINKAGE / 2 * sum(parameter.square().sum() for parameter in parameters)
+        loss: Tensor = ((counts * log_totals).sum() - now.logits(targets, target_mixtures).sum() + penalty) / len(
+            targets
+        )
+        loss.backward()
+        return loss
+
+    search = torch.optim.LBFGS(parameters, max_iter=ITERATIONS, history_size=20, line_search_fn="strong_wolfe")
+    search.step(negative_log_posterior)
+    return Blend(*(tensor.detach().numpy() for tensor in vars(blend()).values()))
 
 
 def _people(train: Dataset, held_out: csr_array, random: np.random.Generator) -> Iterator[tuple[History, Indices]]:
-    users = random.permutation(np.flatnonzero(np.diff(held_out.indptr)))[:USERS]
-    for number, user in enumerate(users):
+    count = np.clip(WORK_BUDGET // train.graph.item_count, FEWEST_USERS, MOST_USERS)
+    for number, user in enumerate(random.permutation(np.flatnonzero(np.diff(held_out.indptr)))[:count]):
         history, targets = history_of(train.ratings, user), history_of(held_out, user).positive_items
         yield history, targets
         if number % SHORT_HISTORY_EVERY == 0:
@@ -60,14 +94,14 @@ def _people(train: Dataset, held_out: csr_array, random: np.random.Generator) ->
                 yield history.subset(favourites[:length]), some_targets
 
 
-def _case(
-    taste: Taste, graph: Graph, history: History, targets: Indices, random: np.random.Generator
-) -> tuple[Floats, Floats, Floats, Floats, float]:
-    features, mixture = Prior(taste, graph, history).features(), length_mixture(len(history))
-    logits = mixture @ default_weights() @ features
-    logits[history.items] = -np.inf if len(history) < graph.item_count else 0
-    proposal = 0.7 * softmax(logits) + 0.3 * softmax(np.where(logits > -np.inf, 0.0, -np.inf))
-    cumulative = np.cumsum(proposal)
+def _case(priors: Priors, history: History, targets: Indices, random: np.random.Generator) -> _Case:
+    prior = Prior(priors, history)
+    features, others = prior.features(), np.ones(priors.graph.item_count, bool)
+    others[history.items] = others[targets] = False
+    logits = np.where(others, Blend.default().logits(features, prior.mixture), -np.inf)
+    proposal = 0.6 * softmax(logits) + 0.4 * others / max(others.sum(), 1)
+    # Targets are drawn often too, or a flexible blend would learn to favour whatever the sample happens to lack.
+    proposal[targets] = 0.15 / len(targets)
+    cumulative = np.cumsum(proposal / proposal.sum())
     drawn = np.searchsorted(cumulative, (np.arange(SAMPLED_ITEMS) + random.random()) / SAMPLED_ITEMS * cumulative[-1])
-    log_importance = -np.log(proposal[drawn]).astype(np.float32)
-    return mixture, features[:, drawn], log_importance, features[:, targets].sum(axis=1), float(len(targets))
+    return _Case(prior.mixture, features[:, drawn], -np.log(proposal[drawn]).astype(np.float32), features[:, targets].T)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 @dataclass(frozen=True)
 class TasteConfig:
     dimensions: int = 128
-    regularisation: float = 30.0
-    observed_weight: float = 5.0  # of a liked item, beside 1 for an unobserved pair
-    sweeps: int = 10
+    regularisation: float = 70.0
+    observed_weight: float = 12.0  # of a liked item, beside 1 for an unobserved pair
+    sweeps: int = 8
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 from engine.parts.qmf import Qmf, as_ratings
 from engine.training.run import Run
-from engine.training.tensors import Pattern, random_normal
+from engine.training.tensors import Pattern, random_normal, transposition
 
 
 def train_qmf(run: Run) -> Qmf:
@@ -20,10 +20,9 @@ def fit_qmf(run: Run, likings: csr_array) -> Qmf:
     users, items = (random_normal(count, config.dimensions, 0.1, random, device) for count in ratings.shape)
     p = torch.ones(config.dimensions, device=device)
 
-    # Transposing the ratings' serial numbers gives the order in which the items see them.
-    transposed = csr_array((np.arange(ratings.nnz), ratings.indices, ratings.indptr), shape=ratings.shape).T.tocsr()
+    transposed, item_order = transposition(ratings, device)
     by_user, by_item = Pattern.of(ratings, device), Pattern.of(transposed, device)
-    values, item_order = torch.from_numpy(ratings.data).to(device), torch.from_numpy(transposed.data).to(device)
+    values = torch.from_numpy(ratings.data).to(device)
     # Adam's weight decay is the gradient of Eq. 3's penalties.
     adam = torch.optim.Adam([users, items, p], config.learning_rate, weight_decay=config.regularisation, fused=True)
 

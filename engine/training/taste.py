@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from engine.parts.taste import Taste, default_weights
+from engine.parts.taste import Blend, Taste
 from engine.training.als import Als
 from engine.training.calibration import calibrated
 from engine.training.config import TasteConfig
@@ -19,13 +19,13 @@ def train_taste(run: Run) -> Taste:
 
 
 def refit_taste(run: Run, ratings: csr_array) -> Taste:
-    """The prior keeps the weights that were fitted while some ratings were held out."""
-    weights = run.part(Taste).weights
-    return replace(factorise(run, ratings), weights=weights)
+    """The prior keeps the blend that was fitted while some ratings were held out."""
+    blend = run.part(Taste).blend
+    return replace(factorise(run, ratings), **vars(blend))
 
 
 def factorise(run: Run, ratings: csr_array) -> Taste:
-    """Taste with the default prior weights."""
+    """Taste with the default blend."""
     config = _suited(run.config.taste, ratings)
     factors = np.zeros((ratings.shape[1], config.dimensions), np.float32)
     if ratings.nnz:
@@ -33,8 +33,8 @@ def factorise(run: Run, ratings: csr_array) -> Taste:
         run.repeat(Taste, als.sweep, config.sweeps)
         factors = als.item_factors()
     gram = factors.T @ factors + config.regularisation * np.eye(config.dimensions, dtype=np.float32)
-    popularity = np.bincount(ratings.indices[ratings.data > 0], minlength=len(factors)).astype(np.float32)
-    return Taste(factors, gram, popularity, default_weights(), config.observed_weight)
+    liked = (ratings > 0).astype(np.float32)
+    return Taste(factors, gram, liked, liked.sum(axis=0), config.observed_weight, **vars(Blend.default()))
 
 
 def _suited(config: TasteConfig, ratings: csr_array) -> TasteConfig:

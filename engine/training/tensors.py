@@ -54,3 +54,9 @@ class Pattern(NamedTuple):
 
     def _matrix(self, values: Tensor) -> Tensor:
         return torch.sparse_csr_tensor(self.starts, self.columns, values, self.shape, check_invariants=False)
+
+
+def transposition(matrix: csr_array, device: torch.device) -> tuple[csr_array, Tensor]:
+    """The transpose's pattern, and the order in which it has the matrix's stored values."""
+    transposed = csr_array((np.arange(matrix.nnz), matrix.indices, matrix.indptr), shape=matrix.shape).T.tocsr()
+    return transposed, torch.from_numpy(transposed.data).to(device)

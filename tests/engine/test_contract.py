@@ -58,7 +58,9 @@ def test_training_depends_on_the_seed_and_never_on_the_test_split():
 
 
 @every_strategy
-def test_the_same_after_saving_and_loading(strategy, tmp_path):
+@pytest.mark.parametrize("shared_from", [0, 2**30], ids=["mapped", "read"])
+def test_the_same_after_saving_and_loading(strategy, tmp_path, monkeypatch, shared_from):
+    monkeypatch.setattr("engine.parts.base.SHARED_FROM_BYTES", shared_from)
     split, model = trained_world(*STRATEGIES)
     for part in (model.graph, *(model[kind] for kind in strategy.needs)):
         (tmp_path / part.name).write_bytes(part.to_bytes())

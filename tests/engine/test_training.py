@@ -9,7 +9,8 @@ from engine.data import Dataset, history_of
 from engine.errors import EngineError
 from engine.evaluation.split import random_split
 from engine.parts.qmf import Qmf
-from engine.parts.taste import Prior, Taste, default_weights, observations
+from engine.parts.taste import Blend, Taste, observations
+from engine.strategies.prior import Prior, Priors
 from engine.training import pipeline
 from engine.training.als import Als
 from engine.training.config import QmfConfig, TasteConfig
@@ -64,12 +65,12 @@ def test_calibration_makes_held_out_items_likelier():
         total = 0
         for user in range(split.test.shape[0]):
             own = history_of(split.train.ratings, user)
-            logits = Prior(taste, model.graph, own).logits()
+            logits = Prior(Priors(taste, model.graph), own).logits()
             logits[own.items] = -np.inf
             total += (logits - np.logaddexp.reduce(logits))[history_of(split.test, user).items].sum()
         return total
 
-    assert log_likelihood(model[Taste]) > log_likelihood(replace(model[Taste], weights=default_weights()))
+    assert log_likelihood(model[Taste]) > log_likelihood(replace(model[Taste], **vars(Blend.default())))
 
 
 @pytest.mark.parametrize("users", [0, 3])

@@ -9,7 +9,7 @@ from engine.data import Dataset, History
 from engine.evaluation.split import random_split
 from engine.model import Model
 from engine.parts.graph import Graph
-from engine.parts.taste import Taste, default_weights
+from engine.parts.taste import Blend, Taste
 from engine.training import pipeline
 from engine.training.config import PolicyConfig, QmfConfig, RankerConfig, TasteConfig, TrainingConfig
 
@@ -56,4 +56,5 @@ def flat_model(graph, popularity=None):
     """Serves `rfcr-plus` with no training: the prior is flat, or follows `popularity`."""
     popularity = np.zeros(graph.item_count) if popularity is None else np.array(popularity)
     factors, gram = np.zeros((graph.item_count, 1), np.float32), np.ones((1, 1), np.float32)
-    return Model(graph, [Taste(factors, gram, popularity.astype(np.float32), default_weights(), 5.0)])
+    nobody = csr_array((0, graph.item_count), dtype=np.float32)
+    return Model(graph, [Taste(factors, gram, nobody, popularity.astype(np.float32), 5.0, **vars(Blend.default()))])

@@ -20,6 +20,7 @@ from conversations.dialogue.models import Conversation, State, Turn
 from conversations.dialogue.presenting import answer_text, turn_text
 from conversations.dialogue.views.doors import owns
 from engine.conversation import Kind, Stage
+from engine.strategies.lookahead import HORIZON
 
 STAGE_NAMES = {"opening": "Opening", "lqs": "LQS", "gqs": "GQS", "policy": "Policy", "list": "List"}
 PLAIN_STAGE_NAMES = {
@@ -144,7 +145,10 @@ def _worth_explained(conversation: Conversation, turn: Turn) -> str:
         return "Each option was added, in this order, for the bits that it adds to those before it."
     if conversation.strategy == "rfcr-plus":
         pool = "the attributes with most paths from the user" if turn.stage == Stage.LQS else "all attributes"
-        return f"The expected information of its answer, in bits, was the highest among {pool}."
+        return (
+            f"It was worth most among {pool}. Worth is the information expected of the answer, in bits; "
+            f"in the last {HORIZON} questions before the first list, it is the estimated chance of a hit."
+        )
     if conversation.strategy == "rfcr":
         local = "It had the most paths from the user among the attributes not yet asked."
         return local if turn.stage == Stage.LQS else "It split the candidates’ preference most evenly; 1 is in half."

@@ -39,7 +39,7 @@ class Migration(migrations.Migration):
                 (
                     "regularisation",
                     models.FloatField(
-                        default=30.0,
+                        default=70.0,
                         help_text="More keeps taste closer to what is popular. It is lowered by itself for sparse ratings.",
                         validators=[
                             django.core.validators.MinValueValidator(0.001),
@@ -50,7 +50,7 @@ class Migration(migrations.Migration):
                 (
                     "sweeps",
                     models.PositiveSmallIntegerField(
-                        default=10,
+                        default=8,
                         help_text="Passes over the ratings, for rfcr-plus.",
                         validators=[
                             django.core.validators.MinValueValidator(1),
