@@ -40,7 +40,7 @@ API = (
 def measure_big() -> None:
     catalog = Catalog.named("big")
     found = {"First conversation, loading the model": 1000 * seconds(partial(starting.start, catalog, person="0"))}
-    turns, products = [], []
+    turns, products = list[float](), list[float]()
     for person in range(1, 9):
         dialogue = starting.start(catalog, person=str(person))
         factors = dialogue.replay.strategy.model[Taste].factors

@@ -19,7 +19,6 @@ from engine.strategies.rfcr import Rfcr
 from engine.strategies.rfcr_plus import RfcrPlus
 
 FLOORS = {"MovieLens": 0.46, "Book-Crossing": 0.23, "Anime": 0.62}
-INCOMPLETE_ERROR_RATE = 0.15  # chosen on validation
 
 
 def run() -> Iterator[Figure]:
@@ -57,10 +56,10 @@ def _incomplete_catalogue() -> Iterator[Figure]:
     model = trained(split, RfcrPlus.name)
     peer = simulated(split, FilteredAls, peer_model(split.train), Settings(), truth=whole.graph)["hit@10"].mean
     ours, unaware = (
-        simulated(split, RfcrPlus, model, Settings(error_rate=rate), truth=whole.graph)["hit@10"].mean
-        for rate in (INCOMPLETE_ERROR_RATE, 0.02)
+        simulated(split, RfcrPlus, model, Settings(missing_rate=rate), truth=whole.graph)["hit@10"].mean
+        for rate in (0.3, 0)
     )
-    beside = f"{ours:.3f} with ε = {INCOMPLETE_ERROR_RATE}, and {unaware:.3f} by default, against {peer:.3f}"
+    beside = f"{ours:.3f} when told that share, and {unaware:.3f} by default, against {peer:.3f}"
     yield Figure("MovieLens less 30% of attributes: times filtered implicit's hit@10", ours / peer, beside, 1.3)
 
 

@@ -26,7 +26,7 @@ class Services:
         programs = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl")), *filter(None, [shutil.which("pg_ctl")])]
         if not programs or not shutil.which("redis-server"):
             raise MissingDataError("Install PostgreSQL and Redis (on Debian: postgresql and redis-server).")
-        self._pg_ctl, self._data, self._group = programs[-1], folder / "data", group
+        self._pg_ctl, self._data, self._group = str(programs[-1]), folder / "data", group
         self._ports, password = (free_port(), free_port()), secrets.token_hex(12)
         self.postgres = f"postgres://rfcr:{password}@127.0.0.1:{self._ports[0]}/postgres"
         self.redis = f"redis://127.0.0.1:{self._ports[1]}"

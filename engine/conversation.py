@@ -32,6 +32,7 @@ class Settings:
     style: Kind = Kind.YES_NO
     options: int = 6  # the most on a choice screen
     error_rate: float = 0.02  # ε: the assumed share of wrong answers
+    missing_rate: float = 0.0  # the assumed share of true attributes that the catalogue lacks
     taste_weight: float = 0.0  # w: the weight of long-term taste beside the belief
     # With a limit, lists compete with questions from the first turn on, as in the multi-round protocol.
     action_limit: int | None = None

@@ -69,9 +69,8 @@ def reproduce(document: Document) -> Iterator[Figure]:
         ours, plain = aucs["FM+A+MT"][at].mean, aucs["FM"][at].mean
         yield Figure(f"LastFM: {what} AUC of FM+A+MT, less FM's", ours - plain, f"{ours:.3f} against {plain:.3f}", 0)
 
-    results = {
-        strategy.name: lab.test(strategy) for strategy in (*map(STRATEGIES.__getitem__, METHODS), MaxEntropyOnYeses)
-    }
+    results = {name: lab.test(STRATEGIES[name]) for name in METHODS}
+    results[MaxEntropyOnYeses.name] = lab.test(MaxEntropyOnYeses)
     _tabulate(document, "LastFM: multi-round", results)
     document.bars("LastFM, multi-round", "SR@15", {name: own["sr@15"] for name, own in results.items()})
     ear, greedy = results["ear"]["sr@15"], results["abs-greedy"]["sr@15"]
@@ -123,7 +122,7 @@ def _aucs(split: Split, vectors: AttributeEmbeddings) -> tuple[Estimate, Estimat
         rivals = has[:, accepted].all(axis=1)
         rivals[[target, *entries(split.train.ratings, user)]] = False
         unrevealed = np.setdiff1d(graph.attributes_of(target), accepted)
-        tasks = (vectors.items, [target], rivals), (vectors.attributes, unrevealed, ~has[target])
+        tasks = (vectors.items, np.array([target]), rivals), (vectors.attributes, unrevealed, ~has[target])
         for own, (table, positives, negatives) in zip(shares, tasks, strict=True):
             if len(positives) and negatives.any():
                 own.append(((table[negatives] @ preference < (table[positives] @ preference)[:, None]).mean(), user))

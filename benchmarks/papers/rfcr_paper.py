@@ -92,7 +92,10 @@ def _taste_weight(document: Document, lab: Lab) -> Iterator[Figure]:
     }
     weight = max(validated, key=validated.__getitem__)
     results = lab.test(RfcrPlus, sample_pairs(lab.split.test), taste_weight=weight)
-    rows = [["The paper's RFCR", *PAPER_BEST.values()], [f"rfcr-plus, w = {weight}", *_cells(results)]]
+    rows: list[list[object]] = [
+        ["The paper's RFCR", *PAPER_BEST.values()],
+        [f"rfcr-plus, w = {weight}", *_cells(results)],
+    ]
     document.table("MovieLens: one taste weight against all five figures, every test pair", ["", *HEADER], rows)
     for metric, published in PAPER_BEST.items():
         yield Figure(

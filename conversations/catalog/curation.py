@@ -20,6 +20,7 @@ SETTINGS = (
     "local_questions",
     "question_style",
     "error_rate",
+    "missing_rate",
     "taste_weight",
     "min_support",
 )

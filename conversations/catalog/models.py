@@ -60,6 +60,12 @@ class Catalog(models.Model):
         validators=[MinValueValidator(0.0001), MaxValueValidator(0.4)],
         help_text="The share of answers assumed to be slips, from 0.0001 to 0.4. More lets near misses rank higher.",
     )
+    missing_rate = models.FloatField(
+        "Share of attributes that are missing",
+        default=0,
+        validators=[MinValueValidator(0), MaxValueValidator(0.9)],
+        help_text="For patchy tags, from 0 to 0.9. An item then loses less for lacking what similar items have.",
+    )
     taste_weight = models.FloatField(
         "Weight of usual taste",
         default=0,

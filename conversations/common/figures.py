@@ -46,7 +46,7 @@ def axis(title: str = "", **style: Any) -> dict[str, Any]:
 
 def count_axis(highest: int) -> dict[str, Any]:
     """From zero, with no ticks at fractions."""
-    return axis(rangemode="tozero", tickformat=",d", **{"dtick": 1} if highest < 6 else {})
+    return axis(rangemode="tozero", tickformat=",d", dtick=1 if highest < 6 else None)
 
 
 def intervals(margins: Sequence[float]) -> dict[str, Any]:

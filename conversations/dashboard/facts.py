@@ -42,7 +42,7 @@ class Measure(IntEnum):
 
     @staticmethod
     def id_of(key: int) -> int:
-        return key % 2**_ID_BITS
+        return key % (1 << _ID_BITS)
 
 
 class Unmet(NamedTuple):

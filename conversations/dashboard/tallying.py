@@ -139,7 +139,7 @@ def _tally_people(catalog: Catalog, conversations: list[Conversation]) -> None:
     )
     now = []
     for arm, profile, count, successes, turns in theirs.annotate(
-        Count("pk"), Count("found"), turns=Avg("found_after", filter=Q(found__isnull=False))
+        Count("pk"), Count("found"), length=Avg("found_after", filter=Q(found__isnull=False))
     ):
         rate, turn_sums = successes / count, [1, turns, turns**2] if successes else [0, 0, 0]
         now.append(Participant(arm_id=arm, profile_id=profile, sums=[count, 1, rate, rate**2, *turn_sums]))

@@ -73,7 +73,7 @@ def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
     existing = connection.introspection.table_names()
     if any(model._meta.db_table in existing and model._base_manager.exists() for model in _tables(apps)):
         raise RefusedError("This site already has data. Restore into a new RFCR_HOME or an empty database.")
-    tables = _tables(executor.migrate(schema).apps)  # type: ignore[arg-type]
+    tables = _tables(executor.migrate(schema).apps)
     with transaction.atomic():
         for model in tables:
             label = model._meta.label_lower

@@ -7,7 +7,10 @@ from engine.conversation import Kind, Settings
 
 def settings_of(catalog: Catalog, **overrides: Any) -> Settings:
     """The catalogue's settings for a conversation. Overrides that are None don't count."""
-    own = {name: getattr(catalog, name) for name in ("questions", "local_questions", "error_rate", "taste_weight")}
+    own = {
+        name: getattr(catalog, name)
+        for name in ("questions", "local_questions", "error_rate", "missing_rate", "taste_weight")
+    }
     own["style"] = catalog.question_style
     return settings_from(own | {name: value for name, value in overrides.items() if value is not None})
 

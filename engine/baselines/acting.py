@@ -35,7 +35,7 @@ class Acting(Estimating):
 
     def __init__(self, model: Model, settings: Settings, openings: Sequence[Opening]) -> None:
         super().__init__(model, settings, openings)
-        self.policy = cast(Policy, model[self.policy_for(settings.style)])
+        self.policy = model[self.policy_for(settings.style)]
         self.known = len(self.policy.facets)  # attributes that the policy has actions for
         self.explorer: Callable[[Situation, Floats], Indices] | None = None  # chooses the actions during training
 
@@ -55,7 +55,7 @@ class Acting(Estimating):
 
     def situation(self, rows: Sequence[int]) -> Situation:
         entropies, askable = self.ways_to_ask(rows)
-        may_list = ~askable.any(axis=1) | [self.may_list_early(row) for row in rows]
+        may_list = [self.may_list_early(row) or not ways.any() for row, ways in zip(rows, askable, strict=True)]
         states = np.hstack(self.state(rows, entropies), dtype=np.float32)
         return Situation(rows, states, np.column_stack([askable, may_list]), entropies, self.candidate_counts(rows))
 

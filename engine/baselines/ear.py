@@ -10,6 +10,7 @@ from engine.arrays import Floats, Mask, binary_entropy, normalised, top
 from engine.baselines.acting import Acting
 from engine.conversation import Kind, Move, Stage
 from engine.parts import embeddings, policies
+from engine.parts.base import Part
 from engine.strategies.search import best_question
 
 LENGTH_EDGES = (10, 50, 100, 200, 300, 500, 1000)
@@ -20,8 +21,8 @@ class Ear(Acting):
     """With choice screens it asks enumerated questions: an action is then a facet, not an attribute."""
 
     name = "ear"
-    needs = (embeddings.EarFm, policies.EarPolicy, policies.EarFacetPolicy)
-    styles = (Kind.YES_NO, Kind.CHOICE)
+    needs: ClassVar[tuple[type[Part], ...]] = (embeddings.EarFm, policies.EarPolicy, policies.EarFacetPolicy)
+    styles: ClassVar[tuple[Kind, ...]] = (Kind.YES_NO, Kind.CHOICE)
     reflects = True
     state_parts: ClassVar[tuple[str, ...]] = ("entropy", "preference", "history", "length")
 
@@ -77,7 +78,7 @@ class Scpr(Acting):
 
     def ways_to_ask(self, rows: Sequence[int]) -> tuple[Floats, Mask]:
         adjacent = (self.graph.totals(self.candidates[rows].astype(np.float32)) > 0) & self.unasked[rows]
-        return np.zeros((len(rows), 1)), adjacent.any(axis=1)[:, None]
+        return np.zeros((len(rows), 1)), np.asarray(adjacent.any(axis=1, keepdims=True))
 
     def ask(self, row: int, action: int, values: Floats) -> Move | None:
         shares = self.graph.totals(normalised(expit(self.item_scores(row)) * self.candidates[row]))
@@ -86,8 +87,8 @@ class Scpr(Acting):
 
 class Fpan(Ear):
     name = "fpan"
-    needs = (embeddings.Fpan, policies.FpanPolicy)  # type: ignore[assignment]
-    styles = (Kind.YES_NO,)  # type: ignore[assignment]
+    needs = (embeddings.Fpan, policies.FpanPolicy)
+    styles = (Kind.YES_NO,)
     reflects = False
     history_codes = Scpr.history_codes
 

@@ -26,7 +26,8 @@ class Popular(Silent):
     needs = (embeddings.Popularity,)
 
     def scores(self, row: int) -> Floats:
-        return np.log1p(padded(self.model[embeddings.Popularity].counts, self.graph.item_count))
+        scores: Floats = np.log1p(padded(self.model[embeddings.Popularity].counts, self.graph.item_count))
+        return scores
 
 
 class OfflineQmf(Silent):

@@ -35,11 +35,7 @@ def hit_chances(graph: Graph, belief: Floats, room: int) -> Floats:
     # An item that has the attribute and stands before the last one without it pushes that one further down.
     displaces = places - places_with < room
 
-    def by_attribute(weights: Floats) -> Floats:
-        return np.bincount(attributes, weights, graph.attribute_count)
-
     reach = np.minimum(room + np.bincount(attributes[displaces], minlength=graph.attribute_count), len(leaders))
-    chances: Floats = np.cumsum(masses)[reach - 1] + by_attribute(
-        masses[places] * ((places_with < room) * 1 - displaces)
-    )
+    changes = masses[places] * ((places_with < room) * 1 - displaces)
+    chances: Floats = np.cumsum(masses)[reach - 1] + np.bincount(attributes, changes, graph.attribute_count)
     return chances

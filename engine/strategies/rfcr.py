@@ -1,6 +1,7 @@
 """`rfcr`: Algorithm 1 of the paper. docs/engine.md says how its unclear points are read."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from engine.arrays import Floats, Indices, Mask, normalised, padded
 from engine.claims import Claim
 from engine.conversation import Move, Opening, Settings, Stage
 from engine.model import Model
+from engine.parts.base import Part
 from engine.parts.qmf import Qmf
 from engine.strategies.base import Strategy
 from engine.strategies.completion import completed_ratings, dirichlet_prior
@@ -17,7 +19,7 @@ from engine.strategies.search import best_question
 
 class Rfcr(Strategy):
     name = "rfcr"
-    needs = (Qmf,)
+    needs: ClassVar[tuple[type[Part], ...]] = (Qmf,)
 
     def __init__(self, model: Model, settings: Settings, openings: Sequence[Opening]) -> None:
         super().__init__(model, settings, openings)

@@ -5,12 +5,14 @@ from functools import cache
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, binary_entropy, softmax, top
+from engine.arrays import Floats, Indices, Mask, binary_entropy, softmax, top
+from engine.claims import Claim
 from engine.conversation import LIST_LENGTH, Kind, Move, Opening, Settings, Stage
 from engine.data import History
 from engine.model import Model
 from engine.parts.taste import Taste
 from engine.strategies.base import Strategy
+from engine.strategies.imputation import Imputation
 from engine.strategies.lookahead import HORIZON, hit_chances, room_after
 from engine.strategies.prior import Prior, Priors
 from engine.strategies.screens import best_screen
@@ -40,9 +42,10 @@ class RfcrPlus(Strategy):
             prior = Prior(priors, history)
             return prior, prior.logits(), pool
 
-        self._priors, self._logits, self._local_pools = zip(
+        self._priors, self._prior_logits, self._local_pools = zip(
             *(know(opening.history) for opening in openings), strict=True
         )
+        self._logits = list(self._prior_logits)  # and what answers say beyond the count of misses
         self._log_odds_of_a_miss = np.float32(np.log(settings.error_rate / (1 - settings.error_rate)))
         self._beliefs: dict[int, Floats] = {}
 
@@ -50,13 +53,25 @@ class RfcrPlus(Strategy):
         super()._changed(row)
         self._beliefs.pop(row, None)
 
+    def learn(self, row: int, move: Move, claim: Claim, missed: Mask) -> None:
+        """Where attributes may be missing, a yes counts less against an item that probably has the attribute anyway."""
+        if not (rate := self.settings.missing_rate):
+            return
+        imputation, error = self.model.derived(Imputation, Taste), self.settings.error_rate
+        unlisted = np.minimum(np.sum([imputation.chances(one, rate) for one in claim.attributes], axis=0), 1 - error)
+        if claim.wanted:
+            relief = (np.log(np.maximum(unlisted, error) / (1 - error)) - self._log_odds_of_a_miss) * missed
+        else:
+            relief = np.log1p(-unlisted) * ~missed
+        self._logits[row] = self._logits[row] + claim.weight * relief
+
     def belief(self, row: int) -> Floats:
         if row not in self._beliefs:
             self._beliefs[row] = softmax(self._logits[row] + self._log_odds_of_a_miss * self.misses[row])
         return self._beliefs[row]
 
     def prior(self, row: int) -> Floats:
-        return softmax(np.where(self.misses[row] < np.inf, self._logits[row], -np.inf))
+        return softmax(np.where(self.misses[row] < np.inf, self._prior_logits[row], -np.inf))
 
     def scores(self, row: int) -> Floats:
         """Fusion: what is wanted now, plus long-term taste."""

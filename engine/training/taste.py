@@ -15,7 +15,8 @@ REGULARISATION_CAP = 0.2
 
 
 def train_taste(run: Run) -> Taste:
-    return calibrated(factorise(run, run.train.ratings), run.train, run.validation, run.config.seed)
+    taste = factorise(run, run.train.ratings)
+    return calibrated(taste, run.train, run.validation, run.config.seed) if taste.is_finite() else taste
 
 
 def refit_taste(run: Run, ratings: csr_array) -> Taste:

@@ -11,6 +11,8 @@ from engine.data import DISLIKE, history_of
 from engine.evaluation.protocols import Protocol, Simulation, converse
 from engine.evaluation.simulator import SimulatedUser
 from engine.evaluation.split import sample_pairs
+from engine.model import Model
+from engine.strategies.lookahead import hit_chances
 from engine.strategies.rfcr_plus import RfcrPlus
 from tests.engine.worlds import TRIBES, flat_model, graph_of, history, trained_world
 
@@ -170,3 +172,27 @@ def test_batches_give_the_results_of_single_conversations(protocol):
     simulation = Simulation(split.train.ratings, split.test, sample_pairs(split.test), protocol, noise=0.1)
 
     assert simulation.run(RfcrPlus, model, Settings()) == simulation.run(RfcrPlus, model, Settings(), batch_size=1)
+
+
+def test_an_item_that_lacks_its_tribes_tag_is_found_when_tags_are_known_to_be_patchy():
+    _, model = trained_world("rfcr-plus")
+    has = model.graph.links.toarray()
+    has[:32:TRIBES, 0] = 0
+    patchy = Model(graph_of(has), model.parts.values())
+
+    def belief_after_a_yes(missing_rate):
+        batch = begin(patchy, missing_rate=missing_rate)
+        batch.take(0, Exchange(ask(0), (0,)))
+        return batch.belief(0)[:32:TRIBES].mean() / batch.belief(0)[1::TRIBES].mean()
+
+    assert belief_after_a_yes(0) < 1.5 < 10 < belief_after_a_yes(0.2)
+
+
+@given(st.integers(0, 1000), st.integers(1, 12))
+def test_hit_chances_equal_a_direct_count(seed, room):
+    random = np.random.default_rng(seed)
+    has, belief = random.random((60, 9)) < random.random(9), random.dirichlet(np.ones(60))
+
+    expected = [sum(np.sort(belief[column == side])[-room:].sum() for side in (0, 1)) for column in has.T]
+
+    assert hit_chances(graph_of(has), belief, room) == pytest.approx(expected)

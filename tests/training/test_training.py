@@ -16,6 +16,7 @@ from conversations.training.layout import likings_of, scale_of
 from conversations.training.models import TrainingSettings
 from conversations.training.shelf import forget_shelves
 from conversations.training.tasks import retrain_due
+from engine.parts.taste import Blend
 from tests.engine.worlds import planted
 from tests.shop import ITEMS, Api, command, train, work
 
@@ -71,11 +72,13 @@ def test_a_version_records_what_made_it(large):
     assert 0.2 < version.score < 1
 
 
-def test_a_clearly_worse_version_is_held_back_unless_forced(large):
+def test_a_clearly_worse_version_is_held_back_unless_forced(large, monkeypatch):
     train("shop")
     assert active_number(large) == 2
 
-    TrainingSettings.objects.create(catalog=large, dimensions=1)
+    # No setting is bad enough for a certain drop, so this turns the fitted prior upside down.
+    upside_down = Blend(-Blend.default().weights, *list(vars(Blend.default()).values())[1:])
+    monkeypatch.setattr("engine.training.calibration._fitted", lambda cases, random: upside_down)
     with pytest.raises(CommandError, match="clearly worse"):
         train("shop")
     assert active_number(large) == 2
@@ -85,7 +88,9 @@ def test_a_clearly_worse_version_is_held_back_unless_forced(large):
 
 
 def test_a_version_with_non_finite_values_never_serves(catalog, admin, monkeypatch):
-    monkeypatch.setattr("engine.training.als.Als.item_factors", lambda als: als.items.numpy() * np.nan)
+    monkeypatch.setattr(
+        "engine.training.als.Als.item_factors", lambda als: np.full((192, als.users.shape[1]), np.nan, np.float32)
+    )
 
     with pytest.raises(CommandError, match="not finite"):
         train("shop", "--force")

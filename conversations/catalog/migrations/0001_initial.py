@@ -67,6 +67,18 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "missing_rate",
+                    models.FloatField(
+                        default=0,
+                        help_text="For patchy tags, from 0 to 0.9. An item then loses less for lacking what similar items have.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(0.9),
+                        ],
+                        verbose_name="Share of attributes that are missing",
+                    ),
+                ),
+                (
                     "taste_weight",
                     models.FloatField(
                         default=0,

@@ -18,6 +18,7 @@ from conversations.dashboard.tables import Table, number, respond, share, wants_
 from conversations.dashboard.views.common import catalog_view, counted
 
 ITEMS_SHOWN = 10
+_DAY = 86_400_000  # on a plotly axis
 
 
 @analysts_only
@@ -76,7 +77,7 @@ def _over_time(days: list[date], totals: Totals) -> Figure:
         "Conversations over time",
         "By the day on which they began. The gaps between the lines are people who left.",
         traces,
-        xaxis=figures.axis(type="date", tickformat="%-d %b", **{"dtick": 86_400_000} if len(every_day) < 8 else {}),
+        xaxis=figures.axis(type="date", tickformat="%-d %b", dtick=_DAY if len(every_day) < 8 else None),
         yaxis=figures.count_axis(max(traces[0]["y"])),
     )
 

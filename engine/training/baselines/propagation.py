@@ -35,7 +35,7 @@ class Propagation:
         return cls(diags_array(1 / np.maximum(edges.sum(axis=1), 1)) @ edges, device)
 
     def __call__(self, vectors: Tensor) -> Tensor:
-        product: Tensor = _Product.apply(vectors, self._sides)
+        product: Tensor = _Product.apply(vectors, self._sides)  # type: ignore[no-untyped-call]
         return product
 
 

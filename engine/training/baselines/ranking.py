@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import fields, replace
+from statistics import fmean
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -78,10 +79,10 @@ class Ranker(ABC, Generic[E]):
                 loss.backward()
                 adam.step()
                 losses.append(loss.item())
-            run.report(Step(self.kind.name, epoch, config.epochs, float(np.mean(losses))))
+            run.report(Step(self.kind.name, epoch, config.epochs, fmean(losses)))
             with torch.no_grad():
                 vectors = self.vectors()
-                score = (1 / self.ranks(vectors, checks, rivals)).mean().item() if len(held_out) else -np.mean(losses)
+                score = (1 / self.ranks(vectors, checks, rivals)).mean().item() if len(held_out) else -fmean(losses)
             if score > best_score:
                 best, best_score, best_epoch = frozen(vectors), score, epoch
             elif epoch - best_epoch >= config.patience:

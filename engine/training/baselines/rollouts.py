@@ -95,7 +95,7 @@ class Arena:
         def explore(situation: Situation, values: Floats) -> Indices:
             actions = choose(situation, values)
             for row, *decision in zip(situation.rows, situation.states, situation.allowed, actions, strict=True):
-                decisions[row].append(tuple(decision))  # type: ignore[arg-type]
+                decisions[row].append(tuple(decision))
             return actions
 
         batch.explorer = explore

@@ -1,5 +1,6 @@
 import socket
 from argparse import ArgumentParser
+from collections.abc import Callable
 from typing import Any
 
 from django.core.cache import caches
@@ -23,7 +24,7 @@ class Command(SiteCommand):
         workers = Worker.objects.filter(
             name__startswith=f"{socket.gethostname()}:", seen_at__gte=presumed_dead_before()
         )
-        checks = {
+        checks: dict[str, Callable[[], bool]] = {
             "web": lambda: is_healthy("127.0.0.1", port),
             "worker": workers.exists,
             "beat": lambda: LAST_BEAT in caches["shared"],
