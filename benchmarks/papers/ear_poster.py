@@ -64,7 +64,8 @@ def reproduce(document: Document) -> Iterator[Figure]:
     lab = Lab("lastfm", datasets.lastfm(), Protocol.MULTI_ROUND)
     aucs = {name: _aucs(lab.split, lab.ranker(ranker, part)) for name, (ranker, part, _) in FM_VARIANTS.items()}
     rows = ([name, *aucs[name], FM_VARIANTS[name][2]] for name in aucs)
-    document.table("LastFM: AUC of the estimation stage", ["Model", "Items", "Attributes", "Poster"], rows)
+    header = ["Model", "Items", "Attributes", "Items, warm targets only", "Poster: items / attributes"]
+    document.table("LastFM: AUC of the estimation stage", header, rows)
     for at, what in enumerate(("item", "attribute")):
         ours, plain = aucs["FM+A+MT"][at].mean, aucs["FM"][at].mean
         yield Figure(f"LastFM: {what} AUC of FM+A+MT, less FM's", ours - plain, f"{ours:.3f} against {plain:.3f}", 0)
@@ -84,6 +85,7 @@ def reproduce(document: Document) -> Iterator[Figure]:
     yield Figure("LastFM: turns that rfcr-plus saves on the next best", lead, f"{ours:.2f}; next is {rival}", 0)
 
     _tabulate(document, "LastFM: ablations of EAR", {"ear": results["ear"]} | dict(_ablations(lab)))
+    _warm_and_cold(document, lab)
     seconds = {name: lab.seconds(STRATEGIES[name]) for name in METHODS}
     document.table(
         "LastFM: seconds to train, on one thread", list(seconds), [[f"{own:.0f}" for own in seconds.values()]]
@@ -106,16 +108,27 @@ def _ablations(lab: Lab) -> Iterator[tuple[str, Results]]:
     yield Unreflecting.name, lab.test(Unreflecting)
 
 
+def _warm_and_cold(document: Document, lab: Lab) -> None:
+    """The published split leaves many test targets with no training interaction, which explains several results."""
+    pairs = sample_pairs(lab.split.test, 3 * CONVERSATIONS)
+    warm = np.isin(pairs[:, 1], lab.split.train.ratings.indices)
+    strategies = [Ear, Unreflecting, *(STRATEGIES[name] for name in ("crm", "abs-greedy", "rfcr-plus"))]
+    rows = ([one.name, *(lab.test(one, pairs[part])["sr@15"] for part in (warm, ~warm))] for one in strategies)
+    header = ["Method", f"Warm ({warm.sum():,})", f"Cold ({(~warm).sum():,})"]
+    document.table("LastFM: SR@15 by whether the target has a training interaction", header, rows)
+
+
 def _tabulate(document: Document, title: str, results: dict[str, Results]) -> None:
     rows = ([name, *(own[metric] for metric in METRICS), POSTER.get(name, "")] for name, own in results.items())
     document.table(title, ["Method", "SR@5", "SR@10", "SR@15", "Turns", "Poster"], rows)
 
 
-def _aucs(split: Split, vectors: AttributeEmbeddings) -> tuple[Estimate, Estimate]:
+def _aucs(split: Split, vectors: AttributeEmbeddings) -> list[Estimate]:
     """The share of negatives below the positive: unseen items that fit the context, or attributes it lacks."""
     graph, random, pairs = split.train.graph, np.random.default_rng(0), sample_pairs(split.test, 5 * CONVERSATIONS)
     contexts, has = Contexts(graph, np.unique(pairs[:, 1]), random), graph.links.toarray() > 0
-    shares: tuple[list[tuple[float, int]], ...] = ([], [])
+    warm = set(split.train.ratings.indices.tolist())
+    shares: tuple[list[tuple[float, int]], ...] = ([], [], [])
     for (user, target), context in zip(pairs, contexts.attributes[contexts.draw(pairs[:, 1], random)], strict=True):
         accepted = context[context >= 0]
         preference = vectors.users[user] + vectors.attributes[accepted].sum(axis=0)
@@ -123,8 +136,7 @@ def _aucs(split: Split, vectors: AttributeEmbeddings) -> tuple[Estimate, Estimat
         rivals[[target, *entries(split.train.ratings, user)]] = False
         unrevealed = np.setdiff1d(graph.attributes_of(target), accepted)
         tasks = (vectors.items, np.array([target]), rivals), (vectors.attributes, unrevealed, ~has[target])
-        for own, (table, positives, negatives) in zip(shares, tasks, strict=True):
+        for own, (table, positives, negatives) in zip(shares, tasks + tasks[: target in warm], strict=False):
             if len(positives) and negatives.any():
                 own.append(((table[negatives] @ preference < (table[positives] @ preference)[:, None]).mean(), user))
-    items, attributes = (estimate(*np.array(own).T) for own in shares)
-    return items, attributes
+    return [estimate(*np.array(own).T) for own in shares]
