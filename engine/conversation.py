@@ -85,5 +85,6 @@ class Snapshot:
     leaders: Indices
     shares: Floats  # the belief in each leader
     entropy: float  # bits
-    candidates: int  # items on offer that fit every answer
+    candidates: int  # items that fit every answer and may still be recommended
+    fitting: int  # the same, with those that this person has rated or turned down
     rankings: dict[str, Indices] = field(default_factory=dict)  # a strategy's partial rankings, by name

@@ -20,6 +20,7 @@ from engine.evaluation.split import Split, sample_pairs
 from engine.model import Model
 from engine.parts.embeddings import AttributeEmbeddings, EarFm
 from engine.registry import STRATEGIES
+from engine.strategies.base import Strategy
 from engine.training.baselines import attribute_aware
 from engine.training.baselines.policies import reinforce
 from engine.training.baselines.samples import Contexts
@@ -112,7 +113,11 @@ def _warm_and_cold(document: Document, lab: Lab) -> None:
     """The published split leaves many test targets with no training interaction, which explains several results."""
     pairs = sample_pairs(lab.split.test, 3 * CONVERSATIONS)
     warm = np.isin(pairs[:, 1], lab.split.train.ratings.indices)
-    strategies = [Ear, Unreflecting, *(STRATEGIES[name] for name in ("crm", "abs-greedy", "rfcr-plus"))]
+    strategies: list[type[Strategy]] = [
+        Ear,
+        Unreflecting,
+        *(STRATEGIES[name] for name in ("crm", "abs-greedy", "rfcr-plus")),
+    ]
     rows = ([one.name, *(lab.test(one, pairs[part])["sr@15"] for part in (warm, ~warm))] for one in strategies)
     header = ["Method", f"Warm ({warm.sum():,})", f"Cold ({(~warm).sum():,})"]
     document.table("LastFM: SR@15 by whether the target has a training interaction", header, rows)

@@ -27,6 +27,12 @@ def local_path(name: str) -> Path:
     return copy
 
 
+def drop_copy(name: str) -> bool:
+    """Whether there is an original elsewhere to fetch again."""
+    _copy_of(name).unlink(missing_ok=True)
+    return not _is_local()
+
+
 def names_in(folder: str) -> Iterator[str]:
     """At any depth."""
     with suppress(FileNotFoundError):

@@ -54,7 +54,9 @@ def facts_of(conversation: Conversation, turns: Sequence[Turn]) -> Counter[int]:
     facts = Counter([Measure.STARTED.key()] + [Measure.COMPLETED.key()] * conversation.listed)
     if conversation.found_after is not None and conversation.found_id:
         facts.update([Measure.SUCCEEDED.key(conversation.found_after), Measure.CHOSEN.key(conversation.found_id)])
-    facts.update({Measure.RECOMMENDED.key(item) for turn in turns for item in turn.items})
+    facts.update(
+        {Measure.RECOMMENDED.key(item) for turn in turns for item in (*turn.items, *turn.snapshot.get("dropped", ()))}
+    )
     facts.update(Measure.ASKED.key(attribute) for turn in turns if turn.is_question for attribute in turn.attributes)
     for turn, following in _steps(turns):
         if turn.is_question:
@@ -78,10 +80,8 @@ def unmet_demand(turns: Sequence[Turn]) -> Unmet | None:
     for turn, following in _steps(turns):
         wanted += turn.chosen or ()
         refused += turn.attributes if turn.chosen == [] and turn.kind != Kind.NAMED else ()
-        if not following.snapshot["candidates"]:
-            # If they ran out by turning lists down, the catalogue did have what they described.
-            said_something = turn.snapshot["candidates"] and not turn.is_list
-            return Unmet(tuple(sorted(wanted)), tuple(sorted(refused))) if said_something else None
+        if turn.snapshot["fitting"] and not following.snapshot["fitting"]:
+            return Unmet(tuple(sorted(wanted)), tuple(sorted(refused)))
     return None
 
 

@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from conversations.catalog.models import Catalog, Profile
+from conversations.catalog.models import Catalog
 from conversations.dialogue.models import Conversation
 from conversations.experiments.models import Arm
 from conversations.training.models import ModelVersion
@@ -32,6 +32,7 @@ class Tally(models.Model):
 
     conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True, related_name="+")
     bucket = models.ForeignKey(Bucket, models.CASCADE, related_name="+")
+    profile_id = models.BigIntegerField(null=True)  # whose it was then; a guest's becomes a member's
     counts = models.BinaryField()
 
     def __str__(self) -> str:
@@ -68,7 +69,7 @@ class Participant(models.Model):
     """What one person has added to their arm's totals."""
 
     arm = models.ForeignKey(Arm, models.CASCADE, related_name="+")
-    profile = models.ForeignKey(Profile, models.SET_NULL, null=True, related_name="+")
+    profile_id = models.BigIntegerField(db_index=True)  # no foreign key: the totals outlast a deleted person
     sums = models.JSONField()
 
     def __str__(self) -> str:

@@ -27,25 +27,16 @@ _BucketKey = tuple[str, date, str, int]
 def catch_up(catalog: Catalog, batches: int) -> bool:
     """Whether everything is counted now."""
     for _ in range(batches):
-        if not _is_behind(catalog):
+        if not _due(catalog).exists():
             return True
         with taking_turns(transaction.atomic):
             _lock(catalog)
             _tally(catalog, list(_due(catalog).select_for_update(skip_locked=True, no_key=True)[:BATCH]))
-    return not _is_behind(catalog)
-
-
-def _is_behind(catalog: Catalog) -> bool:
-    return _due(catalog).exists() or _departed(catalog).exists()
+    return not _due(catalog).exists()
 
 
 def _due(catalog: Catalog) -> QuerySet[Conversation]:
     return catalog.conversations.filter(count_after__lte=timezone.now()).order_by()
-
-
-def _departed(catalog: Catalog) -> QuerySet[Participant]:
-    """Whose profile was deleted, or merged into a member's."""
-    return Participant.objects.filter(profile=None, arm__experiment__catalog=catalog)
 
 
 def _lock(catalog: Catalog) -> None:
@@ -68,7 +59,9 @@ def _tally(catalog: Catalog, conversations: list[Conversation]) -> None:
     buckets = _buckets(catalog, set(map(_bucket_key, conversations)))
     changes: dict[int, Counter[int]] = defaultdict(Counter)
     earlier = Tally.objects.filter(conversation__in=conversations)
-    for bucket, counts in earlier.values_list("bucket", "counts"):
+    people = {conversation.profile_id for conversation in conversations if conversation.arm_id}
+    for bucket, counts, profile in earlier.values_list("bucket", "counts", "profile_id"):
+        people.add(profile)
         changes[bucket].subtract(unpacked(counts))
     for conversation, own in facts.items():
         changes[buckets[_bucket_key(conversation)]].update(own)
@@ -80,10 +73,16 @@ def _tally(catalog: Catalog, conversations: list[Conversation]) -> None:
 
     earlier.delete()
     Tally.objects.bulk_create(
-        Tally(conversation=one, bucket_id=buckets[_bucket_key(one)], counts=packed(own)) for one, own in facts.items()
+        Tally(
+            conversation=one,
+            bucket_id=buckets[_bucket_key(one)],
+            profile_id=one.profile_id if one.arm_id else None,
+            counts=packed(own),
+        )
+        for one, own in facts.items()
     )
     _index(facts)
-    _tally_people(catalog, [conversation for conversation in conversations if conversation.arm_id])
+    _tally_people({profile for profile in people if profile})
     # One that may yet be left is looked at again when it would count as left.
     settled = [conversation.pk for conversation in conversations if conversation.found_id or conversation.was_left]
     Conversation.objects.filter(pk__in=settled).update(count_after=None)
@@ -131,9 +130,8 @@ def _index(facts: dict[Conversation, Counter[int]]) -> None:
     insert(Mention, ("key", "conversation_id", "started_at"), rows)
 
 
-def _tally_people(catalog: Catalog, conversations: list[Conversation]) -> None:
-    profiles = {conversation.profile_id for conversation in conversations}
-    earlier = list(Participant.objects.filter(profile__in=profiles)) + list(_departed(catalog))
+def _tally_people(profiles: set[int]) -> None:
+    earlier = list(Participant.objects.filter(profile_id__in=profiles))
     theirs = (
         Conversation.objects.filter(profile__in=profiles, arm__isnull=False).order_by().values_list("arm", "profile")
     )

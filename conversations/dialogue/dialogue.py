@@ -214,7 +214,9 @@ class Dialogue:
         """The turns that this changes."""
         if not self.turn.is_list or (entries := self.entries()) == self.turn.entries:
             return []
+        shown = {*self.turn.items, *self.turn.snapshot.get("dropped", ())}
         self.in_step, self.turn.entries = False, entries
+        self.turn.snapshot["dropped"] = sorted(shown.difference(self.turn.items))
         return [self.turn]
 
     def rated_meanwhile(self) -> list[int]:

@@ -69,6 +69,7 @@ class Replay:
             "shares": snapshot.shares.astype(float).round(6).tolist(),
             "entropy": round(snapshot.entropy, 3),
             "candidates": snapshot.candidates,
+            "fitting": snapshot.fitting,
             "rankings": {name: self._item_ids(items) for name, items in snapshot.rankings.items()},
         }
 

@@ -12,6 +12,7 @@ from conversations.common.errors import RefusedError
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import Background, Conversation, Origin
 from conversations.experiments.arms import arm_for
+from conversations.training import versions
 from conversations.training.conversing import settings_of
 from conversations.training.layout import REACTION_LIKINGS, likings_of, reaction_likings
 from conversations.training.shelf import Shelf, shelf_for
@@ -40,12 +41,15 @@ def start(
     person = person or new_visitor()
     profile = Profile.objects.current(catalog).filter(external_id=person).first()
     arm = arm_for(catalog, person, profile, style) if origin == Origin.REAL and not strategy else None
-    method = strategy_named(arm.strategy if arm else strategy or catalog.strategy)
+    version = arm.version if arm else versions.active(catalog)
+    method = strategy_named(arm.strategy if arm else strategy or versions.default_strategy(catalog, version))
     if style:
         method.check_style(Kind(style))
     elif catalog.question_style not in method.styles:
         style = Kind.YES_NO
-    shelf = shelf_for(catalog, method, arm.version if arm else None)
+    shelf = shelf_for(catalog, method, version)
+    if arm and shelf.version != version:
+        arm = None  # its model turned out to be damaged
     if unknown := [attribute for attribute in wanted if not shelf.may_be_named(attribute)]:
         raise RefusedError(f"This catalogue has no attribute {unknown[0]} that can be asked for.")
 

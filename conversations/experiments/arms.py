@@ -27,13 +27,15 @@ def begin(catalog: Catalog, name: str, arms: Sequence[Arm]) -> Experiment:
 
 
 def arm_for(catalog: Catalog, person: str, profile: Profile | None, style: str | None) -> Arm | None:
-    """None if no experiment is running, or if some arm can't ask in the style that the person chose."""
+    """None unless an experiment runs whose arms all have sound models and can ask in the chosen style."""
     arms = list(
         Arm.objects.filter(experiment__catalog=catalog, experiment__ended_at=None).select_related(
             "experiment", "version"
         )
     )
-    if not arms or (style and not all(style in strategy_named(arm.strategy).styles for arm in arms)):
+    if not arms or not all(arm.version.is_usable for arm in arms):
+        return None
+    if style and not all(style in strategy_named(arm.strategy).styles for arm in arms):
         return None
     # Signing up changes a guest's id, but their first conversation goes with them.
     first = (

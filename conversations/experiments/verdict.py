@@ -20,7 +20,9 @@ class Sums(NamedTuple):
 
     @property
     def variance_of_mean(self) -> float:
-        return max(self.squares - self.total**2 / self.people, 0) / (self.people - 1) / self.people
+        """The floor keeps an arm in which everyone did the same from seeming certain."""
+        variance = (self.squares - self.total**2 / self.people) / (self.people - 1) / self.people
+        return variance if variance > 1e-12 else self.people**-2
 
     def estimate(self) -> Estimate | None:
         return Estimate(self.total / self.people, 1.96 * math.sqrt(self.variance_of_mean)) if self.people > 1 else None
@@ -38,8 +40,7 @@ def winner(rates: Sequence[Sums]) -> int | None:
     best, pairs = means.index(max(means)), math.comb(len(rates), 2)
 
     def clearly_beats(other: int) -> bool:
-        # The floor keeps arms in which everyone did the same from seeming certain.
-        variance = sum(max(rates[arm].variance_of_mean, rates[arm].people ** -2) for arm in (best, other))
+        variance = rates[best].variance_of_mean + rates[other].variance_of_mean
         spread = variance + LIKELY_DIFFERENCE**2
         evidence = (means[best] - means[other]) ** 2 * LIKELY_DIFFERENCE**2 / (variance * spread) - math.log(
             spread / variance

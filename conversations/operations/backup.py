@@ -15,11 +15,11 @@ from django.apps.registry import Apps
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Field, Model
 
+from conversations.common import statements
 from conversations.common.bulk import chunks, insert
 from conversations.common.commands import migrate
 from conversations.common.errors import RefusedError
@@ -41,6 +41,7 @@ def write(file: IO[bytes]) -> None:
                     member.writelines(
                         json.dumps(chunk, default=_as_text).encode() + b"\n" for chunk in chunks(rows, 5000)
                     )
+            last_ids = {model._meta.label_lower: _last_id(model) for model in _tables(apps) if _counts_ids(model)}
         # After the tables, so that it has the files of every version that they name. Files are never changed.
         for name in names_in("catalogs"):
             with (
@@ -52,7 +53,9 @@ def write(file: IO[bytes]) -> None:
         if (secret := settings.RFCR_HOME / SECRET).exists():
             archive.write(secret, SECRET)
         columns = {model._meta.label_lower: _columns(model) for model in _tables(apps)}
-        archive.writestr(MANIFEST, json.dumps({"format": FORMAT, "schema": schema, "columns": columns}))
+        archive.writestr(
+            MANIFEST, json.dumps({"format": FORMAT, "schema": schema, "columns": columns, "last_ids": last_ids})
+        )
 
 
 def restore(path: Path) -> None:
@@ -84,9 +87,8 @@ def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
                     insert(
                         model, manifest["columns"][label], [list(map(_stored, fields, row)) for row in json.loads(line)]
                     )
-        with connection.cursor() as cursor:
-            for statement in connection.ops.sequence_reset_sql(no_style(), tables):
-                cursor.execute(statement)
+            if last_id := manifest["last_ids"].get(label):
+                _continue_after(model, last_id)
         for name in archive.namelist():
             if name.startswith(STORED):
                 default_storage.delete(name.removeprefix(STORED))
@@ -112,6 +114,30 @@ def _snapshot() -> Iterator[None]:
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
             yield
+
+
+def _counts_ids(model: type[Model]) -> bool:
+    return isinstance(model._meta.pk, models.AutoField)
+
+
+def _last_id(model: type[Model]) -> int | None:
+    """Also if its row is gone. Trained models know people by id, so a newcomer must never get an erased person's."""
+    sql = {
+        "sqlite": "SELECT max(seq) FROM sqlite_sequence WHERE name = %s",
+        "postgresql": "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id'))",
+    }
+    last: int | None = statements.select(sql[connection.vendor], model._meta.db_table)[0][0]
+    return last
+
+
+def _continue_after(model: type[Model], last_id: int) -> None:
+    table = model._meta.db_table
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+            cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last_id])
+        else:
+            cursor.execute("SELECT setval(pg_get_serial_sequence(%s, 'id'), %s)", [table, last_id])
 
 
 def _tables(registry: Apps) -> list[type[Model]]:

@@ -8,7 +8,7 @@ from typing import TypeVar
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from conversations.common.files import local_path
+from conversations.common.files import drop_copy, local_path
 from conversations.training.models import ModelVersion
 from engine.parts.base import Part
 
@@ -45,14 +45,17 @@ def load(version: ModelVersion, kind: type[P], prefix: str = "") -> P:
     return kind.load(local_path(f"{version.folder}/{name}"))
 
 
-def check(version: ModelVersion, name: str) -> None:
+def check(version: ModelVersion, name: str, may_fetch_again: bool = True) -> None:
     try:
         with local_path(f"{version.folder}/{name}").open("rb") as file:
             checksum = hashlib.file_digest(file, "sha256").hexdigest()
     except FileNotFoundError as error:
         raise DamagedModelError(f"Its file {name} is missing.") from error
     if checksum != version.checksums[name]:
+        if may_fetch_again and drop_copy(f"{version.folder}/{name}"):
+            return check(version, name, may_fetch_again=False)
         raise DamagedModelError(f"Its file {name} is damaged.")
+    return None
 
 
 def file_name(kind: type[Part], prefix: str = "") -> str:

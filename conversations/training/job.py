@@ -10,7 +10,8 @@ from conversations.catalog.models import Catalog
 from conversations.jobs.attempt import Attempt
 from conversations.training import data, files, versions
 from conversations.training.models import TrainingSettings
-from conversations.training.validation import Validation, validate
+from conversations.training.tasks import queue_training
+from conversations.training.validation import validate
 from engine.data import Dataset
 from engine.registry import parts_needed, strategy_named
 from engine.training import pipeline
@@ -24,7 +25,7 @@ READ, TRAINED = 0.05, 0.85  # marks on the progress bar
 def run(attempt: Attempt) -> None:
     """The job's arguments are `catalog` and, to activate a worse result, `force`."""
     catalog = Catalog.objects.get(pk=attempt.job.arguments["catalog"])
-    strategies = list(dict.fromkeys([catalog.strategy, *catalog.strategies]))
+    strategies = _enabled(catalog)
     attempt.details["data"] = data.fingerprint(catalog)
     attempt.report(0, "Reading the catalogue")
     generation, source = catalog.generation, data.read(catalog)
@@ -34,16 +35,20 @@ def run(attempt: Attempt) -> None:
     config, reporter = TrainingSettings.of(catalog).config(), _reporter(attempt, fits=len(parts_needed(strategies)) + 1)
     training = pipeline.start(Dataset(source.graph, train), held_out, config, settings.RFCR_DEVICE, reporter)
     attempt.details["device"] = describe(training.device)
-    probe = pipeline.model_for(training, [catalog.strategy])
+    # When the default has changed, the active version can only be compared on its own default.
+    earlier = [version.strategies[0] for version in catalog.versions.filter(active=True)]
+    judged = list(dict.fromkeys(name for name in (catalog.strategy, *earlier) if name in strategies))
+    probe = pipeline.model_for(training, judged)
     model = pipeline.model_to_serve(training, strategies)
 
     attempt.report(TRAINED, "Checking it on held-out ratings")
     finite = all(part.is_finite() for part in (*model.parts.values(), *probe.parts.values()))
     catalog.refresh_from_db()
-    strategy = strategy_named(strategies[0])
-    score, objection = (
-        validate(catalog, strategy, source.layout, probe, source.ratings) if finite else Validation(None, NOT_FINITE)
-    )
+    results = [
+        validate(catalog, strategy_named(name), source.layout, probe, source.ratings) for name in judged if finite
+    ]
+    score, objection = (results[0].score, results[-1].objection) if finite else (None, NOT_FINITE)
+    attempt.job.refresh_from_db(fields=["arguments"])
     if finite and attempt.job.arguments.get("force"):
         objection = ""
 
@@ -71,6 +76,16 @@ def run(attempt: Attempt) -> None:
         if not objection:
             versions.switch_to(version)
     versions.prune(catalog)
+    attempt.job.refresh_from_db(fields=["arguments"])
+    catalog.refresh_from_db()
+    now = catalog.generation, _enabled(catalog), TrainingSettings.of(catalog).config()
+    if attempt.job.arguments.get("asked_again") and now != (generation, strategies, config):
+        queue_training(catalog, attempt.job.arguments["force"])
+
+
+def _enabled(catalog: Catalog) -> list[str]:
+    """With the default first."""
+    return list(dict.fromkeys([catalog.strategy, *catalog.strategies]))
 
 
 def _reporter(attempt: Attempt, fits: int) -> Reporter:

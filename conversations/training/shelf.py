@@ -107,7 +107,7 @@ def shelf_for(catalog: Catalog, strategy: type[Strategy] | None = None, version:
     """With the strategy's parts loaded. If the version is gone or damaged, the active one stands in."""
     if version is None or not version.is_usable:
         version = versions.active(catalog)
-    if strategy and not all(files.has(version, kind) for kind in strategy.needs):
+    if strategy and strategy.name not in version.strategies:
         raise ConflictError(
             f"The {strategy.name} strategy is not trained for {catalog}. "
             "Enable it in the training settings, then retrain."

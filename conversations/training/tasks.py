@@ -14,7 +14,12 @@ TRAIN = JobKind("train", "conversations.training.job.run", "training", "conversa
 
 
 def queue_training(catalog: Catalog, force: bool = False) -> tuple[Job, bool]:
-    return queue.enqueue(TRAIN, catalog.subject, catalog=catalog.pk, force=force)
+    """One that is under way starts again when it ends, if items or settings have changed since it read them."""
+    job, is_new = queue.enqueue(TRAIN, catalog.subject, catalog=catalog.pk, force=force)
+    if not is_new:
+        asked = {"force": force or job.arguments.get("force", False), "asked_again": True}
+        Job.objects.filter(pk=job.pk).update(arguments=job.arguments | asked)
+    return job, is_new
 
 
 @app.task

@@ -29,6 +29,11 @@ def active(catalog: Catalog) -> ModelVersion:
     )
 
 
+def default_strategy(catalog: Catalog, version: ModelVersion) -> str:
+    """After a rollback, the catalogue's default may be one that the version was not trained for."""
+    return catalog.strategy if catalog.strategy in version.strategies else str(version.strategies[0])
+
+
 def activate(version: ModelVersion) -> None:
     """Also rolls back."""
     if version.pruned or not version.finite:

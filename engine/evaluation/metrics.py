@@ -48,4 +48,6 @@ def estimate(values: list[float] | Floats, users: Indices) -> Estimate:
     _, groups = np.unique(users, return_inverse=True)
     residuals = np.bincount(groups, outcomes - outcomes.mean())
     variance = residuals @ residuals * len(residuals) / max(len(residuals) - 1, 1)
-    return Estimate(float(outcomes.mean()), float(1.96 * np.sqrt(variance) / len(outcomes)))
+    # If all outcomes are alike, the interval is that of one more user who differs.
+    deviation = np.sqrt(variance) / len(outcomes) if variance > 1e-12 else 1 / len(residuals)
+    return Estimate(float(outcomes.mean()), float(1.96 * deviation))

@@ -86,7 +86,10 @@ class Strategy(ABC):
     def snapshot(self, row: int) -> Snapshot:
         belief, leaders = self.belief(row), self.rank(row).items
         candidates = np.count_nonzero(self.fitting[row] & (self.misses[row] < np.inf))
-        return Snapshot(leaders, belief[leaders], entropy(belief), int(candidates), self.partial_rankings(row))
+        fitting = np.count_nonzero(self.fitting[row] & self.graph.on_offer)
+        return Snapshot(
+            leaders, belief[leaders], entropy(belief), int(candidates), int(fitting), self.partial_rankings(row)
+        )
 
     def best(self, row: int, scores: Floats, count: int = LIST_LENGTH) -> Indices:
         """The highest scoring items that may be recommended."""

@@ -1,11 +1,17 @@
+from datetime import timedelta
+
 import numpy as np
 import pytest
+from django.core.files.storage import default_storage
+from django.utils import timezone
 
 from conversations.dialogue import starting
 from conversations.dialogue.models import Conversation
 from conversations.experiments.verdict import Sums, winner
+from conversations.operations.tasks import expire_old_data
 from conversations.sample.traffic import look_for
 from conversations.training import versions
+from conversations.training.shelf import forget_shelves
 from tests.shop import PASSWORD, begin, train
 
 PAGE = "/dashboard/catalogs/shop/experiments/"
@@ -98,3 +104,28 @@ def test_arms_keep_their_versions_until_the_experiment_ends(catalog, experiment,
     assert admin.post(PAGE, {"name": "More", "first": "4/rfcr", "second": "4/rfcr", "share": 50}).status_code == 409
     admin.post(f"{report}end/")
     assert api.start(user="v1")["model_version"] == 4
+
+
+def test_results_outlast_the_guests_who_gave_them(experiment, api, analyst):
+    report = experiment()
+    for number in range(10):
+        conversation = api.start()
+        if number < 3:
+            api.act(conversation, "feedback", item="p1", reaction="chosen")
+    before = analyst.get(report).context["table"].rows
+    Conversation.objects.update(updated_at=timezone.now() - timedelta(100))
+
+    expire_old_data()
+
+    assert (Conversation.objects.count(), analyst.get(report).context["table"].rows) == (0, before)
+
+
+def test_an_arm_with_a_damaged_model_gains_nobody(catalog, experiment, api, analyst):
+    train("shop")
+    report = experiment("1/rfcr-plus", "2/rfcr-plus", share=1)
+    default_storage.delete(f"{catalog.versions.last().folder}/taste.safetensors")
+    forget_shelves()
+
+    assert {api.start(user=f"v{n}")["model_version"] for n in range(5)} == {2}
+    assert not Conversation.objects.filter(arm__isnull=False).exists()
+    assert "model is damaged" in analyst.get(report).text

@@ -46,7 +46,7 @@ def known(catalog):
                 entries=[[items[item], 0, []] for item in about] if is_list else [],
                 state="answered" if reply else "open",
                 chosen={"yes": [attributes.get(str(about))], "no": []}.get(reply),
-                snapshot={"entropy": entropy, "candidates": candidates},
+                snapshot={"entropy": entropy, "fitting": candidates},
             )
         return str(conversation.pk)
 
@@ -197,3 +197,12 @@ def test_empty_pages_say_what_to_do(catalog, analyst):
     }
 
     assert all(words in analyst.get(f"{SHOP}/{page}").text for page, words in advice.items())
+
+
+def test_a_disliked_item_was_still_recommended_and_a_rated_one_is_no_unmet_demand(api, analyst):
+    wanted = [api.attribute(value) for value in ("tent", "acme", "light", "rugged", "compact", "waterproof")]
+    conversation = api.act(api.start(wanted=wanted, favourites=["p15"]), "list")
+    api.act(conversation, "feedback", item=api.ids(conversation)[0], reaction="dislike")
+
+    assert len(exported(analyst, "", "recommended")) == 11
+    assert exported(analyst, "questions/", "unmet") == []

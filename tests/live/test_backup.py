@@ -9,6 +9,12 @@ from tests.shop import ITEMS, RATINGS
 pytestmark = pytest.mark.xdist_group("worker")
 
 CATALOG = "/api/v1/catalogs/shop"
+SPEND_AN_ID = """
+from conversations.catalog.models import *
+profile = Profile.objects.create(catalog=Catalog.named("shop"), external_id="erased")
+print(profile.pk)
+profile.delete()
+"""
 DIGEST = """
 import hashlib
 from django.apps import apps
@@ -35,6 +41,7 @@ def test_a_backup_moves_a_running_site_to_another_database_and_back(tmp_path):
         before.send("GET", "/c/shop/")
         guests_page = before.form("/c/shop/")[0].headers["Location"]
         digest = old.python(DIGEST)
+        erased = int(old.python(SPEND_AN_ID))
 
         old.run("backup", tmp_path / "first.zip")
         new.run("restore", tmp_path / "first.zip")
@@ -42,6 +49,7 @@ def test_a_backup_moves_a_running_site_to_another_database_and_back(tmp_path):
         again.run("restore", tmp_path / "second.zip")
 
         assert again.python(DIGEST) == digest
+        assert int(new.python(SPEND_AN_ID)) == int(again.python(SPEND_AN_ID)) == erased + 1
         new.serve(processes=1)
         after = Client(new, key)
         after.cookies = before.cookies

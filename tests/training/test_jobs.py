@@ -54,3 +54,16 @@ def test_cancel(catalog, job, started):
 
     job.refresh_from_db()
     assert (job.status, catalog.versions.count()) == ("cancelled", 1)
+
+
+@pytest.mark.parametrize("changed", [False, True])
+def test_asking_during_a_training_trains_again_only_after_a_change(catalog, job, changed):
+    def ask_again(progress, note):
+        if note == "Saving":
+            catalog.change(**{"strategies": ["rfcr-plus"]} if changed else {})
+            queue_training(catalog)
+
+    runner.run(runner.claim(job.pk), ask_again)
+    work()
+
+    assert catalog.versions.count() == 2 + changed

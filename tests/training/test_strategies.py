@@ -28,3 +28,12 @@ def test_retraining_trains_only_what_is_enabled(catalog):
         "probe-taste",
         "popularity",
     }
+
+
+def test_a_rollback_past_the_default_strategy_keeps_serving(api, admin):
+    train("shop", "--enable=popular").change(strategy="popular")
+
+    admin.post("/admin/catalogs/shop/training/versions/1/activate/")
+
+    assert api.start()["strategy"] == "rfcr-plus"
+    api("POST", "catalogs/shop/conversations/", {"strategy": "qrec"}, 409)

@@ -81,10 +81,13 @@ def test_a_clearly_worse_version_is_held_back_unless_forced(large, monkeypatch):
     monkeypatch.setattr("engine.training.calibration._fitted", lambda cases, random: upside_down)
     with pytest.raises(CommandError, match="clearly worse"):
         train("shop")
+    large.change(strategy="rfcr")
+    with pytest.raises(CommandError, match="clearly worse"):
+        train("shop")
     assert active_number(large) == 2
 
     train("shop", "--force")
-    assert active_number(large) == 4
+    assert active_number(large) == 5
 
 
 def test_a_version_with_non_finite_values_never_serves(catalog, admin, monkeypatch):

@@ -85,8 +85,10 @@ def cancel(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse:
 @catalog_view
 @require_POST
 def activate(request: HttpRequest, catalog: Catalog, number: int) -> HttpResponse:
-    versions.activate(get_object_or_404(catalog.versions, number=number))
-    messages.success(request, f"New conversations now use version {number}.")
+    versions.activate(version := get_object_or_404(catalog.versions, number=number))
+    messages.success(
+        request, f"New conversations now use {version}, with {versions.default_strategy(catalog, version)}."
+    )
     return redirect("console:training", catalog.slug)
 
 

@@ -87,17 +87,12 @@ class Migration(migrations.Migration):
             name="Participant",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("profile_id", models.BigIntegerField(db_index=True)),
                 ("sums", models.JSONField()),
                 (
                     "arm",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="+", to="experiments.arm"
-                    ),
-                ),
-                (
-                    "profile",
-                    models.ForeignKey(
-                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="catalog.profile"
                     ),
                 ),
             ],
@@ -115,6 +110,7 @@ class Migration(migrations.Migration):
                         to="dialogue.conversation",
                     ),
                 ),
+                ("profile_id", models.BigIntegerField(null=True)),
                 ("counts", models.BinaryField()),
                 (
                     "bucket",

@@ -149,6 +149,8 @@ def _worth_explained(conversation: Conversation, turn: Turn) -> str:
             f"It was worth most among {pool}. Worth is the information expected of the answer, in bits; "
             f"in the last {HORIZON} questions before the first list, it is the estimated chance of a hit."
         )
+    if (conversation.strategy, turn.stage) in (("rfcr-r-l", Stage.LQS), ("rfcr-r-g", Stage.GQS)):
+        return "It was drawn at random: the worths are the draws."
     if conversation.strategy == "rfcr":
         local = "It had the most paths from the user among the attributes not yet asked."
         return local if turn.stage == Stage.LQS else "It split the candidates’ preference most evenly; 1 is in half."

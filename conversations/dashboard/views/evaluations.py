@@ -15,7 +15,7 @@ from conversations.common import figures
 from conversations.common.errors import REFUSALS, RefusedError
 from conversations.common.figures import Figure
 from conversations.common.paging import page_of
-from conversations.dashboard.tables import Table, number, respond, with_margin, words
+from conversations.dashboard.tables import Cell, Table, number, respond, with_margin, words
 from conversations.dashboard.views.common import catalog_view
 from conversations.experiments.models import Evaluation, results_of, status_of
 from conversations.experiments.plan import Plan
@@ -168,9 +168,9 @@ def _presented(results: dict[Evaluation, list[dict[str, Any]]]) -> dict[str, Any
     cells = [
         [
             number(evaluation.pk),
-            words(result["strategy"]),
+            words(_method(evaluation, result)),
             *([number(result[varied[0]])] if varied else []),
-            number(result["noise"], ".0%"),
+            Cell(result["noise"], f"{100 * result['noise']:g}%", numeric=True),
             number(result["conversations"]),
             *(cell for metric in metrics for cell in with_margin(Estimate(*result["metrics"][metric]))),
         ]
@@ -194,14 +194,19 @@ _READINGS = {
 }
 
 
+def _method(evaluation: Evaluation, result: dict[str, Any]) -> str:
+    screens = evaluation.plan["style"] == QuestionStyle.CHOICE
+    return f"{result['strategy']}{' with screens' if screens else ''}"
+
+
 def _figure(
     metric: str, rows: list[tuple[Evaluation, dict[str, Any]]], varied: tuple[str, str] | None, named: bool
 ) -> Figure:
     series = defaultdict(list)
     for evaluation, result in rows:
         name = (
-            result["strategy"]
-            + f", {result['noise']:.0%} wrong" * (result["noise"] > 0)
+            _method(evaluation, result)
+            + f", {100 * result['noise']:g}% wrong" * (result["noise"] > 0)
             + f" ({evaluation.pk})" * named
         )
         series[name].append((result[varied[0]] if varied else name, *result["metrics"][metric]))

@@ -89,6 +89,7 @@ def report(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse:
     best = verdict.winner(rates)
     context |= {
         "experiment": experiment,
+        "stalled": not experiment.ended_at and not all(arm.version.is_usable for arm in own),
         "winner": None if best is None else names[best],
         "too_few": min(rate.people for rate in rates) < verdict.FEWEST_PEOPLE,
         "fewest": verdict.FEWEST_PEOPLE,

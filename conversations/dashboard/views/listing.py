@@ -5,7 +5,8 @@ from collections.abc import Callable
 from uuid import UUID
 
 from django import forms
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.lookups import Exact
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.views.decorators.http import require_safe
@@ -22,6 +23,7 @@ from conversations.dialogue.models import IDLE, Conversation
 
 PAGE_SIZE = 50
 MATCHES_SEARCHED = 50
+ID_OR_PSEUDONYM = re.compile("[0-9a-f]{8,32}")
 HEADER = ["Started", "Person", "Strategy", "Version", "Turns", "Outcome", "Id"]
 OUTCOMES: dict[str, Callable[[], Q]] = {
     "Found it": lambda: Q(found__isnull=False),
@@ -74,23 +76,30 @@ def _found(filters: ListFilters, catalog: Catalog, paged: bool) -> QuerySet[Conv
     given = filters.cleaned_data
     # A mention's own copy of the time lets its index give the order.
     started = "mentions__started_at" if given["about"] else "started_at"
-    wanted = Q(**filters.conditions_on_conversations(started))
+    conditions = filters.conditions_on_conversations(started)
+    wanted = Q()
+    if ID_OR_PSEUDONYM.fullmatch(digits := given["q"].lower().replace("-", "")):
+        # "+ 0" hides the catalogue's index, through which SQLite would walk every conversation to find these few.
+        wanted = _identified_by(digits) & Q(Exact(F("catalog_id") + 0, conditions.pop("catalog").pk))
+    elif given["q"]:
+        wanted = _mentioning(given["q"], catalog)
+    wanted &= Q(**conditions)
     if given["about"]:
         wanted &= Q(mentions__key=given["about"])
     if given["outcome"]:
         wanted &= OUTCOMES[given["outcome"]]()
-    if given["q"]:
-        wanted &= _matching(given["q"], catalog)
     if paged and given["after"] and (last := catalog.conversations.filter(pk=given["after"]).first()):
         wanted &= Q(**{f"{started}__lte": last.started_at}) & ~Q(started_at=last.started_at, pk__gte=last.pk)
     return Conversation.objects.filter(wanted).order_by(f"-{started}", "-pk")
 
 
-def _matching(text: str, catalog: Catalog) -> Q:
-    if re.fullmatch("[0-9a-f]{8,32}", digits := text.lower().replace("-", "")):
-        by_id = Q(pk__range=(UUID(digits.ljust(32, "0")), UUID(digits.ljust(32, "f"))))
-        people = Profile.objects.filter(catalog=catalog, pseudonym=digits)
-        return Q(pk__in=Conversation.objects.filter(by_id | Q(profile__in=people)).order_by().values("pk"))
+def _identified_by(digits: str) -> Q:
+    by_id = Q(pk__range=(UUID(digits.ljust(32, "0")), UUID(digits.ljust(32, "f"))))
+    people = list(Profile.objects.filter(pseudonym=digits).values_list("pk", flat=True))
+    return Q(pk__in=Conversation.objects.filter(by_id | Q(profile__in=people)).order_by().values("pk"))
+
+
+def _mentioning(text: str, catalog: Catalog) -> Q:
     attributes = Attribute.objects.current(catalog).filter(value__icontains=text).values_list("pk", flat=True)
     items = Listing.objects.current(catalog).titled(text).values_list("item", flat=True)
     keys = [

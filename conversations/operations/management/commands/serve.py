@@ -60,7 +60,8 @@ class Command(SiteCommand):
                 self.supervise(group)
 
     def load_sample_if_new(self) -> None:
-        if not Catalog.objects.exists():
+        # Once somebody has signed in, having no catalogue may be their choice.
+        if not Catalog.objects.exists() and not User.objects.filter(last_login__isnull=False).exists():
             self.say("Loading and training the sample…")
             # In a process of its own, which takes torch's memory with it when it ends.
             if subprocess.run([sys.executable, "-m", "rfcr_site", "load_sample"], stdout=subprocess.DEVNULL).returncode:
