@@ -63,6 +63,7 @@ if __name__ == "__main__":
     with temporary_site(SECRET_KEY="only for this record") as site:
         record = site.home / "record"
         record.mkdir()
+        site.run("migrate")
         (record / "expected.json").write_text(site.python("from tests.releases.record import fill; fill()"))
         site.run("backup", record / "backup.zip")
         shutil.copytree(site.home / "storage", record / "storage")
