@@ -62,8 +62,14 @@ class Stage:
         self.write(Listing, ("catalog_id", "since", "item_id", *Content._fields), listings)
         self.replaces(Listing, [revision.listing_ids[key] for key in changes if key in revision.listing_ids])
 
-    def write(self, model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-        for chunk in chunks(rows, ROWS_PER_TRANSACTION):
+    def write(
+        self,
+        model: type[Model],
+        columns: Sequence[str],
+        rows: Iterable[Sequence[Any]],
+        size: int = ROWS_PER_TRANSACTION,
+    ) -> None:
+        for chunk in chunks(rows, size):
             with self.transaction():
                 insert(model, columns, chunk)
             self._on_rows(len(chunk))

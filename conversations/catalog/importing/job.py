@@ -27,6 +27,7 @@ from conversations.jobs.attempt import Attempt
 from conversations.jobs.models import Job
 
 BAD_ROWS_LISTED = 20
+MOST_TRANSACTIONS = 50
 CHECKED = 0.3  # the share of the progress bar that reading and checking take
 
 
@@ -127,13 +128,15 @@ def _write_ratings(stage: Stage, revision: Revision, changes: RatingChanges) -> 
             Profile.objects.bulk_create(new, ignore_conflicts=True)
     rows = rows.assign(user=rows["user"].map(dict(profiles.all())), item=rows["item"].map(revision.item_ids))
     columns = ("since", "profile_id", "item_id", "value", "reaction", "timestamp")
+    # A transaction rewrites much of the index of items, so their number is capped to keep the time linear.
+    size = max(ROWS_PER_TRANSACTION, len(rows) // MOST_TRANSACTIONS)
     # In the order of the unique index, which then only grows at its end.
-    stage.write(Rating, columns, _rating_rows(rows.sort_values(["user", "item"]), stage.generation))
+    stage.write(Rating, columns, _rating_rows(rows.sort_values(["user", "item"]), stage.generation, size), size)
     stage.replaces(Rating, rows["replaces"].dropna().astype(int).tolist())
 
 
-def _rating_rows(rows: pd.DataFrame, generation: int) -> Iterator[tuple[Any, ...]]:
-    for start in range(0, len(rows), ROWS_PER_TRANSACTION):
-        part = rows.iloc[start : start + ROWS_PER_TRANSACTION].astype({"timestamp": "Int64"})
+def _rating_rows(rows: pd.DataFrame, generation: int, size: int) -> Iterator[tuple[Any, ...]]:
+    for start in range(0, len(rows), size):
+        part = rows.iloc[start : start + size].sort_values("item", kind="stable").astype({"timestamp": "Int64"})
         columns = part[["user", "item", *RATING_CONTENT]].to_numpy(object, na_value=None).T  # type: ignore[arg-type]
         yield from zip([generation] * len(part), *columns, strict=True)
