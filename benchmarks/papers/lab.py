@@ -74,12 +74,10 @@ class Lab:
             path.write_text(json.dumps(simulation.summarise(outcomes)))
         return {metric: Estimate(*values) for metric, values in json.loads(path.read_text()).items()}
 
-    def validate(
-        self, strategy: type[Strategy], model: Model, protocol: Protocol, count: int = 500, **settings: Any
-    ) -> Results:
+    def validate(self, strategy: type[Strategy], model: Model, protocol: Protocol) -> Results:
         split = self.split
-        simulation = Simulation(split.train.ratings, split.validation, sample_pairs(split.validation, count), protocol)
-        return simulation.summarise(simulation.run(strategy, model, Settings(**settings)))
+        simulation = Simulation(split.train.ratings, split.validation, sample_pairs(split.validation, 500), protocol)
+        return simulation.summarise(simulation.run(strategy, model, Settings()))
 
     def model(self, strategy: type[Strategy]) -> Model:
         """With the parts that yes/no questions need."""

@@ -1,6 +1,7 @@
 """The RFCR paper's experiments, under its fixed protocol."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,8 +9,10 @@ from benchmarks import datasets
 from benchmarks.papers.document import Document
 from benchmarks.papers.lab import Lab, Results
 from benchmarks.report import Figure
+from benchmarks.trials import simulated
+from engine.conversation import Settings
 from engine.evaluation.protocols import Protocol
-from engine.evaluation.split import random_split, sample_pairs
+from engine.evaluation.split import random_split, sample_pairs, subset
 from engine.registry import STRATEGIES
 from engine.strategies.rfcr import Rfcr
 from engine.strategies.rfcr_plus import RfcrPlus
@@ -85,10 +88,13 @@ def _all_methods(document: Document, lab: Lab, with_paper: bool) -> Iterator[Fig
 
 
 def _taste_weight(document: Document, lab: Lab) -> Iterator[Figure]:
-    """The weight with the best NDCG on validation is tested once, on every test pair."""
-    model = lab.model(RfcrPlus)
+    """The weight with the best NDCG on validation is tested on every test pair."""
+    split, model = lab.split, lab.model(RfcrPlus)
+    # NDCG depends on how many items count as relevant, so validation is thinned to the size of the test split.
+    kept = np.random.default_rng(0).random(split.validation.nnz) < split.test.nnz / split.validation.nnz
+    thinned = replace(split, test=subset(split.validation, kept))
     validated = {
-        w: lab.validate(RfcrPlus, model, Protocol.FIXED, 5000, taste_weight=w)["ndcg@10"].mean for w in TASTE_WEIGHTS
+        w: simulated(thinned, RfcrPlus, model, Settings(taste_weight=w), 5000)["ndcg@10"].mean for w in TASTE_WEIGHTS
     }
     weight = max(validated, key=validated.__getitem__)
     results = lab.test(RfcrPlus, sample_pairs(lab.split.test), taste_weight=weight)

@@ -13,6 +13,9 @@ from django.db.models import Exists, F, OuterRef, Q, Subquery
 
 from conversations.catalog import limits
 from conversations.common.errors import RefusedError
+from conversations.common.queries import unindexed
+
+FEW_RATINGS = 20_000
 
 M = TypeVar("M", bound=models.Model)
 
@@ -284,6 +287,13 @@ class Reaction(models.TextChoices):
 class RatingQuerySet(models.QuerySet["Rating"]):
     def current(self, catalog: Catalog) -> Self:
         rows: Self = _newest(self.filter(profile__catalog=catalog), catalog, "profile", "item")
+        return rows
+
+    def to_page_through(self, catalog: Catalog) -> Self:
+        """The current ones. Many are walked in the order of their ids, or every page would sort them all."""
+        if not self.filter(profile__catalog=catalog)[FEW_RATINGS:].exists():
+            return self.current(catalog)
+        rows: Self = _newest(self.filter(unindexed("profile__catalog_id", catalog.pk)), catalog, "profile", "item")
         return rows
 
 

@@ -112,7 +112,7 @@ class User(KeyView):
 
 
 def _ratings(catalog: Catalog, user: str | None = None, item: str | None = None) -> QuerySet[Rating]:
-    found = Rating.objects.current(catalog)
+    found = Rating.objects.current(catalog) if user or item else Rating.objects.to_page_through(catalog)
     if user:
         found = found.filter(profile__external_id=user)
     return found.filter(item__catalog=catalog, item__external_id=item) if item else found

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from uuid import UUID
 
 from django import forms
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
-from django.db.models.lookups import Exact
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from conversations.catalog.models import Attribute, Catalog, Listing, Profile
 from conversations.catalog.presenting import cards_of, labels_of
+from conversations.common.queries import unindexed
 from conversations.dashboard.facts import Measure
 from conversations.dashboard.filters import Filters
 from conversations.dashboard.models import Gap, Mention
@@ -79,8 +79,7 @@ def _found(filters: ListFilters, catalog: Catalog, paged: bool) -> QuerySet[Conv
     conditions = filters.conditions_on_conversations(started)
     wanted = Q()
     if ID_OR_PSEUDONYM.fullmatch(digits := given["q"].lower().replace("-", "")):
-        # "+ 0" hides the catalogue's index, through which SQLite would walk every conversation to find these few.
-        wanted = _identified_by(digits) & Q(Exact(F("catalog_id") + 0, conditions.pop("catalog").pk))
+        wanted = _identified_by(digits) & unindexed("catalog_id", conditions.pop("catalog").pk)
     elif given["q"]:
         wanted = _mentioning(given["q"], catalog)
     wanted &= Q(**conditions)
