@@ -5,14 +5,25 @@ from conversations.dialogue.models import Conversation
 from tests.shop import PRODUCTS, Api, command, contents, work
 
 
-def test_items_page_through_once_each(api):
-    ids, address = [], "catalogs/shop/items/?page_size=50"
+def every_page(api, address):
     while address:
         page = api("GET", address)
-        ids += [item["id"] for item in page["results"]]
+        yield from page["results"]
         address = page["next"] and page["next"].partition("/api/v1/")[2]
 
-    assert ids == list(PRODUCTS)
+
+def test_items_page_through_once_each(api):
+    assert [item["id"] for item in every_page(api, "catalogs/shop/items/?page_size=50")] == list(PRODUCTS)
+
+
+@pytest.mark.parametrize("few", [10, 10_000])
+def test_a_catalogues_own_ratings_page_through_once_each(api, load, monkeypatch, few):
+    monkeypatch.setattr("conversations.catalog.models.FEW_RATINGS", few)
+    load(slug="other", items="id,title\nx,Elsewhere\n", ratings="user,item\nu0,x\n")
+
+    listed = every_page(api, "catalogs/shop/ratings/?page_size=50")
+
+    assert sorted((rating["user"], rating["item"]) for rating in listed) == sorted(contents()[1])
 
 
 def test_an_item_reads_back_as_it_was_written(api):
