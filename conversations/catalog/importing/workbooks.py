@@ -23,7 +23,8 @@ def sheet_rows(name: str, content: bytes) -> Iterator[tuple[int, list[str]]]:
             _check_size(name, zipfile.ZipFile(io.BytesIO(content)))
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheet = max(map(workbook.get_sheet_by_name, visible), key=lambda sheet: sheet.height * sheet.width)
+        sheets = (workbook.get_sheet_by_name(title, load_merged_cells=False) for title in visible)
+        sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
         rows = sheet.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile, zlib.error, ValueError) as error:
         raise RefusedError(f"{name} can't be opened as a workbook: {error}") from error
