@@ -1,23 +1,11 @@
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
-from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.http import HttpRequest
 
 from conversations.accounts.access import admins_only
-from conversations.catalog.models import Catalog
+from conversations.catalog.decorators import with_catalog
 
-
-def catalog_view(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    """For admins, with the catalogue that the address names."""
-
-    @admins_only
-    @wraps(view)
-    def with_catalog(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
-        return view(request, get_object_or_404(Catalog, slug=slug), **kwargs)
-
-    return with_catalog
+catalog_view = with_catalog(admins_only)
 
 
 def posted(request: HttpRequest) -> Any:
