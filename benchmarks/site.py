@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from http.client import HTTPConnection, HTTPResponse
 from pathlib import Path
+from select import select
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -67,6 +68,9 @@ class Client:
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
         if self.cookies:
             headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in self.cookies.items())
+        # The server closes a connection that has been idle for 30 seconds, which makes it readable.
+        if self.connection.sock and select([self.connection.sock], [], [], 0)[0]:
+            self.connection.close()
         self.connection.request(method, path, body and body.encode(), headers)
         response = self.connection.getresponse()
         for cookie in response.headers.get_all("Set-Cookie") or ():
