@@ -73,7 +73,7 @@ class Catalog(models.Model):
         "Weight of usual taste",
         default=0,
         validators=[MinValueValidator(0), MaxValueValidator(100)],
-        help_text="0 lists what the person wants now. At 10, their usual taste leads.",
+        help_text="0 lists what the person wants now. At 10, usual taste leads for anyone with an average history.",
     )
     min_support = models.PositiveIntegerField(
         "Minimum support",

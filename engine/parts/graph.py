@@ -67,11 +67,13 @@ class Graph(Part):
     def bound_to(self, attribute: int) -> Indices:
         """Items that can't be had without the attribute. A coat that also comes in red is not bound to black."""
         items = self.items_with(attribute)
-        if not self.variants[attribute]:
-            return items
+        return items[self.facet_sizes(attribute) == 1] if self.variants[attribute] else items
+
+    def facet_sizes(self, attribute: int) -> Floats:
+        """For each item with the attribute, how many values of that facet it has."""
         same_facet = (self.facets == self.facets[attribute]).astype(np.float32)
-        bound: Indices = items[self.links[items] @ same_facet == 1]
-        return bound
+        sizes: Floats = self.links[self.items_with(attribute)] @ same_facet
+        return sizes
 
     def overlap(self, first: int, second: int) -> bool:
         """Whether some item on offer has both attributes."""

@@ -25,6 +25,7 @@ DEFAULT_WEIGHTS = {
     "rare overlap": 0.0,
     "share owned": 0.0,  # of the items with its attributes: high for the next book of a series
     "log attribute count": 0.0,
+    "mainstream": 0.0,  # the mean log popularity of the person's items, which acts through the hidden layer
 }
 # A guest, someone with a few favourites and a heavy user need different blends. Each length has its own
 # weights, and a history between two lengths takes a mixture.

@@ -20,6 +20,7 @@ class Priors:
         self.taste, self.graph = taste, graph
         self.popularity = padded(taste.popularity, graph.item_count)
         self.unrated = self.popularity == 0
+        self.mean_length = taste.liked.nnz / max(taste.liked.shape[0], 1)  # of a history
         self.log_popularity = np.log1p(self.popularity)
         self.log_attribute_counts = np.log1p(np.diff(graph.links.indptr), dtype=np.float32)
         self.supports = np.maximum(np.diff(graph.by_attribute.indptr), 1).astype(np.float32)
@@ -81,6 +82,7 @@ class Prior:
         )
         self._likeness = Likeness(priors, self._liked) if len(self._liked) else None
         self.mixture = length_mixture(len(self._liked))
+        self.relative_length = (len(self._liked) + 1) / (priors.mean_length + 1)
 
     def logits(self) -> Floats:
         """Over all items, before the softmax."""
@@ -102,6 +104,7 @@ class Prior:
         }
         if self._likeness:
             known |= self._by_likeness(self._likeness) | self._by_counts(self._likeness.strengths)
+            known["mainstream"] = priors.log_popularity[self._liked.items].mean()
         features = np.zeros((len(DEFAULT_WEIGHTS), priors.graph.item_count), np.float32)
         for row, name in enumerate(DEFAULT_WEIGHTS):
             features[row] = known.get(name, 0)

@@ -54,16 +54,32 @@ class RfcrPlus(Strategy):
         self._beliefs.pop(row, None)
 
     def learn(self, row: int, move: Move, claim: Claim, missed: Mask) -> None:
+        if move.kind == Kind.NAMED:
+            self._logits[row] = self._logits[row] + self._log_chances_of_naming(claim)
+        if self.settings.missing_rate:
+            self._logits[row] = self._logits[row] + claim.weight * self._relief(claim, missed)
+
+    def _log_chances_of_naming(self, claim: Claim) -> Floats:
+        """Who wants a film of n genres names a given one of them one time in n. Sizes and colours are no such pick."""
+        log_chances = np.zeros(self.graph.item_count, np.float32)
+        for attribute in claim.attributes:
+            if not self.graph.variants[attribute]:
+                log_chances[self.graph.items_with(attribute)] = -np.log(self.graph.facet_sizes(attribute))
+        # Lacking what was named counts as two misses, so having it among many must never count as more than one.
+        floored: Floats = np.maximum(log_chances, self._log_odds_of_a_miss)
+        return floored
+
+    def _relief(self, claim: Claim, missed: Mask) -> Floats:
         """Where attributes may be missing, a yes counts less against an item that probably has the attribute anyway."""
-        if not (rate := self.settings.missing_rate):
-            return
-        imputation, error = self.model.derived(Imputation, Taste), self.settings.error_rate
+        imputation = self.model.derived(Imputation, Taste)
+        rate, error = self.settings.missing_rate, self.settings.error_rate
         unlisted = np.minimum(np.sum([imputation.chances(one, rate) for one in claim.attributes], axis=0), 1 - error)
+        relief: Floats
         if claim.wanted:
             relief = (np.log(np.maximum(unlisted, error) / (1 - error)) - self._log_odds_of_a_miss) * missed
         else:
             relief = np.log1p(-unlisted) * ~missed
-        self._logits[row] = self._logits[row] + claim.weight * relief
+        return relief
 
     def belief(self, row: int) -> Floats:
         if row not in self._beliefs:
@@ -74,8 +90,8 @@ class RfcrPlus(Strategy):
         return softmax(np.where(self.misses[row] < np.inf, self._prior_logits[row], -np.inf))
 
     def scores(self, row: int) -> Floats:
-        """Fusion: what is wanted now, plus long-term taste."""
-        weight = self.settings.taste_weight
+        """Fusion: what is wanted now, plus long-term taste, which counts for more the longer the history is."""
+        weight = self.settings.taste_weight * self._priors[row].relative_length
         return (self.belief(row) + weight * self.prior(row)) / (1 + weight) if weight else self.belief(row)
 
     def reasons(self, row: int, items: Indices) -> list[Indices]:

@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from engine.evaluation.protocols import Protocol, Simulation, converse
 from engine.evaluation.simulator import SimulatedUser
 from engine.evaluation.split import sample_pairs
 from engine.model import Model
+from engine.parts.taste import Taste
 from engine.strategies.lookahead import hit_chances
 from engine.strategies.rfcr_plus import RfcrPlus
 from tests.engine.worlds import TRIBES, flat_model, graph_of, history, trained_world
@@ -96,6 +98,48 @@ def test_taste_weight_lets_a_favourite_outrank_a_fit():
         return batch.rank(0).items[0]
 
     assert (leader(0), leader(10)) == (0, 1)
+
+
+def test_taste_counts_in_proportion_to_the_history():
+    _, model = trained_world("rfcr-plus")
+
+    def weight_used(length):
+        batch = begin(model, Opening(history(dict.fromkeys(range(length), 5))), taste_weight=10)
+        batch.take(0, Exchange(ask(0), (0,)))
+        best = batch.belief(0).argmax()
+        belief, prior, score = (values(0)[best] for values in (batch.belief, batch.prior, batch.scores))
+        return (belief - score) / (score - prior)
+
+    average = model[Taste].liked.sum(axis=1).mean()
+    assert [weight_used(0), weight_used(40)] == pytest.approx([10 / (average + 1), 410 / (average + 1)], rel=1e-3)
+
+
+def test_a_named_attribute_favours_items_with_few_others_of_its_facet():
+    graph = graph_of([[1, 0, 0, 0], [1, 0, 0, 1], [1, 1, 0, 0], [1, 1, 1, 0]], facets=[0, 0, 0, 1])
+    named, asked = begin(flat_model(graph)), begin(flat_model(graph))
+
+    named.take(0, naming((0,)))
+    asked.take(0, Exchange(ask(0), (0,)))
+
+    assert named.belief(0) == pytest.approx(np.array([6, 6, 3, 2]) / 17)
+    assert asked.belief(0) == pytest.approx([0.25] * 4)
+
+
+def test_naming_a_size_says_nothing_against_an_item_that_comes_in_many():
+    batch = begin(flat_model(replace(graph_of([[1, 0, 0], [1, 1, 1]]), variants=np.ones(3, bool))))
+
+    batch.take(0, naming((0,)))
+
+    assert batch.belief(0) == pytest.approx([0.5, 0.5])
+
+
+@given(others=st.integers(0, 300), error_rate=st.floats(0.0001, 0.4))
+def test_having_what_was_named_always_beats_lacking_it(others, error_rate):
+    batch = begin(flat_model(graph_of([[0] * (others + 1), [1] * (others + 1)])), error_rate=error_rate)
+
+    batch.take(0, naming((0,)))
+
+    assert batch.belief(0)[1] > batch.belief(0)[0]
 
 
 def test_values_that_never_meet_mean_either():
