@@ -76,10 +76,15 @@ def measure_big() -> None:
     found["POST a new conversation"] = post("conversations", lambda: {"user": "5"})
     found["POST a rating"] = post("ratings", lambda: {"ratings": [{"user": "5", "item": "9"}]})
     found["POST an item"] = post("items", lambda: {"items": [{"id": "9", "title": f"Renamed {next(titles)}"}]})
-    found["First conversation after that"] = 1000 * seconds(partial(client.post, f"{api}/conversations/"))
+    start = partial(client.post, f"{api}/conversations/", {}, "application/json")
+    found["First conversation after that"] = 1000 * seconds(partial(_succeeding, start))
     print(json.dumps(found))
 
 
 def _timed(request: Any) -> float:
+    _succeeding(request)
+    return 1000 * median(seconds(partial(_succeeding, request)) for _ in range(3))
+
+
+def _succeeding(request: Any) -> None:
     assert request().status_code < 300
-    return 1000 * median(seconds(request) for _ in range(3))

@@ -12,10 +12,12 @@ from django.db import models
 from django.db.models import Exists, F, OuterRef, Q, Subquery
 
 from conversations.catalog import limits
+from conversations.catalog.text import search_key
 from conversations.common.errors import RefusedError
-from conversations.common.queries import unindexed
+from conversations.common.queries import matching_many
 
 FEW_RATINGS = 20_000
+WORDS_SEARCHED = 10
 
 M = TypeVar("M", bound=models.Model)
 
@@ -40,9 +42,7 @@ class Catalog(models.Model):
     currency = models.CharField(max_length=5, blank=True, help_text="Written before prices, such as £ or $.")
     shop_url = models.URLField(blank=True)  # where a shop export's products are
     published = models.BooleanField(default=False)
-    simulated = models.BooleanField(
-        default=False
-    )  # its imported ratings are made up, and no quality figure comes from it
+    simulated = models.BooleanField(default=False)  # its ratings are made up, so no quality figure comes from it
     embed_origins = models.JSONField(default=list, blank=True)
 
     questions = models.PositiveSmallIntegerField(
@@ -128,12 +128,18 @@ class StagedQuerySet(models.QuerySet[M]):
         return self.filter(catalog=catalog, since__lte=catalog.current_generation())
 
 
+class SearchableQuerySet(StagedQuerySet[M]):
+    def matching(self, text: str) -> Self:
+        """Rows whose `search_key` has each of these words."""
+        return self.filter(*(Q(search_key__contains=word) for word in search_key(text).split()[:WORDS_SEARCHED]))
+
+
 def _newest(rows: Any, catalog: Catalog, *key: str) -> Any:
     """Leaves out rows that aren't published yet, and rows that a later generation has replaced."""
     generation = catalog.current_generation()
     same_key = {name: OuterRef(name) for name in key}
     newer = rows.model.objects.filter(**same_key, since__gt=OuterRef("since"), since__lte=generation)
-    return rows.filter(Q(since=generation) | (Q(since__lt=generation) & ~Exists(newer)))
+    return rows.filter(since__lte=generation).exclude(Q(since__lt=generation) & Exists(newer))
 
 
 class Facet(models.Model):
@@ -164,6 +170,7 @@ class Attribute(models.Model):
     since = models.PositiveIntegerField(default=0)
     facet = models.ForeignKey(Facet, models.CASCADE, related_name="attributes")
     value = models.CharField(max_length=limits.VALUE_LENGTH)
+    search_key = models.TextField()  # of the value
     phrase = models.CharField(
         "In a question",
         max_length=limits.VALUE_LENGTH,
@@ -172,7 +179,7 @@ class Attribute(models.Model):
     )
     asked = models.BooleanField("May be asked", default=True)
 
-    objects = StagedQuerySet["Attribute"].as_manager()
+    objects = SearchableQuerySet["Attribute"].as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["facet", "value"], name="one_attribute")]
@@ -207,10 +214,10 @@ class Availability(models.TextChoices):
     DELETED = "deleted"  # kept as a marker, since trained models still have a row for the item
 
 
-class ListingQuerySet(models.QuerySet["Listing"]):
+class ListingQuerySet(SearchableQuerySet["Listing"]):
     def newest(self, catalog: Catalog) -> Self:
         """Markers of deleted items included."""
-        rows: Self = _newest(self.filter(catalog=catalog), catalog, "item")
+        rows: Self = _newest(self.filter(matching_many("catalog_id", catalog.pk)), catalog, "item")
         return rows
 
     def current(self, catalog: Catalog) -> Self:
@@ -219,10 +226,6 @@ class ListingQuerySet(models.QuerySet["Listing"]):
     def with_ids(self, catalog: Catalog, external_ids: Iterable[str]) -> Self:
         # As a subquery, the database starts from the ids instead of reading every listing.
         return self.filter(item__in=Item.objects.filter(catalog=catalog, external_id__in=external_ids))
-
-    def titled(self, text: str) -> Self:
-        """Whose title has each of these words."""
-        return self.filter(*(Q(title__icontains=word) for word in text.split()[:10]))
 
     def on_offer(self) -> Self:
         return self.filter(availability=Availability.SHOWN, item__withheld=False)
@@ -233,6 +236,7 @@ class Listing(models.Model):
     since = models.PositiveIntegerField()
     item = models.ForeignKey(Item, models.CASCADE, related_name="listings", db_index=False)
     title = models.CharField(max_length=limits.TITLE_LENGTH)
+    search_key = models.TextField()  # of the title
     url = models.CharField(max_length=limits.URL_LENGTH, blank=True)
     image = models.CharField(max_length=limits.URL_LENGTH, blank=True)
     description = models.TextField(blank=True)
@@ -244,7 +248,7 @@ class Listing(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "since"], name="one_listing")]
-        indexes = [models.Index(fields=["catalog", "since"])]
+        indexes = [models.Index(fields=["catalog", "since"]), models.Index(fields=["catalog", "item"])]
 
     def __str__(self) -> str:
         return self.title
@@ -293,7 +297,7 @@ class RatingQuerySet(models.QuerySet["Rating"]):
         """The current ones. Many are walked in the order of their ids, or every page would sort them all."""
         if not self.filter(profile__catalog=catalog)[FEW_RATINGS:].exists():
             return self.current(catalog)
-        rows: Self = _newest(self.filter(unindexed("profile__catalog_id", catalog.pk)), catalog, "profile", "item")
+        rows: Self = _newest(self.filter(matching_many("profile__catalog_id", catalog.pk)), catalog, "profile", "item")
         return rows
 
 

@@ -1,7 +1,7 @@
 """Items and attributes as pages show them: small, immutable, and cheap to keep in memory."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from django.db.models.functions import Left
@@ -63,6 +63,10 @@ def cards_of(catalog: Catalog, item_ids: Collection[int]) -> dict[int, Card]:
             price = f"{catalog.currency}{numbers['price']:,.2f}" if "price" in numbers else ""
             cards[pk] = Card(pk, key, title, url, image, blurb, price)
     return cards
+
+
+def title_of(cards: Mapping[int, Card], item_id: int) -> str:
+    return cards[item_id].title if item_id in cards else "A deleted item"
 
 
 def labels_of(catalog: Catalog, attribute_ids: Collection[int] | None = None) -> dict[int, Label]:

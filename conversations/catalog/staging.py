@@ -10,6 +10,7 @@ from django.db.models import Model, QuerySet
 
 from conversations.catalog.models import Attribute, Catalog, Facet, Item, Listing, Profile, Rating
 from conversations.catalog.revising import Content, Revision
+from conversations.catalog.text import search_key
 from conversations.catalog.wording import default_phrase
 from conversations.common.bulk import Transaction, chunks, insert, taking_turns
 
@@ -37,9 +38,9 @@ class Stage:
         self._edges = {vocabulary.facets[name].pk: edges for name, edges in revision.edges.items()}
         self.write(
             Attribute,
-            ("catalog_id", "since", "facet_id", "value", "phrase", "asked"),
+            ("catalog_id", "since", "facet_id", "value", "search_key", "phrase", "asked"),
             (
-                (*owner, vocabulary.facets[name].pk, value, default_phrase(name, value), True)
+                (*owner, vocabulary.facets[name].pk, value, search_key(value), default_phrase(name, value), True)
                 for name, value in new_pairs
             ),
         )
@@ -53,13 +54,15 @@ class Stage:
             (
                 *owner,
                 revision.item_ids[key],
+                search_key(title),
+                title,
                 *texts,
                 str([vocabulary.ids[pair] for pair in pairs]),
                 json.dumps(dict(numbers)),
             )
-            for key, (*texts, pairs, numbers) in changes.items()
+            for key, (title, *texts, pairs, numbers) in changes.items()
         )
-        self.write(Listing, ("catalog_id", "since", "item_id", *Content._fields), listings)
+        self.write(Listing, ("catalog_id", "since", "item_id", "search_key", *Content._fields), listings)
         self.replaces(Listing, [revision.listing_ids[key] for key in changes if key in revision.listing_ids])
 
     def write(

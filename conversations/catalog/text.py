@@ -18,6 +18,11 @@ def spelling_key(value: str) -> str:
     return "".join(unicodedata.normalize("NFKC", value).casefold().split())
 
 
+def search_key(text: str) -> str:
+    """Without case or accents, so that "amelie" finds "Amélie". SQLite could fold only the case of ASCII."""
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text).casefold())
+
+
 def name_key(name: str) -> str:
     """The same for `User-ID`, `userId` and `user id`."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold()) or name

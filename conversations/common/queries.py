@@ -1,7 +1,17 @@
-from django.db.models import F, Q
+from typing import Any
+
+from django.db.models import BooleanField, F, Func, Q
 from django.db.models.lookups import Exact
 
 
-def unindexed(field: str, value: int) -> Q:
-    """An equality that no index can serve. Without statistics, SQLite expects any indexed one to match few rows."""
-    return Q(Exact(F(field) + 0, value))
+class _OftenTrue(Func):
+    template = "(%(expressions)s)"
+    output_field = BooleanField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, template="likelihood(%(expressions)s, 0.5)", **context)
+
+
+def matching_many(field: str, value: int) -> Q:
+    """An equality that holds for many rows. With no statistics, SQLite would take it for the quickest way to a few."""
+    return Q(_OftenTrue(Exact(F(field), value)))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from conversations.catalog.presenting import Card
+from conversations.catalog.presenting import Card, title_of
 from conversations.common import figures
 from conversations.common.figures import Figure
 from conversations.dialogue.models import Turn
@@ -75,7 +75,7 @@ def rank_movement(turns: list[Turn], at: Turn, ranks: dict[int, list[int | None]
 
 
 def _title(cards: Mapping[int, Card], item: int) -> str:
-    title = cards[item].title if item in cards else "A deleted item"
+    title = title_of(cards, item)
     return title if len(title) <= 28 else title[:27].rstrip() + "…"
 
 

@@ -58,7 +58,13 @@ def rank_history(dialogue: Dialogue | None, turns: list[Turn], items: list[int])
     return {item: [ranks[position] for ranks in by_turn] for position, item in enumerate(items)}
 
 
-def standing(dialogue: Dialogue, listing: Listing) -> Standing:
+def standings(dialogue: Dialogue, listings: list[Listing]) -> list[Standing]:
+    rows = dialogue.shelf.layout.items.rows([listing.item_id for listing in listings])
+    ranks = zip(listings, _ranks(dialogue.replay, rows), _ranks(dialogue.fresh_replay(), rows), strict=True)
+    return [_standing(dialogue, *ranked) for ranked in ranks]
+
+
+def _standing(dialogue: Dialogue, listing: Listing, rank: int | None, first_rank: int | None) -> Standing:
     if barred := _barred(dialogue, listing):
         return Standing(listing, barred)
     shelf, strategy = dialogue.shelf, dialogue.replay.strategy
@@ -66,8 +72,8 @@ def standing(dialogue: Dialogue, listing: Listing) -> Standing:
     [(matches, misses)] = wishes_judged(dialogue, rows)
     return Standing(
         listing,
-        rank=next(_ranks(dialogue.replay, rows)),
-        first_rank=next(_ranks(dialogue.fresh_replay(), rows)),
+        rank=rank,
+        first_rank=first_rank,
         out_of=int(np.isfinite(strategy.misses[0]).sum()),
         matches=matches,
         misses=misses,

@@ -10,6 +10,7 @@ from cachetools import LRUCache
 from conversations.common import statements
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import Conversation
+from engine.registry import DEFAULT_STRATEGY
 
 MEMORY_BYTES = 256 * 2**20
 _STEP_AND_REVISION = """
@@ -20,7 +21,7 @@ _STEP_AND_REVISION = """
 
 def _size(dialogue: Dialogue) -> int:
     """Roughly: the default strategy keeps three floats an item, and the others more."""
-    per_item = 12 if dialogue.conversation.strategy == "rfcr-plus" else 120
+    per_item = 12 if dialogue.conversation.strategy == DEFAULT_STRATEGY else 120
     return 120_000 + per_item * dialogue.shelf.graph.item_count + 700 * len(dialogue.background.item_ids)
 
 

@@ -13,7 +13,7 @@ from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import Background, Conversation, Origin
 from conversations.experiments.arms import arm_for
 from conversations.training import versions
-from conversations.training.conversing import settings_of
+from conversations.training.conversing import settings_of, style_for
 from conversations.training.layout import REACTION_LIKINGS, likings_of, reaction_likings
 from conversations.training.shelf import Shelf, shelf_for
 from engine.conversation import Kind
@@ -43,10 +43,8 @@ def start(
     arm = arm_for(catalog, person, profile, style) if origin == Origin.REAL and not strategy else None
     version = arm.version if arm else versions.active(catalog)
     method = strategy_named(arm.strategy if arm else strategy or versions.default_strategy(catalog, version))
-    if style:
-        method.check_style(Kind(style))
-    elif catalog.question_style not in method.styles:
-        style = Kind.YES_NO
+    style = style or style_for(catalog, method.name)
+    method.check_style(Kind(style))
     shelf = shelf_for(catalog, method, version)
     if arm and shelf.version != version:
         arm = None  # its model turned out to be damaged

@@ -37,11 +37,9 @@ class Evaluation(models.Model):
 
 def status_of(jobs: list[Job]) -> str:
     found = {job.status for job in jobs}
-    return (
-        Status.RUNNING
-        if found & set(ACTIVE)
-        else next((own for own in (Status.FAILED, Status.CANCELLED) if own in found), Status.DONE)
-    )
+    if found.intersection(ACTIVE):
+        return Status.RUNNING
+    return next((status for status in (Status.FAILED, Status.CANCELLED) if status in found), Status.DONE)
 
 
 def results_of(jobs: list[Job]) -> list[dict[str, Any]]:

@@ -42,9 +42,8 @@ def winner(rates: Sequence[Sums]) -> int | None:
     def clearly_beats(other: int) -> bool:
         variance = rates[best].variance_of_mean + rates[other].variance_of_mean
         spread = variance + LIKELY_DIFFERENCE**2
-        evidence = (means[best] - means[other]) ** 2 * LIKELY_DIFFERENCE**2 / (variance * spread) - math.log(
-            spread / variance
-        )
+        lead = means[best] - means[other]
+        evidence = (lead * LIKELY_DIFFERENCE) ** 2 / (variance * spread) - math.log(spread / variance)
         return evidence > 2 * math.log(pairs / FALSE_ALARMS)
 
     return best if all(clearly_beats(other) for other in range(len(rates)) if other != best) else None

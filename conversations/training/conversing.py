@@ -3,6 +3,7 @@ from typing import Any
 
 from conversations.catalog.models import Catalog
 from engine.conversation import Kind, Settings
+from engine.registry import strategy_named
 
 
 def settings_of(catalog: Catalog, **overrides: Any) -> Settings:
@@ -13,6 +14,11 @@ def settings_of(catalog: Catalog, **overrides: Any) -> Settings:
     }
     own["style"] = catalog.question_style
     return settings_from(own | {name: value for name, value in overrides.items() if value is not None})
+
+
+def style_for(catalog: Catalog, strategy: str) -> str:
+    """The catalogue's, unless the strategy can't ask that way."""
+    return catalog.question_style if catalog.question_style in strategy_named(strategy).styles else Kind.YES_NO.value
 
 
 def settings_from(stored: dict[str, Any]) -> Settings:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
+from itertools import chain, islice
 from typing import cast
 
 import numpy as np
@@ -11,7 +12,7 @@ from cachetools import LRUCache
 
 from conversations.catalog.models import Catalog, Listing
 from conversations.catalog.presenting import Card, Label, cards_of, labels_of
-from conversations.catalog.text import spelling_key
+from conversations.catalog.text import search_key, spelling_key
 from conversations.common.errors import ConflictError
 from conversations.training import files, structure, versions
 from conversations.training.layout import Layout
@@ -66,30 +67,30 @@ class Shelf:
 
     def find_attributes(self, text: str, count: int) -> list[Label]:
         """Those that begin with the text come first, then those on most items."""
-        key = spelling_key(text)
-        found = [(not name.startswith(key), label) for name, label in self._nameable if key in name]
-        return [label for _, label in sorted(found, key=lambda match: match[0])[:count]]
+        key = spelling_key(search_key(text))
+        beginning = (label for name, label in self._nameable if name.startswith(key))
+        containing = (label for name, label in self._nameable if name.find(key) > 0)
+        return list(islice(chain(beginning, containing), count))
 
     def find_items(self, text: str, count: int) -> list[Card]:
         """The most popular items whose title has all these words."""
-        rows = np.flatnonzero(self.graph.on_offer)
+        found = self.graph.on_offer
         if text.strip():
-            matches = Listing.objects.current(self.catalog).titled(text).values_list("item_id", flat=True)
-            rows = np.intersect1d(rows, self.layout.items.rows(list(matches[:2000])))
-        best = rows[top(self.layout.popularity[rows].astype(float), count)]
+            matches = Listing.objects.current(self.catalog).matching(text).values_list("item_id", flat=True)
+            found = found & np.isin(self.layout.item_ids, list(matches))
+        best = top(np.where(found, self.layout.popularity, -np.inf), count)
         return self.cards(self.layout.item_ids[best].tolist())
 
     @cached_property
     def _nameable(self) -> list[tuple[str, Label]]:
         support = self.graph.support
         labels = (self.labels[self.attribute_ids[row]] for row in np.argsort(-support, kind="stable") if support[row])
-        return [(spelling_key(label.text), label) for label in labels if label.asked]
+        return [(spelling_key(search_key(label.text)), label) for label in labels if label.asked]
 
     def _unchanged_cards(self, now: Catalog) -> dict[int, Card]:
         cards = dict(self._cards) if now.currency == self.catalog.currency else {}
-        for item in Listing.objects.filter(catalog=now, since__gt=self.catalog.generation).values_list(
-            "item", flat=True
-        ):
+        changed = Listing.objects.filter(catalog=now, since__gt=self.catalog.generation)
+        for item in changed.values_list("item", flat=True):
             cards.pop(item, None)
         return cards
 

@@ -74,11 +74,11 @@ class RfcrPlus(Strategy):
         imputation = self.model.derived(Imputation, Taste)
         rate, error = self.settings.missing_rate, self.settings.error_rate
         unlisted = np.minimum(np.sum([imputation.chances(one, rate) for one in claim.attributes], axis=0), 1 - error)
-        relief: Floats
-        if claim.wanted:
-            relief = (np.log(np.maximum(unlisted, error) / (1 - error)) - self._log_odds_of_a_miss) * missed
-        else:
-            relief = np.log1p(-unlisted) * ~missed
+        relief: Floats = (
+            (np.log(np.maximum(unlisted, error) / (1 - error)) - self._log_odds_of_a_miss) * missed
+            if claim.wanted
+            else np.log1p(-unlisted) * ~missed
+        )
         return relief
 
     def belief(self, row: int) -> Floats:

@@ -47,11 +47,8 @@ def _fitted(cases: list[_Case], random: np.random.Generator) -> Blend:
     target_mixtures = mixtures.repeat_interleave(counts, dim=0)
     # The search is quicker over standardised features. A floor keeps a constant one from being blown up.
     means, spreads = rivals.mean(dim=(0, 2)), rivals.std(dim=(0, 2)).clamp(min=0.05)
-    units, knots, features = (
-        min(HIDDEN_UNITS, len(targets) // TARGETS_PER_UNIT),
-        len(HISTORY_LENGTHS),
-        len(DEFAULT_WEIGHTS),
-    )
+    units = min(HIDDEN_UNITS, len(targets) // TARGETS_PER_UNIT)
+    knots, features = len(HISTORY_LENGTHS), len(DEFAULT_WEIGHTS)
     starts = (
         np.zeros((knots, features)),
         random.normal(0, 0.3, (units, features)),
@@ -70,9 +67,8 @@ def _fitted(cases: list[_Case], random: np.random.Generator) -> Blend:
         now = blend()
         log_totals = (now.logits(rivals, mixtures) + log_importances).logsumexp(dim=1)
         penalty = SHRINKAGE / 2 * sum(parameter.square().sum() for parameter in parameters)
-        loss: Tensor = ((counts * log_totals).sum() - now.logits(targets, target_mixtures).sum() + penalty) / len(
-            targets
-        )
+        log_likelihood = now.logits(targets, target_mixtures).sum() - (counts * log_totals).sum()
+        loss: Tensor = (penalty - log_likelihood) / len(targets)
         loss.backward()
         return loss
 

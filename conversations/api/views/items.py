@@ -66,7 +66,7 @@ class Items(KeyView):
     @extend_schema(summary="List items", parameters=[TitleSearchSerializer], responses=ItemSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         catalog = self.catalog()
-        listings = Listing.objects.current(catalog).titled(self.query(TitleSearchSerializer)["search"])
+        listings = Listing.objects.current(catalog).matching(self.query(TitleSearchSerializer)["search"])
         return self.get_paginated_response(
             _items_json(catalog, self.paginate_queryset(listings.select_related("item")) or ())
         )

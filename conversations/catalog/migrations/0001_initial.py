@@ -82,7 +82,7 @@ class Migration(migrations.Migration):
                     "taste_weight",
                     models.FloatField(
                         default=0,
-                        help_text="0 lists what the person wants now. At 10, their usual taste leads.",
+                        help_text="0 lists what the person wants now. At 10, usual taste leads for anyone with an average history.",
                         validators=[
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(100),
@@ -147,6 +147,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("since", models.PositiveIntegerField(default=0)),
                 ("value", models.CharField(max_length=300)),
+                ("search_key", models.TextField()),
                 (
                     "phrase",
                     models.CharField(
@@ -195,6 +196,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("since", models.PositiveIntegerField()),
                 ("title", models.CharField(max_length=500)),
+                ("search_key", models.TextField()),
                 ("url", models.CharField(blank=True, max_length=2000)),
                 ("image", models.CharField(blank=True, max_length=2000)),
                 ("description", models.TextField(blank=True)),
@@ -312,6 +314,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="listing",
             index=models.Index(fields=["catalog", "since"], name="catalog_lis_catalog_6f571a_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="listing",
+            index=models.Index(fields=["catalog", "item"], name="catalog_lis_catalog_b56f7d_idx"),
         ),
         migrations.AddConstraint(
             model_name="listing",

@@ -15,7 +15,8 @@ from conversations.accounts.access import admins_only
 from conversations.accounts.models import ApiKey
 from conversations.catalog import curation, exporting, lifecycle
 from conversations.catalog.models import Attribute, Catalog, Listing, Profile, Rating
-from conversations.console.views.common import catalog_view, posted
+from conversations.common.forms import posted
+from conversations.console.views.common import catalog_view
 from conversations.training import versions
 from conversations.training.models import ModelVersion
 

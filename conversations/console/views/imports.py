@@ -17,10 +17,11 @@ from conversations.catalog.importing.sources import Sources
 from conversations.catalog.models import Catalog
 from conversations.catalog.tasks import IMPORT, bad_rows_file
 from conversations.common.errors import RefusedError
+from conversations.common.forms import posted
 from conversations.common.paging import page_of
 from conversations.console.import_forms import MappingForm, NewCatalogForm, UploadForm
 from conversations.console.models import Upload
-from conversations.console.views.common import catalog_view, posted
+from conversations.console.views.common import catalog_view
 from conversations.jobs import queue
 from conversations.jobs.models import Job
 from conversations.training.tasks import TRAIN

@@ -15,8 +15,9 @@ from conversations.catalog.models import Availability, Catalog, Facet, Listing
 from conversations.catalog.presenting import labels_of
 from conversations.catalog.records import ItemRecord
 from conversations.common.errors import RefusedError
+from conversations.common.forms import posted
 from conversations.common.paging import page_of
-from conversations.console.views.common import catalog_view, posted
+from conversations.console.views.common import catalog_view
 
 
 class ItemForm(forms.Form):
@@ -79,7 +80,7 @@ class ItemForm(forms.Form):
 def search(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     text, listings = request.GET.get("q", "").strip(), Listing.objects.current(catalog).select_related("item")
     if text:
-        listings = listings.titled(text) | listings.with_ids(catalog, [text])
+        listings = listings.matching(text) | listings.with_ids(catalog, [text])
     if request.GET.get("hidden"):
         listings = listings.exclude(availability=Availability.SHOWN, item__withheld=False)
     page = page_of(request, listings.defer("description").order_by("item_id"))

@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import forms
@@ -11,8 +12,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from conversations.accounts.access import admins_only
 from conversations.accounts.models import User
+from conversations.common.forms import posted
 from conversations.common.paging import page_of
-from conversations.console.views.common import posted
 from conversations.dialogue.people import erase
 
 
@@ -44,8 +45,9 @@ class PersonForm(forms.ModelForm[User]):
 @admins_only
 @require_safe
 def search(request: HttpRequest) -> HttpResponse:
-    text = request.GET.get("q", "").strip()
-    people = User.objects.filter(Q(username__icontains=text) | Q(email__icontains=text)).order_by("role", "username")
+    # On SQLite, `icontains` folds only the case of ASCII.
+    pattern = re.escape(request.GET.get("q", "").strip())
+    people = User.objects.filter(Q(username__iregex=pattern) | Q(email__iregex=pattern)).order_by("role", "username")
     return render(request, "console/people.html", {"page": page_of(request, people)})
 
 

@@ -14,8 +14,9 @@ from conversations.catalog import editing
 from conversations.catalog.models import Attribute, Catalog, Facet
 from conversations.catalog.presenting import labels_of
 from conversations.catalog.wording import PLACEHOLDER
+from conversations.common.forms import posted
 from conversations.common.paging import page_of
-from conversations.console.views.common import catalog_view, posted
+from conversations.console.views.common import catalog_view
 
 
 class FacetForm(forms.ModelForm[Facet]):
@@ -53,7 +54,7 @@ def facets(request: HttpRequest, catalog: Catalog) -> HttpResponse:
 @catalog_view
 @require_safe
 def attributes(request: HttpRequest, catalog: Catalog) -> HttpResponse:
-    found = Attribute.objects.current(catalog).filter(value__icontains=request.GET.get("q", "").strip())
+    found = Attribute.objects.current(catalog).matching(request.GET.get("q", ""))
     if facet := request.GET.get("facet"):
         found = found.filter(facet__name=facet)
     page = page_of(request, found.order_by("facet__name", "value"))

@@ -12,7 +12,8 @@ from django.views.decorators.http import require_POST, require_safe
 from conversations.catalog.models import Catalog
 from conversations.catalog.tasks import IMPORT
 from conversations.common import figures
-from conversations.console.views.common import catalog_view, posted
+from conversations.common.forms import posted
+from conversations.console.views.common import catalog_view
 from conversations.jobs import queue
 from conversations.jobs.models import Job
 from conversations.training import versions

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 
 from conversations.accounts.access import analysts_only, is_analyst
 from conversations.catalog.models import Listing
-from conversations.catalog.presenting import Card, Label, cards_of, labels_of
+from conversations.catalog.presenting import Card, Label, cards_of, labels_of, title_of
 from conversations.dashboard import belief, explaining
 from conversations.dashboard.paths import path_graph
 from conversations.dashboard.tables import Table, number, respond, words
@@ -69,28 +69,8 @@ def pictures(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
         ranks = explaining.rank_history(explaining.replayable(conversation), until_list, last_list.items)
         context["ranks"] = belief.rank_movement(until_list, at if at in until_list else last_list, ranks, cards)
     if analyst:
-        said = (
-            [
-                number(place),
-                *(words(row[key] or "") for key in ("stage", "text", "answer")),
-                words(" | ".join(row["options"])),
-            ]
-            for place, row in enumerate(context["transcript"], 1)
-        )
-        context["said"] = Table(
-            "transcript", "Transcript", "", ["Turn", "Stage", "Question", "Answer", "Options"], said
-        )
-        worths = [
-            [words(labels[pk]), words("Asked" * (pk in at.attributes)), number(worth, ",.5g")]
-            for pk, worth in contenders
-        ]
-        context["contenders"] = Table(
-            "contenders",
-            "Why this question",
-            _worth_explained(conversation, at),
-            ["Attribute", "Choice", "Worth"],
-            worths,
-        )
+        context["said"] = _transcript_table(context["transcript"])
+        context["contenders"] = _contenders(conversation, at, labels)
         context["rankings"] = _rankings(rankings | {"fused": at.snapshot["leaders"]}, cards) if rankings else None
     return respond(request, "dashboard/conversation.html", context)
 
@@ -106,9 +86,9 @@ def why_not(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
         listings = Listing.objects.current(conversation.catalog).select_related("item")
         found = [
             *listings.with_ids(conversation.catalog, [text]),
-            *listings.titled(text).order_by(Length("title"))[:MATCHES_EXPLAINED],
+            *listings.matching(text).order_by(Length("title"))[:MATCHES_EXPLAINED],
         ]
-        context["standings"] = [explaining.standing(dialogue, listing) for listing in dict.fromkeys(found)]
+        context["standings"] = explaining.standings(dialogue, list(dict.fromkeys(found)))
     return render(request, "dashboard/why_not.html", context)
 
 
@@ -130,10 +110,27 @@ def _transcript_row(
     }
 
 
+def _transcript_table(transcript: list[dict[str, Any]]) -> Table:
+    rows = (
+        [number(place), *map(words, (row["stage"], row["text"], row["answer"] or "", " | ".join(row["options"])))]
+        for place, row in enumerate(transcript, 1)
+    )
+    return Table("transcript", "Transcript", "", ["Turn", "Stage", "Question", "Answer", "Options"], rows)
+
+
+def _contenders(conversation: Conversation, turn: Turn, labels: Mapping[int, Label]) -> Table:
+    rows = [
+        [words(labels[pk]), words("Asked" if pk in turn.attributes else ""), number(worth, ",.5g")]
+        for pk, worth in turn.snapshot.get("contenders", [])
+    ]
+    reading = _worth_explained(conversation, turn)
+    return Table("contenders", "Why this question", reading, ["Attribute", "Choice", "Worth"], rows)
+
+
 def _rankings(rankings: dict[str, list[int]], cards: Mapping[int, Card]) -> Table:
     names = ["local", "global", "fused"]
     rows = [
-        [number(rank), *(words(cards[item].title if item in cards else "A deleted item") for item in items)]
+        [number(rank), *(words(title_of(cards, item)) for item in items)]
         for rank, items in enumerate(zip(*(rankings[name] for name in names), strict=False), 1)
     ]
     reading = "The top ten by each sub-session’s own vectors, and by their fusion, as this turn began."

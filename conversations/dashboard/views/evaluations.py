@@ -1,7 +1,6 @@
-"""Asking for evaluations, watching them, and comparing their results."""
+"""Asking for evaluations, watching them, and choosing some to compare."""
 
 from collections import defaultdict
-from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -11,18 +10,18 @@ from django.views.decorators.http import require_POST, require_safe
 
 from conversations.accounts.access import admins_only
 from conversations.catalog.models import Catalog, QuestionStyle
-from conversations.common import figures
 from conversations.common.errors import REFUSALS, RefusedError
-from conversations.common.figures import Figure
+from conversations.common.forms import posted
 from conversations.common.paging import page_of
-from conversations.dashboard.tables import Cell, Table, number, respond, with_margin, words
+from conversations.dashboard.results import table_and_figures
+from conversations.dashboard.tables import respond
 from conversations.dashboard.views.common import catalog_view
-from conversations.experiments.models import Evaluation, results_of, status_of
+from conversations.experiments.models import results_of, status_of
 from conversations.experiments.plan import Plan
 from conversations.experiments.tasks import EVALUATE, cancel_evaluation, queue_evaluation
 from conversations.jobs import queue
 from conversations.jobs.models import Job
-from engine.evaluation.metrics import Estimate
+from conversations.training.conversing import style_for
 from engine.evaluation.protocols import Protocol
 from engine.registry import STRATEGIES
 
@@ -67,7 +66,7 @@ class PlanForm(forms.Form):
 
 @catalog_view
 def evaluations(request: HttpRequest, catalog: Catalog) -> HttpResponse:
-    form = PlanForm(request.POST if request.method == "POST" else None, initial={"strategies": catalog.strategies})
+    form = PlanForm(posted(request), initial={"strategies": catalog.strategies})
     if form.is_valid():
         try:
             return redirect(
@@ -86,11 +85,7 @@ def evaluations(request: HttpRequest, catalog: Catalog) -> HttpResponse:
 @catalog_view
 @require_POST
 def sweep(request: HttpRequest, catalog: Catalog) -> HttpResponse:
-    style = (
-        catalog.question_style
-        if catalog.question_style in STRATEGIES[catalog.strategy].styles
-        else QuestionStyle.YES_NO.value
-    )
+    style = style_for(catalog, catalog.strategy)
     plan = Plan([catalog.strategy], [catalog.questions], style=style, sample=SWEEP_SAMPLE, sweep=True)
     return redirect("dashboard:evaluation", catalog.slug, queue_evaluation(catalog, plan).pk)
 
@@ -114,7 +109,7 @@ def evaluation(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse:
         # The page shows one bar for all of its jobs.
         context["job"] = job = max(active, key=lambda job: job.status == "running")
         job.progress = sum(other.progress for other in jobs[1:]) / len(own.plan["strategies"])
-    return respond(request, "dashboard/evaluation.html", context | _presented({own: results}))
+    return respond(request, "dashboard/evaluation.html", context | table_and_figures({own: results}))
 
 
 @catalog_view
@@ -127,7 +122,7 @@ def compare(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     return respond(
         request,
         "dashboard/evaluation.html",
-        {"catalog": catalog} | _presented({own: results_of(own.jobs()) for own in chosen}),
+        {"catalog": catalog} | table_and_figures({own: results_of(own.jobs()) for own in chosen}),
     )
 
 
@@ -150,74 +145,3 @@ def adopt_split(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse
         request, f"New conversations now use Q1 = {best['local_questions']} of {best['questions']} questions."
     )
     return redirect("dashboard:evaluation", catalog.slug, pk)
-
-
-def _presented(results: dict[Evaluation, list[dict[str, Any]]]) -> dict[str, Any]:
-    rows = [(evaluation, result) for evaluation, own in results.items() for result in own]
-    if not rows:
-        return {}
-    plan, metrics = Plan(**rows[0][0].plan), sorted(rows[0][1]["metrics"], key=_METRIC_ORDER.index)
-    varied = (
-        ("local_questions", "Q1")
-        if plan.sweep
-        else ("questions", "Questions")
-        if plan.protocol == Protocol.FIXED
-        else None
-    )
-    header = ["No.", "Strategy", *(varied[1:] if varied else ()), "Wrong answers", "Sample"]
-    cells = [
-        [
-            number(evaluation.pk),
-            words(_method(evaluation, result)),
-            *([number(result[varied[0]])] if varied else []),
-            Cell(result["noise"], f"{100 * result['noise']:g}%", numeric=True),
-            number(result["conversations"]),
-            *(cell for metric in metrics for cell in with_margin(Estimate(*result["metrics"][metric]))),
-        ]
-        for evaluation, result in rows
-    ]
-    header += [name for metric in metrics for name in (metric, "± 95%")]
-    reading = "Each figure is followed by the margin of its 95% interval, which counts users, not conversations."
-    plotted = [plan.headline, "ndcg@10" if plan.protocol == Protocol.FIXED else "average_turns"]
-    return {
-        "table": Table("results", "Results", reading, header, cells),
-        "figures": [_figure(metric, rows, varied, named=len(results) > 1) for metric in plotted],
-    }
-
-
-_METRIC_ORDER = ["hit@10", "recall@10", "map@10", "mrr", "ndcg@10", "sr@5", "sr@10", "sr@15", "average_turns"]
-_READINGS = {
-    "hit@10": "How often the wanted item was in the list.",
-    "ndcg@10": "How well the list matches everything that the user went on to rate: long-term taste.",
-    "sr@15": "How often the wanted item was found within 15 turns.",
-    "average_turns": "Turns until it was found, with 15 for a failure. Lower is better.",
-}
-
-
-def _method(evaluation: Evaluation, result: dict[str, Any]) -> str:
-    screens = evaluation.plan["style"] == QuestionStyle.CHOICE
-    return f"{result['strategy']}{' with screens' if screens else ''}"
-
-
-def _figure(
-    metric: str, rows: list[tuple[Evaluation, dict[str, Any]]], varied: tuple[str, str] | None, named: bool
-) -> Figure:
-    series = defaultdict(list)
-    for evaluation, result in rows:
-        name = (
-            _method(evaluation, result)
-            + f", {100 * result['noise']:g}% wrong" * (result["noise"] > 0)
-            + f" ({evaluation.pk})" * named
-        )
-        series[name].append((result[varied[0]] if varied else name, *result["metrics"][metric]))
-    is_curve = any(len(points) > 1 for points in series.values())
-    traces = []
-    for name, points in series.items():
-        x, means, margins = zip(*points, strict=True)
-        draw = figures.line if is_curve else figures.bars
-        traces.append(draw(name, x if is_curve else [name], means, error_y=figures.intervals(margins)))
-    reading = f"{_READINGS[metric]} Whiskers are 95% intervals."
-    x_axis = figures.axis(varied[1], dtick=1) if is_curve and varied else {}
-    return figures.figure(
-        metric, metric, reading, traces, 360, showlegend=is_curve, xaxis=x_axis, yaxis=figures.axis(rangemode="tozero")
-    )

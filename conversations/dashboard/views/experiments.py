@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from conversations.accounts.access import admins_only, is_admin
 from conversations.catalog.models import Catalog
 from conversations.common import figures
+from conversations.common.forms import posted
 from conversations.common.paging import page_of
 from conversations.dashboard.models import ArmTotal
 from conversations.dashboard.tables import Table, number, respond, share, with_margin, words
@@ -50,7 +51,7 @@ class ExperimentForm(forms.Form):
 def experiments(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     if request.method == "POST" and not is_admin(request):
         raise PermissionDenied
-    form = ExperimentForm(request.POST if request.method == "POST" else None, catalog)
+    form = ExperimentForm(posted(request), catalog)
     if form.is_valid():
         return redirect(
             "dashboard:experiment", catalog.slug, arms.begin(catalog, form.cleaned_data["name"], form.arms()).pk

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from uuid import UUID
 
 from django import forms
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from conversations.catalog.models import Attribute, Catalog, Listing, Profile
 from conversations.catalog.presenting import cards_of, labels_of
-from conversations.common.queries import unindexed
+from conversations.common.queries import matching_many
 from conversations.dashboard.facts import Measure
 from conversations.dashboard.filters import Filters
 from conversations.dashboard.models import Gap, Mention
@@ -22,7 +22,6 @@ from conversations.dashboard.views.questions import described
 from conversations.dialogue.models import IDLE, Conversation
 
 PAGE_SIZE = 50
-MATCHES_SEARCHED = 50
 ID_OR_PSEUDONYM = re.compile("[0-9a-f]{8,32}")
 HEADER = ["Started", "Person", "Strategy", "Version", "Turns", "Outcome", "Id"]
 OUTCOMES: dict[str, Callable[[], Q]] = {
@@ -79,7 +78,7 @@ def _found(filters: ListFilters, catalog: Catalog, paged: bool) -> QuerySet[Conv
     conditions = filters.conditions_on_conversations(started)
     wanted = Q()
     if ID_OR_PSEUDONYM.fullmatch(digits := given["q"].lower().replace("-", "")):
-        wanted = _identified_by(digits) & unindexed("catalog_id", conditions.pop("catalog").pk)
+        wanted = _identified_by(digits) & matching_many("catalog_id", conditions.pop("catalog").pk)
     elif given["q"]:
         wanted = _mentioning(given["q"], catalog)
     wanted &= Q(**conditions)
@@ -99,13 +98,9 @@ def _identified_by(digits: str) -> Q:
 
 
 def _mentioning(text: str, catalog: Catalog) -> Q:
-    attributes = Attribute.objects.current(catalog).filter(value__icontains=text).values_list("pk", flat=True)
-    items = Listing.objects.current(catalog).titled(text).values_list("item", flat=True)
-    keys = [
-        *map(Measure.ASKED.key, attributes[:MATCHES_SEARCHED]),
-        *map(Measure.RECOMMENDED.key, items[:MATCHES_SEARCHED]),
-    ]
-    return Q(Exists(Mention.objects.filter(conversation=OuterRef("pk"), key__in=keys))) if keys else Q(pk__in=[])
+    asked = Attribute.objects.current(catalog).matching(text).values(key=F("pk") + Measure.ASKED.key())
+    listed = Listing.objects.current(catalog).matching(text).values(key=F("item_id") + Measure.RECOMMENDED.key())
+    return Q(Exists(Mention.objects.filter(Q(key__in=asked) | Q(key__in=listed), conversation=OuterRef("pk"))))
 
 
 def _about(key: int | None, catalog: Catalog) -> str:

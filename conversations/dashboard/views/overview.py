@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 
 from conversations.accounts.access import analysts_only
 from conversations.catalog.models import Catalog
-from conversations.catalog.presenting import cards_of
+from conversations.catalog.presenting import cards_of, title_of
 from conversations.common import figures
 from conversations.common.figures import Figure
 from conversations.dashboard.facts import AT_A_LIST, Measure, Totals
@@ -18,6 +18,10 @@ from conversations.dashboard.tables import Table, number, respond, share, wants_
 from conversations.dashboard.views.common import catalog_view, counted
 
 ITEMS_SHOWN = 10
+ITEM_READINGS = {
+    Measure.RECOMMENDED: "Conversations in which the item was in a list.",
+    Measure.CHOSEN: "Conversations that ended with “this is it”, or with its link.",
+}
 _DAY = 86_400_000  # on a plotly axis
 
 
@@ -45,17 +49,7 @@ def overview(request: HttpRequest, catalog: Catalog) -> HttpResponse:
             "turns": sum(length * count for length, count in turns.items()) / successes if successes else None,
             "over_time": _over_time([day for day, _ in buckets], totals),
             "figures": [_turns_to_success(turns), _leaving(totals.by_id(Measure.LEFT))],
-            "tables": [
-                _items("recommended", "Conversations in which the item was in a list.", totals, started, filters, most),
-                _items(
-                    "chosen",
-                    "Conversations that ended with “this is it”, or with its link.",
-                    totals,
-                    started,
-                    filters,
-                    most,
-                ),
-            ],
+            "tables": [_items(measure, totals, started, filters, most) for measure in ITEM_READINGS],
         }
     return respond(request, "dashboard/overview.html", context)
 
@@ -115,16 +109,16 @@ def _leaving(counts: dict[int, int]) -> Figure:
     )
 
 
-def _items(name: str, reading: str, totals: Totals, started: int, filters: Filters, most: int | None) -> Table:
-    measure, link = Measure[name.upper()], filters.link_maker()
+def _items(measure: Measure, totals: Totals, started: int, filters: Filters, most: int | None) -> Table:
+    name, link = measure.name.lower(), filters.link_maker()
     counts = totals.by_id(measure, most)
     cards = cards_of(filters.catalog, counts)
     rows = [
         [
-            words(cards[item].title if item in cards else "A deleted item", link(measure.key(item))),
+            words(title_of(cards, item), link(measure.key(item))),
             number(count),
             share(count, started),
         ]
         for item, count in counts.items()
     ]
-    return Table(name, f"Most {name}", reading, ["Item", "Conversations", "Share"], rows, "None yet.")
+    return Table(name, f"Most {name}", ITEM_READINGS[measure], ["Item", "Conversations", "Share"], rows, "None yet.")

@@ -16,6 +16,7 @@ from conversations.catalog import ratings
 from conversations.catalog.models import Rating, Reaction
 from conversations.catalog.presenting import cards_of
 from conversations.common import rates
+from conversations.common.forms import posted
 from conversations.common.paging import page_of
 from conversations.dialogue import people
 from conversations.dialogue.forms import ReactionForm
@@ -82,7 +83,7 @@ def export(request: HttpRequest) -> HttpResponse:
 @login_required
 def delete(request: HttpRequest) -> HttpResponse:
     member = cast(User, request.user)
-    form = DeletionForm(request.POST or None, member)
+    form = DeletionForm(posted(request), member)
     if form.is_bound:
         rates.spend("sign-in", member.pk)
     if form.is_valid():

@@ -12,6 +12,7 @@ from conversations.accounts import access
 from conversations.accounts.models import new_visitor
 from conversations.catalog.models import Catalog, Profile
 from conversations.common import rates
+from conversations.common.forms import posted
 from conversations.dialogue import opening, starting
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.forms import StartForm
@@ -41,7 +42,7 @@ def on_site(request: HttpRequest, slug: str) -> HttpResponse:
     if not doors.may_enter(request, catalog):
         raise Http404
     shelf, analyst = shelf_for(catalog), access.is_analyst(request)
-    form = StartForm(request.POST if request.method == "POST" else None, shelf, analyst, access.is_admin(request))
+    form = StartForm(posted(request), shelf, analyst, access.is_admin(request))
     visitor = access.visitor_of(request) or new_visitor()
     if not (dialogue := _started(request, form, catalog, visitor, trial=analyst)):
         form.initial["converse_as"] = request.GET.get("as", "")
@@ -61,7 +62,7 @@ def in_frame(request: HttpRequest, slug: str) -> HttpResponse:
 
     def respond() -> HttpResponse:
         shelf = shelf_for(catalog)
-        form = StartForm(request.POST if request.method == "POST" else None, shelf)
+        form = StartForm(posted(request), shelf)
         form.fields.pop("converse_as", None)
         dialogue = _started(
             request, form, catalog, doors.returning_visitor(request, catalog) or new_visitor(), trial=False

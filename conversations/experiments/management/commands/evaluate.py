@@ -6,11 +6,10 @@ from conversations.catalog.models import Catalog, QuestionStyle
 from conversations.common.commands import SiteCommand, progress_bar
 from conversations.experiments.plan import Plan
 from conversations.training import data
-from conversations.training.conversing import settings_of
+from conversations.training.conversing import settings_of, style_for
 from conversations.training.models import TrainingSettings
 from engine.evaluation.protocols import Protocol
 from engine.evaluation.split import random_split
-from engine.registry import strategy_named
 
 
 class Command(SiteCommand):
@@ -32,15 +31,12 @@ class Command(SiteCommand):
     def handle(self, *args: Any, slug: str, **given: Any) -> None:
         catalog = Catalog.named(slug)
         name = given["strategy"] or catalog.strategy
-        usual_style = (
-            catalog.question_style if catalog.question_style in strategy_named(name).styles else QuestionStyle.YES_NO
-        )
         plan = Plan(
             [name],
             [catalog.questions if given["questions"] is None else given["questions"]],
             [given["noise"]],
             given["protocol"],
-            given["style"] or usual_style,
+            given["style"] or style_for(catalog, name),
             given["sample"],
             given["seed"],
         )
