@@ -10,7 +10,9 @@ from django.test import Client
 
 from benchmarks.report import seconds
 from conversations.accounts.models import ApiKey, User
+from conversations.catalog import editing
 from conversations.catalog.models import Catalog
+from conversations.catalog.records import ItemRecord
 from conversations.dialogue import starting
 from engine.parts.taste import Taste
 
@@ -49,6 +51,8 @@ def measure_big() -> None:
             products.append(seconds(partial(np.dot, factors, factors[0].copy())))
     found |= {"A turn, ms": 1000 * fmean(turns), "A product, ms": 1000 * fmean(products)}
 
+    # After an edit, every row must be checked for a newer one, as on any site in use.
+    editing.upsert_items(catalog, [ItemRecord("8", "Renamed")])
     client = Client(headers={"Authorization": f"Api-Key {ApiKey.issue(catalog)}"})
     client.force_login(User.objects.create_superuser("admin"))
     talk = client.post("/c/big/", {"converse_as": "1"})["Location"]

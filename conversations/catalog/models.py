@@ -214,6 +214,9 @@ class Availability(models.TextChoices):
     DELETED = "deleted"  # kept as a marker, since trained models still have a row for the item
 
 
+ON_OFFER = Q(availability=Availability.SHOWN, item__withheld=False)  # of listings
+
+
 class ListingQuerySet(SearchableQuerySet["Listing"]):
     def newest(self, catalog: Catalog) -> Self:
         """Markers of deleted items included."""
@@ -226,9 +229,6 @@ class ListingQuerySet(SearchableQuerySet["Listing"]):
     def with_ids(self, catalog: Catalog, external_ids: Iterable[str]) -> Self:
         # As a subquery, the database starts from the ids instead of reading every listing.
         return self.filter(item__in=Item.objects.filter(catalog=catalog, external_id__in=external_ids))
-
-    def on_offer(self) -> Self:
-        return self.filter(availability=Availability.SHOWN, item__withheld=False)
 
 
 class Listing(models.Model):

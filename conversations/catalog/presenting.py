@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from django.db.models.functions import Left
@@ -33,17 +35,30 @@ class Card(NamedTuple):
         return letter[0].upper() if letter else "?"
 
 
-class Label(NamedTuple):
+@dataclass(frozen=True)
+class Label:
+    """It is put into words when first shown, since most of a large catalogue's attributes never are."""
+
     pk: int
     facet: str
     value: str
-    text: str  # on its own, as on a button
-    question: str
+    phrase: str
+    template: str  # of its yes/no question
     prompt: str
     asked: bool
+    currency: str
 
     def __str__(self) -> str:
         return f"{self.facet}: {self.value}"
+
+    @cached_property
+    def text(self) -> str:
+        """On its own, as on a button."""
+        return wording.label_of(self.facet, self.value, self.currency)
+
+    @cached_property
+    def question(self) -> str:
+        return wording.question_about(self.facet, self.template, self.phrase or self.value, self.currency)
 
     @property
     def bare(self) -> str:
@@ -74,15 +89,7 @@ def labels_of(catalog: Catalog, attribute_ids: Collection[int] | None = None) ->
     columns = ("pk", "facet__name", "value", "phrase", "facet__question", "facet__prompt", "asked", "facet__asked")
     parts = [attributes] if attribute_ids is None else [attributes.filter(pk__in=ids) for ids in chunks(attribute_ids)]
     return {
-        pk: Label(
-            pk,
-            facet,
-            value,
-            wording.label_of(facet, value, catalog.currency),
-            wording.question_about(facet, template, phrase or value, catalog.currency),
-            prompt,
-            asked and facet_asked,
-        )
+        pk: Label(pk, facet, value, phrase, template, prompt, asked and facet_asked, catalog.currency)
         for part in parts
         for pk, facet, value, phrase, template, prompt, asked, facet_asked in part.values_list(*columns)
     }

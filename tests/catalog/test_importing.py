@@ -6,7 +6,7 @@ from django.core.management import CommandError
 
 from conversations.catalog import editing, ratings
 from conversations.catalog.importing import job as import_job
-from conversations.catalog.models import Attribute, Catalog, Facet, Item, Listing, Profile, Rating
+from conversations.catalog.models import ON_OFFER, Attribute, Catalog, Facet, Item, Listing, Profile, Rating
 from conversations.catalog.records import ItemRecord
 from conversations.catalog.staging import Stage
 from conversations.common.errors import ConflictError
@@ -124,7 +124,7 @@ def test_missing_and_sold_out_items_are_hidden_on_request_and_come_back(load):
     assert [content.availability for content in contents()[0].values()] == ["shown", "sold-out", "missing"]
 
     load(items=full.replace(",0", ",2"))
-    offered = Listing.objects.current(Catalog.named("shop")).on_offer()
+    offered = Listing.objects.current(Catalog.named("shop")).filter(ON_OFFER)
     assert sorted(offered.values_list("title", flat=True)) == ["b", "c"]
 
 

@@ -141,3 +141,15 @@ def test_deleting_a_catalogue_needs_its_name(api, admin, settings):
     admin.post(f"{SHOP}/delete/", {"slug": "shop"})
     assert not Catalog.objects.exists()
     assert not list(Path(settings.MEDIA_ROOT).rglob("*.safetensors"))
+
+
+def test_the_overview_counts_ratings_unless_there_are_very_many(admin, api, monkeypatch):
+    def figures():
+        return re.findall(r"<dt>(.*?)</dt><dd>(.*?)</dd>", admin.get(f"{SHOP}/").text)
+
+    api("POST", "catalogs/shop/ratings/", {"ratings": [{"user": "new", "item": "p1"}]})
+    api("POST", "catalogs/shop/items/", {"items": [{"id": "p2", "hidden": True}]})
+    assert figures()[::3] == [("Items on offer", "191 <small>of 192</small>"), ("Ratings", "193")]
+
+    monkeypatch.setattr("conversations.console.views.catalogs.RATINGS_COUNTED", 100)
+    assert figures()[3] == ("Ratings in version 1", "192")

@@ -7,6 +7,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db.models import Count
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -14,12 +15,13 @@ from django.views.decorators.http import require_POST, require_safe
 from conversations.accounts.access import admins_only
 from conversations.accounts.models import ApiKey
 from conversations.catalog import curation, exporting, lifecycle
-from conversations.catalog.models import Attribute, Catalog, Listing, Profile, Rating
+from conversations.catalog.models import ON_OFFER, Attribute, Catalog, Listing, Profile, Rating
 from conversations.common.forms import posted
 from conversations.console.views.common import catalog_view
 from conversations.training import versions
 from conversations.training.models import ModelVersion
 
+RATINGS_COUNTED = 500_000  # more would hold the page up, so it shows the active version's count
 _ORIGIN = re.compile(r"https?://([a-z0-9-]+\.)*[a-z0-9-]+(:\d{1,5})?")
 
 
@@ -63,15 +65,16 @@ def home(request: HttpRequest) -> HttpResponse:
 @catalog_view
 @require_safe
 def overview(request: HttpRequest, catalog: Catalog) -> HttpResponse:
-    listings = Listing.objects.current(catalog)
+    listings, version = Listing.objects.current(catalog), catalog.versions.filter(active=True).first()
+    trained_on = version.rating_count if version and version.rating_count > RATINGS_COUNTED else None
     context = {
         "catalog": catalog,
-        "items": listings.count(),
-        "on_offer": listings.on_offer().count(),
+        **listings.aggregate(items=Count("pk"), on_offer=Count("pk", filter=ON_OFFER)),
         "attributes": Attribute.objects.current(catalog).count(),
         "profiles": Profile.objects.current(catalog).count(),
-        "ratings": Rating.objects.current(catalog).count(),
-        "version": catalog.versions.filter(active=True).first(),
+        "ratings": trained_on or Rating.objects.current(catalog).count(),
+        "as_trained": bool(trained_on),
+        "version": version,
         "damaged": catalog.versions.filter(pruned=False).exclude(damage=""),
         "site": request.build_absolute_uri("/").rstrip("/"),
     }

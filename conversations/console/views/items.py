@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from conversations.catalog import editing, limits
-from conversations.catalog.models import Availability, Catalog, Facet, Listing
+from conversations.catalog.models import ON_OFFER, Availability, Catalog, Facet, Listing
 from conversations.catalog.presenting import labels_of
 from conversations.catalog.records import ItemRecord
 from conversations.common.errors import RefusedError
@@ -82,7 +82,7 @@ def search(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     if text:
         listings = listings.matching(text) | listings.with_ids(catalog, [text])
     if request.GET.get("hidden"):
-        listings = listings.exclude(availability=Availability.SHOWN, item__withheld=False)
+        listings = listings.exclude(ON_OFFER)
     page = page_of(request, listings.defer("description").order_by("item_id"))
     labels = labels_of(catalog, {pk for listing in page for pk in listing.attributes[:6]})
     rows = [(listing, [labels[pk].text for pk in listing.attributes[:6]]) for listing in page]
