@@ -17,7 +17,6 @@ Measures = dict[str, float]
 
 
 def run() -> Iterator[Figure]:
-    """With rfcr-plus alone enabled."""
     small, large = (_measure(items, ratings) for items, ratings in SIZES)
     for name in ("Import, s", "Import, MB", "Training, s", "Training, MB", "A turn, ms"):
         yield Figure(
@@ -41,9 +40,6 @@ def _measure(items: int, ratings: int) -> Measures:
     with temporary_site(ALLOWED_HOSTS="testserver,127.0.0.1") as site:
         arguments = write_catalog(site.home, items, ratings, tags=ATTRIBUTES)
         found["Import, s"], found["Import, MB"] = site.measure("import_catalog", "big", *arguments, "--publish")
-        site.python(
-            "from conversations.catalog.models import Catalog; Catalog.named('big').change(strategies=['rfcr-plus'])"
-        )
         found["Training, s"], found["Training, MB"] = site.measure("train", "big")
         found |= json.loads(site.python("from benchmarks.interfaces import measure_big; measure_big()"))
         if sys.platform == "linux":

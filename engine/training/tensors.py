@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor
+from torch.nn.functional import embedding_bag
 
 from engine.errors import EngineError
 
@@ -50,7 +51,12 @@ class Pattern(NamedTuple):
 
     def sums(self, weights: Tensor, right: Tensor) -> Tensor:
         """For each row i, the sum over its pairs of weight × right[j]."""
-        return self._matrix(weights) @ right
+        if right.is_cuda or right.dim() == 1:
+            return self._matrix(weights) @ right
+        # The same product, in half the time on a CPU.
+        return embedding_bag(
+            self.columns, right, self.starts, mode="sum", per_sample_weights=weights, include_last_offset=True
+        )
 
     def _matrix(self, values: Tensor) -> Tensor:
         return torch.sparse_csr_tensor(self.starts, self.columns, values, self.shape, check_invariants=False)

@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from engine.data import Dataset, history_of
@@ -14,10 +16,26 @@ from engine.strategies.prior import Prior, Priors
 from engine.training import pipeline
 from engine.training.als import Als
 from engine.training.config import QmfConfig, TasteConfig
-from engine.training.tensors import pick_device
+from engine.training.tensors import Pattern, pick_device
 from tests.engine.worlds import QUICK, planted, train, trained_world
 
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU"))]
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@given(rows=st.integers(1, 9), columns=st.integers(1, 9), width=st.integers(1, 20), density=st.floats(0, 1))
+def test_the_sparse_products_equal_dense_ones(device, rows, columns, width, density):
+    random = np.random.default_rng(0)
+    dense = (random.normal(size=(rows, columns)) * (random.random((rows, columns)) < density)).astype(np.float32)
+    left, right = (random.standard_normal((count, width), np.float32) for count in (rows, columns))
+    pattern = Pattern.of(matrix := csr_array(dense), torch.device(device))
+
+    def product(method, *arrays):
+        return method(*(torch.from_numpy(array).to(device) for array in arrays)).cpu().numpy()
+
+    assert product(pattern.sums, matrix.data, right) == pytest.approx(dense @ right, abs=1e-4)
+    assert product(pattern.sums, matrix.data, right[:, 0].copy()) == pytest.approx(dense @ right[:, 0], abs=1e-4)
+    assert product(pattern.dots, left, right) == pytest.approx((left @ right.T)[dense != 0], abs=1e-4)
 
 
 @pytest.mark.parametrize("device", DEVICES)
