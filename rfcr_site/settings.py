@@ -135,7 +135,9 @@ CELERY_TASK_QUEUES: dict[str, Any] = {"default": {}, "training": {}}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"  # CUDA does not survive a fork
 CELERY_WORKER_CONCURRENCY = 2
+# With these two, a busy worker reserves no job that an idle one could take.
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_TASK_ACKS_LATE = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULE_FILENAME = str(RFCR_HOME / "beat-schedule")

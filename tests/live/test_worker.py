@@ -13,6 +13,14 @@ from tests.live.steps import live_site, until
 pytestmark = pytest.mark.xdist_group("worker")
 
 CATALOG = "/api/v1/catalogs/sample"
+# It stops with its rows written but not yet switched to, so that it can't finish before it is killed.
+STALLING_IMPORT = """
+import pathlib, time
+from django.core.management import call_command
+from conversations.catalog.staging import Stage
+Stage.replaces = lambda stage, model, ids: model.__name__ == "Rating" and (pathlib.Path({!r}).touch(), time.sleep(300))
+call_command("import_catalog", "sample", *{!r})
+"""
 
 
 @pytest.fixture(scope="module")
@@ -65,16 +73,13 @@ def test_training_outlives_its_worker(site):
 
 def test_a_killed_import_leaves_the_catalogue_as_it_was(site, tmp_path):
     client = Client(site, site.key)
-    arguments = write_catalog(tmp_path, items=500, ratings=150_000)
-    watch = (
-        "import time; from conversations.catalog.models import *\n"
-        "while not Rating.objects.filter(since=2).exists(): time.sleep(0.02)"
-    )
-    with subprocess.Popen(site.command("shell", "-v0", "-c", watch), env=site.environment) as first_rows:
-        site.group.start("import", site.command("import_catalog", "sample", *arguments))
-        first_rows.wait(60)
-        assert client.api("POST", f"{CATALOG}/conversations/")[0] == 201
-        site.group.kill("import")
+    arguments = list(map(str, write_catalog(tmp_path, items=500, ratings=30_000)))
+    stalled = tmp_path / "stalled"
+    site.group.start("import", site.command("shell", "-c", STALLING_IMPORT.format(str(stalled), arguments)))
+    until(stalled.exists)
+
+    assert client.api("POST", f"{CATALOG}/conversations/")[0] == 201
+    site.group.kill("import")
 
     assert client.api("GET", f"{CATALOG}/items/0/")[0] == 404
     until(lambda: client.api("POST", f"{CATALOG}/items/", {"items": [{"id": "new", "title": "New"}]})[0] == 200)
