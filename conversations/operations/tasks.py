@@ -22,7 +22,7 @@ from conversations.jobs.models import Job
 from conversations.jobs.pulse import Pulse
 from rfcr_site.celery import app
 
-LAST_BEAT = "last beat"
+LAST_BEAT = "last-beat"
 UPLOADS_KEPT = timedelta(days=7)
 
 

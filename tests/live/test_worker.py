@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from benchmarks.generated import write_catalog
+from benchmarks.services import free_port
 from benchmarks.site import Client
 from conversations.operations.processes import is_healthy, worker_command
 from tests.live.steps import live_site, until
@@ -20,6 +21,14 @@ from django.core.management import call_command
 from conversations.catalog.staging import Stage
 Stage.replaces = lambda stage, model, ids: model.__name__ == "Rating" and (pathlib.Path({!r}).touch(), time.sleep(300))
 call_command("import_catalog", "sample", *{!r})
+"""
+# Python discards an exception that is raised in a finalizer, even KeyboardInterrupt.
+INTERRUPTED_SERVE = """
+import signal, weakref
+from django.core.management import call_command
+from conversations.operations.management.commands.serve import Command
+Command.welcome = lambda command, address: weakref.finalize(set(), signal.raise_signal, signal.SIGTERM)
+call_command("serve", "--web-only", "--port={}")
 """
 
 
@@ -102,12 +111,17 @@ def test_ctrl_c_stops_everything_and_a_busy_port_is_named(site):
     site.group.kill("web")
     until(lambda: not is_healthy("127.0.0.1", site.port))
 
-    with subprocess.Popen(
-        site.command("--port", site.port), env=site.environment, stdout=subprocess.PIPE, text=True
-    ) as serve:
-        assert next(line for line in serve.stdout if "Ctrl-C" in line)
-        serve.send_signal(signal.SIGINT)
-        # The output ends only when every process that inherited it has.
-        serve.communicate(timeout=30)
+    site.group.start("serve", site.command("--port", site.port), stdout=subprocess.PIPE)
+    serve = site.group.processes["serve"]
+    assert next(line for line in serve.stdout if b"Ctrl-C" in line)
+    serve.send_signal(signal.SIGINT)
+    # The output ends only when every process that inherited it has.
+    serve.communicate(timeout=60)
 
     assert (serve.returncode, is_healthy("127.0.0.1", site.port)) == (0, False)
+
+
+def test_a_signal_that_arrives_during_a_finalizer_still_stops_the_site(site):
+    site.group.start("interrupted", site.command("shell", "-c", INTERRUPTED_SERVE.format(free_port())))
+
+    assert site.group.processes["interrupted"].wait(60) == 0

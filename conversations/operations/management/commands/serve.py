@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 from argparse import ArgumentParser
-from contextlib import suppress
+from collections.abc import Callable
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -37,8 +37,7 @@ class Command(SiteCommand):
         parser.add_argument("--web-only", action="store_true", help="when workers and beat run elsewhere")
 
     def handle(self, *args: Any, host: str, port: int, web_only: bool, **options: Any) -> None:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, signal.default_int_handler)
+        _on_stop_signals(signal.default_int_handler)
         host, reachable = "127.0.0.1" if host == "localhost" else host, EVERYWHERE.get(host, host)
         _check_free(host, port)
         with alone("sample"):
@@ -46,9 +45,14 @@ class Command(SiteCommand):
 
         name = f"[{reachable}]" if ":" in reachable else reachable
         environment = {"ALLOWED_HOSTS": ",".join([*settings.ALLOWED_HOSTS, name])} | service_environment()
-        with suppress(KeyboardInterrupt), TemporaryDirectory() as metrics, ProcessGroup(env=environment) as group:
+        # From here on a signal is only noted. An exception could be lost in a finalizer, or orphan a starting process.
+        stops: list[int] = []
+        _on_stop_signals(lambda number, _: stops.append(number))
+        with TemporaryDirectory() as metrics, ProcessGroup(env=environment) as group:
             group.start("web", web_command(host, port), env=environment | {"PROMETHEUS_MULTIPROC_DIR": metrics})
             while not is_healthy(reachable, port):
+                if stops:
+                    return
                 self.supervise(group)
             if not web_only:
                 group.start("worker", worker_command())
@@ -56,7 +60,7 @@ class Command(SiteCommand):
             with alone("admin"):
                 self.welcome(f"http://{name}:{port}/")
             connection.close()
-            while True:
+            while not stops:
                 self.supervise(group)
 
     def load_sample_if_new(self) -> None:
@@ -89,6 +93,11 @@ class Command(SiteCommand):
     def say(self, text: str) -> None:
         self.stdout.write(text)
         self.stdout.flush()
+
+
+def _on_stop_signals(handler: Callable[[int, Any], object]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, handler)
 
 
 def _check_free(host: str, port: int) -> None:
