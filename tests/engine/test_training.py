@@ -57,7 +57,8 @@ def test_als_descends_to_the_ridge_solution_and_reports_the_true_loss(device):
 
 
 @pytest.mark.parametrize("device", DEVICES)
-def test_qmf_follows_autograd_on_equation_3(device):
+def test_qmf_follows_autograd_on_equation_3(device, monkeypatch):
+    monkeypatch.setattr("engine.training.qmf.BLOCK", 7)
     split, config = random_split(planted()), QmfConfig(dimensions=4, iterations=0)
 
     def fit(iterations):
@@ -73,7 +74,9 @@ def test_qmf_follows_autograd_on_equation_3(device):
         ((errors**2).sum() / 2 + 0.1 / 2 * sum((tensor**2).sum() for tensor in parameters)).backward()
         adam.step()
 
-    np.testing.assert_allclose(fit(20).items, items.detach(), atol=1e-4)
+    fitted = fit(20)
+    for ours, expected in zip((fitted.users, fitted.items, fitted.p), parameters, strict=True):
+        np.testing.assert_allclose(ours, expected.detach(), atol=1e-4)
 
 
 def test_calibration_makes_held_out_items_likelier():
