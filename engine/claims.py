@@ -36,7 +36,8 @@ def claims_of(exchange: Exchange, graph: Graph) -> list[Claim]:
     if move.kind == Kind.YES_NO or (move.kind == Kind.CHOICE and not chosen):
         claims = [Claim((attribute,), attribute in chosen) for attribute in move.attributes]
     else:
-        claims = [Claim(group, True, TICK_WEIGHT) for group in _alternatives(sorted(chosen), graph)]
+        groups = _alternatives(sorted(chosen), graph, across_facets=move.kind == Kind.CHOICE)
+        claims = [Claim(group, True, TICK_WEIGHT) for group in groups]
         if move.kind == Kind.CHOICE:
             claims += _passed_over(move.attributes, claims, graph)
     # An import may have emptied an attribute since it was asked, as when price ranges are cut anew.
@@ -60,13 +61,17 @@ def _passed_over(options: tuple[int, ...], ticks: list[Claim], graph: Graph) -> 
     ]
 
 
-def _alternatives(chosen: list[int], graph: Graph) -> list[tuple[int, ...]]:
-    """Groups attributes that no item has together: ticking two brands means either."""
+def _alternatives(chosen: list[int], graph: Graph, across_facets: bool) -> list[tuple[int, ...]]:
+    """Groups attributes that no item has together: ticking two brands means either.
+
+    A screen offers its options as alternatives, but whoever names a genre and a director wants both.
+    """
     groups: list[list[int]] = []
     for attribute in chosen:
         rivals = [group for group in groups if all(_exclusive(attribute, other, graph) for other in group)]
-        if rivals:
-            max(rivals, key=lambda group: graph.facets[group[0]] == graph.facets[attribute]).append(attribute)
+        of_its_facet = [group for group in rivals if graph.facets[group[0]] == graph.facets[attribute]]
+        if of_its_facet or (rivals and across_facets):
+            (of_its_facet or rivals)[0].append(attribute)
         else:
             groups.append([attribute])
     return [tuple(group) for group in groups]

@@ -149,6 +149,12 @@ def test_values_that_never_meet_mean_either():
     assert claims_of(Exchange(screen, (0, 1, 2)), graph)[:2] == [Claim((0, 1), True, 2), Claim((2,), True, 2)]
 
 
+def test_named_wishes_of_two_facets_are_both_wanted_even_if_they_never_meet():
+    graph = graph_of([[1, 0, 0], [0, 1, 0], [0, 0, 1]], facets=[0, 0, 1])
+
+    assert claims_of(naming((0, 1, 2)), graph) == [Claim((0, 1), True, 2), Claim((2,), True, 2)]
+
+
 def test_what_is_left_unticked_counts_less_than_a_tick():
     # Tees, Clothing, Red (one facet); Acme (another). Items: plain tee, Acme tee, red tee, hat.
     batch = begin(flat_model(graph_of([[1, 1, 0, 0], [1, 1, 0, 1], [1, 1, 1, 0], [0, 0, 0, 0]], facets=[0, 0, 0, 1])))
