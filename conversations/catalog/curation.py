@@ -5,7 +5,6 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db.models import Model
 
-from conversations.catalog.lifecycle import name_for
 from conversations.catalog.models import Attribute, Catalog, Facet, Item
 from conversations.catalog.wording import default_phrase
 from conversations.common.bulk import chunks
@@ -66,7 +65,7 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def apply(catalog: Catalog, curation: dict[str, Any], is_first_import: bool) -> None:
-    """A catalogue that already had items keeps its own settings, and one that was given a name keeps that."""
+    """A catalogue that already had items keeps its own settings, and any catalogue keeps its name."""
     if not curation:
         return
     for facet in curation["facets"]:
@@ -79,8 +78,7 @@ def apply(catalog: Catalog, curation: dict[str, Any], is_first_import: bool) -> 
     for external_ids in chunks(curation["withheld"]):
         Item.objects.filter(catalog=catalog, external_id__in=external_ids).update(withheld=True)
     if is_first_import:
-        name = curation["settings"]["name"] if catalog.name == name_for(catalog.slug) else catalog.name
-        catalog.change(**curation["settings"] | {"name": name})
+        catalog.change(**curation["settings"] | {"name": catalog.name})
 
 
 def _cleaned(model: type[Model], names: tuple[str, ...], given: dict[str, Any]) -> dict[str, Any]:

@@ -26,9 +26,11 @@ def upsert_items(catalog: Catalog, records: Sequence[ItemRecord]) -> dict[str, i
         if number is not None
     )
     with _revising(catalog, None if needs_ranges else [record.id for record in records]) as revision:
+        first: dict[str, ItemRecord] = {}
         for record in records:
             untitled = record.title is None and not revision.holds(record.id)
-            if fault := record.fault() or (untitled and "a new item needs a title"):
+            twice = first.setdefault(record.id, record) != record
+            if fault := record.fault() or (twice and "it is given twice") or (untitled and "a new item needs a title"):
                 raise RefusedError(f"Item {record.id[:60]!r} can't be stored: {fault}. Nothing was changed.")
         revision.apply(records)
     return revision.counts({record.id for record in records})

@@ -13,6 +13,7 @@ from conversations.common.bulk import fetch
 from conversations.common.spreadsheets import write_csv
 
 ITEM_COLUMNS = ("id", "title", "url", "image", "description", "hidden")
+_HIDDEN: dict[str, str] = {Availability.SHOWN: "no", Availability.HIDDEN: "yes"}
 
 
 def export(catalog: Catalog, file: IO[bytes]) -> None:
@@ -36,7 +37,7 @@ def export(catalog: Catalog, file: IO[bytes]) -> None:
                 (
                     key,
                     *content[:4],
-                    "no" if content.availability == Availability.SHOWN else "yes",
+                    _HIDDEN.get(content.availability, content.availability),
                     *map(dict(content.numbers).get, ranged),
                 )
                 for key, content in items.items()

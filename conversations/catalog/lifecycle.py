@@ -10,12 +10,8 @@ from conversations.common.files import delete_folder
 from conversations.jobs.models import Job
 
 
-def name_for(slug: str) -> str:
-    return slug.replace("-", " ").replace("_", " ").capitalize()
-
-
 def create(slug: str, name: str | None = None) -> Catalog:
-    catalog = Catalog(slug=slug, name=name or name_for(slug))
+    catalog = Catalog(slug=slug, name=name or slug.replace("-", " ").replace("_", " ").capitalize())
     try:
         catalog.full_clean(exclude=["column_roles"])
     except ValidationError as error:

@@ -214,6 +214,7 @@ class Availability(models.TextChoices):
     DELETED = "deleted"  # kept as a marker, since trained models still have a row for the item
 
 
+PASSING_REASONS = (Availability.SOLD_OUT, Availability.MISSING)  # for hiding, which a later file ends by itself
 ON_OFFER = Q(availability=Availability.SHOWN, item__withheld=False)  # of listings
 
 
@@ -260,7 +261,8 @@ class Listing(models.Model):
 
     @property
     def hidden(self) -> bool:
-        return self.availability != Availability.SHOWN or self.item.withheld
+        """By its data. An admin's hiding is the item's `withheld`."""
+        return self.availability != Availability.SHOWN
 
 
 class Profile(models.Model):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from conversations.catalog import limits
+from conversations.catalog.models import Availability
 from conversations.catalog.text import name_key, tidy
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#]+([/?#].*)?", re.IGNORECASE)
@@ -31,6 +32,7 @@ class ItemRecord:
     image: str | None = None
     description: str | None = None
     hidden: bool | None = None
+    hidden_as: Availability = Availability.HIDDEN  # an export also says why
     stock: Stock | None = None
     in_file: bool = False  # it has a row in an items file, and so is not missing
     values: dict[str, list[str]] = field(default_factory=dict)  # by facet name; an empty list clears the facet

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from conversations.catalog.models import Availability, Catalog, Listing, ListingQuerySet
+from conversations.catalog.models import PASSING_REASONS, Availability, Catalog, Listing, ListingQuerySet
 from conversations.catalog.ranges import edges_kept_or_cut, range_of
 from conversations.catalog.records import ItemRecord, Stock
 from conversations.catalog.text import tidy
@@ -112,8 +112,10 @@ class Revision:
 
 def _availability(old: str, record: ItemRecord) -> Availability:
     """Each reason for hiding an item ends only when the same kind of news undoes it."""
+    if record.hidden and not record.in_file and old in PASSING_REASONS:
+        return Availability(old)  # an item that was read and sent back
     if old == Availability.HIDDEN if record.hidden is None else record.hidden:
-        return Availability.HIDDEN
+        return record.hidden_as
     if record.stock == Stock.HIDE or (old == Availability.SOLD_OUT and record.stock == Stock.OUT):
         return Availability.SOLD_OUT
     unsaid = record.hidden is None and not record.in_file

@@ -57,6 +57,7 @@ _GENRE_PHRASES = {
     "supernatural": "something supernatural",
     "psychological": "something psychological",
 }
+_COUNTED = ("episodes", "pages", "players", "seasons", "minutes", "bedrooms", "speeds")
 _TYPE_PHRASES = {"movie": "a movie", "tv": "a TV series", "special": "a special", "ova": "an OVA", "ona": "an ONA"}
 
 
@@ -67,7 +68,7 @@ def default_wording(facet: str) -> Wording:
         if not set(words).isdisjoint(names.split()):
             return wording
     label = " ".join(words) or facet
-    if label in ("episodes", "pages", "players", "seasons", "minutes", "bedrooms", "speeds"):
+    if label in _COUNTED:
         return Wording(f"Would {PLACEHOLDER} {label} suit you?", f"How many {label}?")
     return Wording(f"For {label}, would you like {PLACEHOLDER}?", f"What would you like for {label}?")
 
@@ -100,11 +101,23 @@ def label_of(facet: str, value: str, currency: str) -> str:
 
 
 def question_about(facet: str, template: str, phrase: str, currency: str) -> str:
-    if template == default_wording(facet).question and name_key(phrase) == name_key(facet):
-        template = default_wording("tag").question  # a yes/no column, whose one value is its name
+    if template == default_wording(facet).question:
+        template = _suited_to(phrase, facet) or template
     # `replace`, not `format`: the admin's wording is text, and never reaches into objects.
     return template.replace(PLACEHOLDER, with_currency(phrase, currency) if facet == "price" else phrase)
 
 
+def _suited_to(phrase: str, facet: str) -> str | None:
+    """For values that would read badly in their facet's usual question."""
+    label = " ".join(words_of(facet))
+    if name_key(phrase) == name_key(facet):
+        return default_wording("tag").question  # a yes/no column, whose one value is its name
+    if phrase.casefold() in ("yes", "no"):
+        return f"Would you like it {'with' if phrase.casefold() == 'yes' else 'without'} {label}?"
+    if label in _COUNTED and label.removesuffix("s") in phrase.casefold():
+        return f"Would {PLACEHOLDER} suit you?"
+    return None
+
+
 def with_currency(text: str, currency: str) -> str:
-    return re.sub(r"\d[\d,.]*", lambda number: currency + number[0], text)
+    return re.sub(r"\d[\d,.]*", lambda number: currency + re.sub(r"(\.\d)$", r"\g<1>0", number[0]), text)

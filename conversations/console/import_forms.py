@@ -65,6 +65,7 @@ class MappingForm(forms.Form):
     currency = forms.CharField(required=False, max_length=5, help_text="Written before prices, such as £ or $.")
     encoding = forms.ChoiceField(label="Letters", required=False, choices=[("", "Work it out"), *ENCODINGS.items()])
     skip_bad_rows = forms.BooleanField(label="Skip bad rows instead of stopping", required=False)
+    same_titles = forms.BooleanField(label="Add new ids even if other items have their titles", required=False)
     hide_missing = forms.BooleanField(label="Hide items that are missing from this file", required=False)
     hide_sold_out = forms.BooleanField(label="Hide items that are sold out", required=False)
     train = forms.BooleanField(label="Train afterwards", required=False, initial=True)
@@ -86,6 +87,8 @@ class MappingForm(forms.Form):
         self._readings, self._chosen_before = readings, options.roles
         if not any(reading.format in ("Shopify", "WooCommerce") for reading in readings):
             del self.fields["shop_url"]
+        if not catalog.generation:
+            del self.fields["same_titles"]
         for reading in readings:
             for number, column in enumerate(reading.mapping.columns if reading.mapping else ()):
                 self.fields[f"{reading.slot}-{number}"] = forms.ChoiceField(

@@ -112,6 +112,10 @@ class Dialogue:
             raise RefusedError(f"There is no turn {number}. The open turn is {self.turn.number}.")
         return self.turns[number - 1]
 
+    def could_show(self, item_id: int) -> bool:
+        """It is on offer, or was in one of the lists."""
+        return bool(self.shelf.on_offer([item_id])) or any(item_id in turn.items for turn in self.turns)
+
     def entries(self, count: int = LIST_LENGTH) -> list[Entry]:
         """The open list, kept as it stands but for items that must go; or the best items so far."""
         listed = self.turn.entries

@@ -1,6 +1,8 @@
 import pytest
 
 from conversations.accounts.models import ApiKey
+from conversations.catalog import editing
+from conversations.catalog.models import Item
 from conversations.dialogue.models import Conversation
 from tests.shop import PRODUCTS, Api, command, contents, work
 
@@ -35,6 +37,7 @@ def test_an_item_reads_back_as_it_was_written(api):
         "description": "",
         "price": 5.5,
         "hidden": False,
+        "hidden_by_admin": False,
     }
     item |= {"attributes": {"kind": ["Tent"]}, "numbers": {"weight": 2.0}}
 
@@ -44,9 +47,25 @@ def test_an_item_reads_back_as_it_was_written(api):
     assert api("GET", "catalogs/shop/items/a/b c/") == item
 
 
+def test_hidden_items_sent_back_as_they_were_read_are_unchanged(api, catalog, load):
+    load("--hide-missing", "--hide-sold-out", items="id,stock,hidden\np0,1,no\np1,0,no\np2,1,yes\n")
+    editing.withhold(catalog, Item.objects.get(external_id="p0"), True)
+    items = [api("GET", f"catalogs/shop/items/p{number}/") for number in range(4)]
+
+    assert [(item["hidden"], item["hidden_by_admin"]) for item in items] == [(False, True), *[(True, False)] * 3]
+    assert api("POST", "catalogs/shop/items/", {"items": items})["unchanged"] == 4
+
+
+def test_a_hidden_item_that_was_never_listed_takes_no_feedback(api):
+    api("POST", "catalogs/shop/items/", {"items": [{"id": "p0", "hidden": True}]})
+
+    assert "is hidden" in api.act(api.start(), "feedback", 400, item="p0", reaction="chosen")["error"]["message"]
+
+
 @pytest.mark.parametrize(
     ("path", "body", "cause"),
     [
+        ("items", {"items": [{"id": "p0", "title": "x"}, {"id": "p0", "title": "y"}]}, "given twice"),
         ("items", {"items": [{"id": "p0", "title": "x"}, {"id": "new"}]}, "a new item needs a title"),
         ("items", {"items": [{"id": "p0", "title": "x"}, {"id": "p1", "url": "javascript:x"}]}, "not an http"),
         ("items", {"items": [{"id": "p0", "price": "dear"}]}, "items.0.price: "),

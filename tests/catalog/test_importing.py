@@ -305,3 +305,65 @@ def test_an_encoding_that_cannot_be_told_is_reported_and_can_be_named(load):
     assert "is not Unicode" in load(items=content)
     load("--encoding=cp1250", items=content)
     assert contents()[0]["1"].title == "Żółta łódź"
+
+
+def test_ids_that_lost_their_zeros_do_not_double_the_catalogue(load):
+    def books(width):
+        return "id,title\n" + "".join(f"{n:0{width}},Book {n}\n" for n in range(95, 120))
+
+    load(items=books(3))
+
+    with pytest.raises(CommandError, match="5 items would be there twice: 'Book 95', for one, has the id '095' here"):
+        load(items=books(1))
+    assert len(contents()[0]) == 25
+    assert "1 added" in load(items="id,title\nlarge-print,Book 95\n")
+    assert "5 added" in load("--same-titles", items=books(1))
+
+
+def test_an_export_keeps_why_each_item_is_hidden(load, tmp_path):
+    load(items="id,title\n1,a\n2,b\n3,c\n")
+    load("--hide-missing", "--hide-sold-out", items="id,stock,hidden\n1,5,yes\n2,0,no\n")
+    command("export_catalog", "shop", tmp_path / "shop.zip")
+
+    assert "0 changed, 3 unchanged" in command("import_catalog", "shop", tmp_path / "shop.zip")
+    command("import_catalog", "copy", tmp_path / "shop.zip")
+    assert [item.availability for item in contents("copy")[0].values()] == ["hidden", "sold-out", "missing"]
+
+
+@pytest.mark.parametrize(("options", "name"), [([], "Shop"), (["--name=Copy"], "Copy")])
+def test_an_export_names_only_a_catalogue_that_was_given_no_name(load, tmp_path, options, name):
+    load(items=ITEMS)
+    command("export_catalog", "shop", tmp_path / "shop.zip")
+
+    command("import_catalog", "copy", tmp_path / "shop.zip", *options)
+
+    assert Catalog.named("copy").name == name
+
+
+def test_columns_that_are_not_what_their_names_or_commas_suggest(load):
+    rows = (
+        f"{n};Thing;{['S, M, L', 'M', 'XL', 'S,M'][n % 4]};{['500 g', '1,2 kg', '2 kg'][n % 3]};img{n}.jpg;"
+        f"{['hardback', 'paperback'][n % 2]};{'torn' * (n < 3)};{'c. ' * (n < 9)}{1950 + 2 * n}\n"
+        for n in range(30)
+    )
+
+    load(items="id;title;Size;Weight;Photo;Cover;Notes;Year\n" + "".join(rows))
+
+    thing = contents()[0]["4"]
+    assert (thing.image, thing.description, thing.numbers) == ("", "", (("year", 1958),))
+    assert thing.attributes[:-1] == (
+        ("cover", "hardback"),
+        ("size", "L"),
+        ("size", "M"),
+        ("size", "S"),
+        ("weight", "1,2 kg"),
+    )
+    assert not Facet.objects.filter(name__in=["notes", "photo"]).exists()
+
+
+def test_titles_that_serve_as_ids_may_be_typed_in_any_case(load):
+    load(items="title,genre\nPersuasion,a\nIt,b\nIT,c\n", ratings="user,item\nu,persuasion\nu,IT\n")
+
+    assert sorted(contents()[1]) == [("u", "IT"), ("u", "Persuasion")]
+    with pytest.raises(CommandError, match="no item with the id 'it'"):
+        load(ratings="user,item\nu,it\n")

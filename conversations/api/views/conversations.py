@@ -12,6 +12,7 @@ from conversations.api import shapes
 from conversations.api.shapes import ConversationSerializer, conversation_json
 from conversations.api.views.base import KeyView
 from conversations.catalog.editing import items_named
+from conversations.common.errors import RefusedError
 from conversations.dialogue import opening, presenting, starting
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import Conversation, Origin
@@ -161,6 +162,8 @@ class Feedback(_InConversation):
         with self.dialogue() as dialogue:
             given = self.body(shapes.FeedbackSerializer)
             [item] = items_named(dialogue.shelf.catalog, [given["item"]]).values()
+            if given["reaction"] and not dialogue.could_show(item):
+                raise RefusedError(f"Item {given['item']!r} is hidden, and is in none of this conversation's lists.")
             if given["reaction"] == "followed":
                 dialogue.follow(item)
             else:

@@ -36,7 +36,8 @@ class ItemSerializer(Shape):
     image = s.CharField(max_length=limits.URL_LENGTH, required=False, allow_blank=True)
     description = s.CharField(max_length=limits.CELL_LENGTH, required=False, allow_blank=True)
     price = s.FloatField(min_value=0, required=False, allow_null=True)
-    hidden = s.BooleanField(required=False, help_text="An item that an admin has hidden stays so, whatever this says.")
+    hidden = s.BooleanField(required=False, help_text="Also true while an import has it as sold out or missing.")
+    hidden_by_admin = s.BooleanField(read_only=True, help_text="Such an item is not offered, whatever `hidden` says.")
     attributes = ByFacetField(
         child=s.ListField(child=s.CharField(max_length=limits.VALUE_LENGTH), max_length=limits.ATTRIBUTES_PER_ITEM),
         required=False,
@@ -113,6 +114,13 @@ def _items_json(catalog: Catalog, listings: Sequence[Listing]) -> list[dict[str,
                 values[label.facet].append(label.value)
         numbers = {facet: number for facet, number in listing.numbers.items() if facet != "price"}
         fields = {name: getattr(listing, name) for name in ("title", "url", "image", "description", "price", "hidden")}
-        return {"id": listing.item.external_id, **fields, "attributes": values, "numbers": numbers}
+        item = listing.item
+        return {
+            "id": item.external_id,
+            **fields,
+            "hidden_by_admin": item.withheld,
+            "attributes": values,
+            "numbers": numbers,
+        }
 
     return list(map(described, listings))

@@ -20,6 +20,7 @@ _NUMBER = re.compile(
     rf"'?(?P<sign>[-+−]?)\s*(?:(?P<before>{_CURRENCY})\s*)?(?P<sign2>-?)(?P<digits>[\d.,'’\s]*\d)[.,]?"
     rf"(?P<exponent>[eE][-+]?\d{{1,2}})?\s*(?P<after>{_CURRENCY})?"
 )
+QUANTITY = re.compile(r"[\d.,]+ ?([^\W\d_]{1,7}|%)")  # such as 1,5 kg
 _STYLES = {
     "point": re.compile(r"(\d*|[1-9]\d{0,2}(,\d\d)*(,\d{3})+)(\.\d+)?"),
     "comma": re.compile(r"(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?"),
@@ -77,9 +78,15 @@ def strict_numbers(table: Table, cells: pd.Series, what: str, options: Options) 
     return values
 
 
+def year_in(cell: str) -> str:
+    """Librarians write "c. 1985" and "[1985?]"."""
+    match = re.fullmatch(r"\[?(?:c\.?|ca\.?|circa|©)? ?(\d{4})\??]?", cell, re.IGNORECASE)
+    return match[1] if match else cell
+
+
 def unit_of(cells: Iterable[str]) -> str:
     """Such as "g", if nine in ten cells are a number followed by it."""
-    matches = [re.fullmatch(r"[\d.,]+ ?([^\W\d_]{1,7}|%)", cell) for cell in cells if not is_placeholder(cell)]
+    matches = [QUANTITY.fullmatch(cell) for cell in cells if not is_placeholder(cell)]
     units = Counter(match[1] for match in matches if match)
     # "1990s" is a decade, not a time.
     return next((unit for unit, count in units.items() if count >= 0.9 * len(matches) and unit != "s"), "")

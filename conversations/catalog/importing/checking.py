@@ -12,11 +12,12 @@ from conversations.catalog.importing.tables import Table, per_value
 from conversations.catalog.models import Catalog, Profile, Rating
 from conversations.catalog.records import ItemRecord
 from conversations.catalog.revising import Revision
-from conversations.catalog.text import tidy
+from conversations.catalog.text import spelling_key, tidy
 from conversations.common.bulk import fetch
 from conversations.common.errors import RefusedError
 
 RATING_CONTENT = ["value", "reaction", "timestamp"]
+FEWEST_TWINS = 3  # fewer new items with old titles are taken for other editions
 
 
 @dataclass(frozen=True)
@@ -33,15 +34,8 @@ def revise_items(catalog: Catalog, batch: Batch, options: Options, edges: dict[s
     """`edges` are the ranges of an exported catalogue, for facets that this one lacks."""
     revision = Revision(catalog)
     revision.edges = edges | revision.edges
-    if (
-        batch.titles_are_ids
-        and revision.before
-        and not any(tidy(key) == own.title for key, own in revision.before.items())
-    ):
-        raise RefusedError(
-            "The file has no id column, so its rows can't be matched to this catalogue's items. "
-            "Say which column is the id (--map COLUMN=id)."
-        )
+    if revision.before and not options.same_titles:
+        _refuse_doubling(batch, revision)
     for item, (table, line) in batch.untitled.items():
         if not revision.holds(item):
             table.reject(line, f"the item {item[:60]!r} is new, and the file has no title for it")
@@ -64,11 +58,37 @@ def revise_items(catalog: Catalog, batch: Batch, options: Options, edges: dict[s
     return revision
 
 
+def _refuse_doubling(batch: Batch, revision: Revision) -> None:
+    """Ids that were written another way, or taken from another column, would add the same items again."""
+    if batch.titles_are_ids and not _known_by_title(revision):
+        raise RefusedError(
+            "The file has no id column, so its rows can't be matched to this catalogue's items. "
+            "Say which column is the id (--map COLUMN=id)."
+        )
+    others = {
+        own.title: key for key, own in revision.before.items() if key not in batch.records and revision.holds(key)
+    }
+    new = {key: tidy(record.title or "") for key, record in batch.records.items() if not revision.holds(key)}
+    twins = [(key, title) for key, title in new.items() if title in others]
+    if len(twins) >= max(FEWEST_TWINS, len(new) / 2):
+        key, title = twins[0]
+        raise RefusedError(
+            f"{len(twins):,} items would be there twice: {title[:60]!r}, for one, has the id {others[title]!r} here "
+            f"and {key!r} in the file. Check which column is the id, and that a spreadsheet has not dropped its zeros. "
+            "If they are other items, choose to add them even so (--same-titles)."
+        )
+
+
+def _known_by_title(revision: Revision) -> list[str]:
+    """The ids that are their items' titles."""
+    return [key for key, own in revision.after.items() if tidy(key) == own.title]
+
+
 def revise_ratings(catalog: Catalog, batch: Batch, revision: Revision) -> RatingChanges:
     if not batch.ratings:
         return RatingChanges(pd.DataFrame(columns=["user", "item", *RATING_CONTENT, "replaces"]), 0)
     table, given = batch.ratings
-    given = _of_known_items(table, given, revision, batch)
+    given = _of_known_items(table, given.assign(item=_respelt(given["item"], revision)), revision, batch)
     # Of several rows for one user and item, the latest counts.
     pair = pd.factorize(given["user"])[0] * (len(given) + 1) + pd.factorize(given["item"])[0]
     order = np.lexsort((given["timestamp"].fillna(-np.inf), pair))
@@ -89,6 +109,17 @@ def revise_ratings(catalog: Catalog, batch: Batch, revision: Revision) -> Rating
     says_less = (old["reaction"].fillna("") != "") | (old["value"].notna() & rows["value"].isna())
     same |= says_less & rows["timestamp"].isna() & (rows["reaction"] == "")
     return RatingChanges(rows.assign(replaces=old["pk"])[~same], int(same.sum()))
+
+
+def _respelt(items: pd.Series, revision: Revision) -> pd.Series:
+    """Where titles serve as ids, people type them in any case."""
+    by_spelling = defaultdict(list)
+    for key in _known_by_title(revision):
+        by_spelling[spelling_key(key)].append(key)
+    meant = {spelling: keys[0] for spelling, keys in by_spelling.items() if len(keys) == 1}
+    if not meant:
+        return items
+    return per_value(items, lambda item: item if revision.holds(item) else meant.get(spelling_key(item), item))
 
 
 def _stored_ratings(catalog: Catalog) -> pd.DataFrame:

@@ -47,7 +47,7 @@ def run(attempt: Attempt) -> None:
     attempt.report(CHECKED / 2, "Checking the rows")
     revision = revise_items(catalog, batch, options, settings.get("edges", {}))
     ratings, changes = revise_ratings(catalog, batch, revision), revision.changes()
-    attempt.details |= _report(batch, revision, ratings)
+    attempt.details |= _report(batch, revision, ratings) | {"exported_name": settings.get("settings", {}).get("name")}
     _judge(attempt, batch, options, has_good_rows=bool(batch.records or len(ratings.rows) or ratings.unchanged))
 
     written, total = 0, 2 * len(changes) + len(ratings.rows)

@@ -13,6 +13,7 @@ from conversations.catalog.importing.tables import Table
 from conversations.catalog.models import Catalog
 from conversations.catalog.ranges import RANGES_SUFFIX, is_year
 from conversations.catalog.text import is_placeholder, name_key, spelling_key, words_of
+from conversations.catalog.wording import offers_a_choice
 from conversations.common.errors import RefusedError
 
 SAMPLED_ROWS = 20_000
@@ -50,7 +51,8 @@ _CODE_WORDS = frozenset(
 )
 _CODES, _PICTURES, _PROSE = "codes, different for each item", "addresses of further images", "free text"
 _POPULARITY_WORDS = frozenset({"members", "votes", "views", "ratings", "reviews", "popularity", "sales", "likes"})
-_LIST_WORDS = frozenset({"tags", "genres", "genre", "categories", "keywords", "colors", "colours", "sizes"})
+_LIST_WORDS = frozenset({"tags", "genres", "genre", "categories", "keywords"})
+_NOTE_NAMES = frozenset({"note", "notes", "comment", "comments", "remarks"})
 
 
 class Column(NamedTuple):
@@ -93,7 +95,7 @@ def propose(table: Table, kind: FileKind, options: Options, catalog: Catalog) ->
     taken = set(roles.values()) & set(SINGLE_ROLES[kind])
     roles = {name: role for name, role in earlier.items() if role not in taken} | roles
     for role in SINGLE_ROLES[kind]:
-        found = (table.find(name) for name in NAMES[role])
+        found = (table.find(name) for name in NAMES[role] if _could_be(role, name, table))
         if role not in roles.values() and (name := next((name for name in found if name and name not in roles), None)):
             roles[name] = role
     doubts = [role for role in REQUIRED_ROLES[kind] if role not in roles.values()]
@@ -129,6 +131,14 @@ def _chosen_roles(table: Table, kind: FileKind, chosen: dict[str, str]) -> dict[
     return roles
 
 
+def _could_be(role: Role, name: str, table: Table) -> bool:
+    """A column called Cover may say "paperback", and one called Photo may name files on someone's disk."""
+    if role not in (Role.URL, Role.IMAGE) or name == role:
+        return True
+    sample = [cell for cell in table.column(table.find(name)).head(SAMPLED_ROWS) if not is_placeholder(cell)]
+    return not sample or any(re.match(r"(?i)https?://|www\.", cell) for cell in sample)
+
+
 def _by_content(name: str, sample: list[str]) -> Column:
     values = [cell for cell in sample if not is_placeholder(cell)]
     distinct, words = set(map(spelling_key, values)), set(words_of(name))
@@ -146,12 +156,13 @@ def _by_content(name: str, sample: list[str]) -> Column:
         return Column(name, Role.RANGES)
     if not values:
         return left_out("empty", settled=False)
+    if name_key(name) in _NOTE_NAMES:
+        return left_out("notes, which may not be meant for visitors")
+    pictures = share(r"(?i).*\.(jpe?g|png|webp|gif|avif)\b") > 0.5
     if share("https?://") > 0.5:
-        return left_out(
-            _PICTURES
-            if share(r"(?i).*\.(jpe?g|png|webp|gif|avif)\b") > 0.5 or words & {"image", "photo", "picture"}
-            else "web addresses"
-        )
+        return left_out(_PICTURES if pictures or words & {"image", "photo", "picture"} else "web addresses")
+    if pictures:
+        return left_out("names of files, where an image needs a web address", settled=False)
     if share(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}") > 0.5:
         return left_out("dates")
     if words & _CODE_WORDS and len(distinct) > 0.9 * len(values):
@@ -160,12 +171,12 @@ def _by_content(name: str, sample: list[str]) -> Column:
         return left_out("the same for every item", settled=False)
     if distinct <= {"yes", "no", "y", "n", "true", "false", "x"}:
         return Column(name, Role.FLAG)
-    if fmean(bool(cells.readings(value)) for value in values) >= 0.9 or cells.unit_of(values):
+    if fmean(bool(cells.readings(cells.year_in(value))) for value in values) >= 0.9 or cells.unit_of(values):
         if words & _POPULARITY_WORDS:
             return left_out("a measure of popularity, which nobody could be asked for")
         many = len(distinct) > FEW_NUMBERS or (is_year(name) and judged)
         return Column(name, Role.RANGES if many else Role.VALUES, settled=many)
-    role = Role.LIST if _holds_lists(values, bool(words & _LIST_WORDS)) else Role.VALUES
+    role = Role.LIST if _holds_lists(values, bool(words & _LIST_WORDS) or offers_a_choice(name)) else Role.VALUES
     parts = [part.strip() for value in values for part in split(value, role)]
     if fmean(len(part.split()) for part in parts) > 6 or max(map(len, parts)) > limits.VALUE_LENGTH:
         return left_out(_PROSE)
@@ -176,7 +187,8 @@ def _by_content(name: str, sample: list[str]) -> Column:
 
 def _holds_lists(values: list[str], named_like_one: bool) -> bool:
     """In a list the same part turns up at different positions. In "Austen, Jane" it doesn't."""
-    lists = [[spelling_key(part) for part in split(value, Role.LIST)] for value in values]
+    texts = (value for value in values if not cells.QUANTITY.fullmatch(value))
+    lists = [[spelling_key(part) for part in split(value, Role.LIST)] for value in texts]
     listed = [part for parts in lists if len(parts) > 1 for part in parts]
     if not listed or any("|" in value for value in values):
         return False

@@ -73,5 +73,6 @@ class Options:
     dates: str = ""  # "day-first" or "month-first", likewise
     zero: str = ""  # "rating" or "unrated"; by default 0 means unrated when it is the commonest of many ratings
     skip_bad_rows: bool = False
+    same_titles: bool = False  # new ids with the titles of other items really are new items
     hide_missing: bool = False
     hide_sold_out: bool = False

@@ -11,7 +11,7 @@ from conversations.catalog.importing.batch import Batch
 from conversations.catalog.importing.mapping import Column, Mapping, split
 from conversations.catalog.importing.options import FACET_ROLES, Options, Role
 from conversations.catalog.importing.tables import Table, per_value
-from conversations.catalog.models import Reaction
+from conversations.catalog.models import PASSING_REASONS, Availability, Reaction
 from conversations.catalog.ranges import RANGES_SUFFIX, is_year
 from conversations.catalog.records import ItemRecord, Stock, attribute_fault
 from conversations.catalog.text import is_placeholder, words_of
@@ -92,6 +92,8 @@ def _read_facet(table: Table, column: Column, records: list[ItemRecord], options
     if column.role == Role.PRICE:
         numbers = cells.strict_numbers(table, texts.mask(texts.str.casefold() == "free", "0"), "price", options)
     elif column.role == Role.RANGES:
+        if is_year(facet):
+            texts = per_value(texts, cells.year_in)
         if unit := cells.unit_of(texts):
             facet, texts = f"{facet} in {unit}", per_value(texts, lambda text: text.removesuffix(unit).strip())
         numbers = cells.numbers(table, texts, options)
@@ -108,10 +110,13 @@ def _read_facet(table: Table, column: Column, records: list[ItemRecord], options
 
 
 def _read_hidden(table: Table, name: str, records: list[ItemRecord]) -> None:
-    flags = per_value(table.column(name), cells.flag)
-    table.reject_each(table.column(name)[flags.isna()], lambda cell: f"hidden must be yes or no, not {cell[:40]!r}")
-    for record, hidden in zip(records, flags, strict=True):
+    texts = table.column(name)
+    flags = per_value(texts, lambda cell: cell in PASSING_REASONS or cells.flag(cell))
+    table.reject_each(texts[flags.isna()], lambda cell: f"hidden must be yes or no, not {cell[:40]!r}")
+    for record, hidden, text in zip(records, flags, texts, strict=True):
         record.hidden = hidden
+        if text in PASSING_REASONS:
+            record.hidden_as = Availability(text)
 
 
 def _read_stock(table: Table, name: str, records: list[ItemRecord], options: Options) -> None:

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from conversations.catalog import editing, limits
-from conversations.catalog.models import ON_OFFER, Availability, Catalog, Facet, Listing
+from conversations.catalog.models import ON_OFFER, Catalog, Facet, Listing
 from conversations.catalog.presenting import labels_of
 from conversations.catalog.records import ItemRecord
 from conversations.common.errors import RefusedError
@@ -37,8 +37,8 @@ class ItemForm(forms.Form):
         )
         values, numbers = defaultdict(list), listing.numbers if listing else {}
         if listing:
-            self.initial = {name: getattr(listing, name) for name in ("title", "url", "image", "description")}
-            self.initial |= {"id": listing.item.external_id, "hidden": listing.availability != Availability.SHOWN}
+            self.initial = {name: getattr(listing, name) for name in ("title", "url", "image", "description", "hidden")}
+            self.initial["id"] = listing.item.external_id
             self.fields["id"].disabled = True
             for label in labels_of(catalog, listing.attributes).values():
                 values[label.facet].append(label.value)

@@ -70,10 +70,7 @@ def follow(visit: Visit, item: int) -> HttpResponse:
 
 
 def _card(visit: Visit, item: int) -> Card:
-    """Only of an item that this conversation showed or could show."""
-    shelf = visit.dialogue.shelf
-    known = item < 2**63 and (shelf.on_offer([item]) or any(item in turn.items for turn in visit.dialogue.turns))
-    if not known or not (cards := shelf.cards([item])):
+    if item >= 2**63 or not visit.dialogue.could_show(item) or not (cards := visit.dialogue.shelf.cards([item])):
         raise Http404
     return cards[0]
 

@@ -57,6 +57,7 @@ class Command(SiteCommand):
         add("--zero", choices=["rating", "unrated"], help="what a rating of 0 means")
         add("--skip-bad-rows", action="store_true", help="import the good rows instead of stopping")
         add("--bad-rows", type=Path, metavar="FILE", help="write every bad row to this CSV file")
+        add("--same-titles", action="store_true", help="add new ids even if other items have their titles")
         add("--hide-missing", action="store_true", help="hide items that the items file lacks")
         add("--hide-sold-out", action="store_true", help="hide items that are out of stock")
         add("--dry-run", action="store_true", help="show how each column would be read, and stop")
@@ -78,18 +79,16 @@ class Command(SiteCommand):
             return
         catalog = existing or lifecycle.create(slug, given["name"])
         try:
-            self.import_into(catalog, paths, options, given["bad_rows"])
+            job = self.import_into(catalog, paths, options, given["bad_rows"])
         except BaseException:
             if not existing:
                 lifecycle.delete(catalog)
             raise
-        catalog.change(
-            **({"name": given["name"][:100]} if given["name"] else {}),
-            **({"published": True} if given["publish"] else {}),
-        )
+        name = given["name"] or (not existing and job.details["exported_name"])
+        catalog.change(**({"name": name[:100]} if name else {}), **({"published": True} if given["publish"] else {}))
         self.stdout.write(f"Next: train {slug}" + ("" if catalog.published else ", then publish it at /admin/"))
 
-    def import_into(self, catalog: Catalog, paths: dict[str, Path], options: Options, bad_rows: Path | None) -> None:
+    def import_into(self, catalog: Catalog, paths: dict[str, Path], options: Options, bad_rows: Path | None) -> Job:
         arguments = {"catalog": catalog.pk, "paths": {slot: str(path) for slot, path in paths.items()}}
         with progress_bar() as show:
             job = queue.run_here(IMPORT, catalog.subject, show, options=asdict(options), **arguments)
@@ -105,6 +104,7 @@ class Command(SiteCommand):
             )
             raise RefusedError("\n".join([job.error or "The import was cancelled.", *listed, *advice]))
         self.show_report(job, listed)
+        return job
 
     def show_report(self, job: Job, bad_rows: list[str]) -> None:
         for kind in ("items", "ratings"):
