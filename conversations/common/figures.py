@@ -19,6 +19,13 @@ class Figure:
     reading: str  # one line on how to read it
     spec: dict[str, Any]
 
+    @property
+    def is_blank(self) -> bool:
+        return not any(y for trace in self.spec["data"] for y in trace["y"])
+
+    def header(self) -> list[str]:
+        return ["Series", self.spec["layout"].get("xaxis", {}).get("title", {}).get("text", ""), "Value"]
+
     def points(self) -> list[tuple[str, Any, Any]]:
         return [
             (html.unescape(trace["name"]), *point)

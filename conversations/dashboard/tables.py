@@ -65,5 +65,5 @@ def respond(request: HttpRequest, template: str, context: dict[str, Any]) -> Htt
             if isinstance(shown, Table) and shown.name == request.GET["csv"]:
                 return csv_response(shown.name, shown.header, ([cell.value for cell in row] for row in shown.rows))
             if isinstance(shown, Figure) and shown.name == request.GET["csv"]:
-                return csv_response(shown.name, ["series", "x", "y"], shown.points())
+                return csv_response(shown.name, shown.header(), shown.points())
     raise Http404

@@ -19,6 +19,7 @@ from engine.training import pipeline
 from engine.training.config import Step, TrainingConfig
 
 TRAINED = 0.3  # of the progress bar
+FEWEST_PEOPLE = 10  # intervals count people
 
 
 def measure(
@@ -31,9 +32,12 @@ def measure(
 ) -> list[dict[str, Any]]:
     """One result for each of the plan's cells. Each metric is a mean and the margin of its 95% interval."""
     held_out = split.validation if plan.sweep else split.test
+    if (people := len(np.unique(sample_pairs(held_out)[:, 0]))) < FEWEST_PEOPLE:
+        raise RefusedError(
+            f"The catalogue has too few ratings to evaluate. Those held out must come from at least {FEWEST_PEOPLE} "
+            f"people, and come from {people}."
+        )
     pairs, cells = sample_pairs(held_out, plan.sample, plan.seed), plan.cells()
-    if not len(pairs):
-        raise RefusedError("The catalogue has too few ratings to evaluate.")
 
     def on_step(step: Step) -> None:
         report(TRAINED * step.number / step.total, f"Training {step.part}")

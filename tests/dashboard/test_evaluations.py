@@ -3,12 +3,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from django.core.management import CommandError
 
 from conversations.catalog.models import Catalog
 from conversations.experiments import measuring
 from conversations.jobs import runner
 from conversations.jobs.models import Job
-from tests.shop import command, work
+from tests.shop import ITEMS, command, work
 
 PAGE = "/dashboard/catalogs/shop/evaluations/"
 PLAN = {
@@ -84,3 +85,10 @@ def test_a_sweep_offers_its_split_to_the_admin(admin, monkeypatch, best):
 
     assert [(row[2].value, row[4].value) for row in page.context["table"].rows] == [(q1, 38) for q1 in range(6)]
     assert ("Use this split" in page.text, Catalog.named("shop").local_questions) == (best is not None, best)
+
+
+def test_a_few_peoples_ratings_give_no_figure(load):
+    load(slug="tiny", items=ITEMS, ratings="user,item\n" + "".join(f"u{n % 3},p{n}\n" for n in range(60)))
+
+    with pytest.raises(CommandError, match="too few ratings to evaluate"):
+        command("evaluate", "tiny")

@@ -75,8 +75,8 @@ def test_near_misses_stand_apart_and_name_what_they_miss(client):
 
     fits, near_misses = client.post(f"{url}list/", follow=True).text.split("<h2>Near misses</h2>")
 
-    assert (fits.count('<li class="card'), fits.count("Misses:")) == (4, 0)
-    assert near_misses.count('<li class="card') == near_misses.count("Misses:</span> not ") == 6
+    assert (fits.count('<li class="card'), fits.count("Differs:")) == (4, 0)
+    assert near_misses.count('<li class="card') == near_misses.count("Differs:</span> not ") == 6
 
 
 def test_following_a_link_is_a_success(client):

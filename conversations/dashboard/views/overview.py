@@ -71,7 +71,7 @@ def _over_time(days: list[date], totals: Totals) -> Figure:
         "Conversations over time",
         "By the day on which they began. The gaps between the lines are people who left.",
         traces,
-        xaxis=figures.axis(type="date", tickformat="%-d %b", dtick=_DAY if len(every_day) < 8 else None),
+        xaxis=figures.axis("Day", type="date", tickformat="%-d %b", dtick=_DAY if len(every_day) < 8 else None),
         yaxis=figures.count_axis(max(traces[0]["y"])),
     )
 
