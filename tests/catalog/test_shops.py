@@ -32,7 +32,7 @@ def test_shopify(load):
         "https://img.example/coat.jpg",
         "Warm & dry. Yes.",
     )
-    assert {"Acme", "Blue", "Red", "Sale", "Coats"} == {value for facet, value in coat.attributes if facet != "price"}
+    assert {"Acme", "Blue", "Sale", "Coats"} == {value for facet, value in coat.attributes if facet != "price"}
     assert coat.numbers == (("price", 80),)
     assert [item.availability for item in (coat, hat, draft)] == ["shown", "sold-out", "hidden"]
     assert Facet.objects.get(name="color").variants
@@ -81,3 +81,42 @@ def test_published_anime(db, published_data):
     items = contents()[0]
     assert {("genre", "Romance"), ("genre", "School"), ("type", "Movie")} < set(items["1723"].attributes)
     assert not any("&#039;" in item.title or "&amp;" in item.title for item in items.values())
+
+
+def offer(key):
+    item = contents()[0][key]
+    return dict(item.numbers)["price"], [value for facet, value in item.attributes if facet in ("color", "size")]
+
+
+def test_sold_out_variants_give_neither_price_nor_options_when_hidden(load):
+    cheap_and_gone = SHOPIFY.replace("0,90.00", "0,9.00")
+
+    load(items=cheap_and_gone)
+    assert offer("coat") == (9, ["Blue", "Red"])
+    load("--hide-sold-out", items=cheap_and_gone)
+    assert offer("coat") == (80, ["Blue"])
+
+
+def test_a_product_loses_an_option_that_it_no_longer_has(load):
+    load(items=SHOPIFY.replace("true,Title,Default Title", "true,Color,Green"))
+    load(items=SHOPIFY)
+
+    assert offer("hat") == (10, [])
+
+
+@pytest.mark.parametrize(
+    ("published", "sale", "expected"),
+    [
+        (1, "2020-01-01 0:00:00,2099-01-01 23:59:59", (15, ["M", "S"])),
+        (1, ",2020-01-31", (20, ["M", "S"])),
+        (1, "2099-01-01,", (20, ["M", "S"])),
+        (0, ",", (22, ["M"])),
+    ],
+)
+def test_woocommerce_offers_only_what_can_be_bought_today(load, published, sale, expected):
+    header, *rows = WOOCOMMERCE.replace("Tee - S,1", f"Tee - S,{published}").splitlines()
+    dated = [f"{row},{sale if 'Tee - S' in row else ','}" for row in rows]
+
+    load(items="\n".join([f"{header},Date sale price starts,Date sale price ends", *dated]))
+
+    assert offer("1") == expected

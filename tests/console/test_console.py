@@ -153,3 +153,11 @@ def test_the_overview_counts_ratings_unless_there_are_very_many(admin, api, monk
 
     monkeypatch.setattr("conversations.console.views.catalogs.RATINGS_COUNTED", 100)
     assert figures()[3] == ("Ratings in version 1", "192")
+
+
+def test_the_next_upload_still_hides_what_is_sold_out_but_not_what_is_missing(load, admin):
+    load("--hide-sold-out", "--hide-missing", items=ITEMS)
+
+    shown = as_shown(admin.get(admin.post(f"{SHOP}/imports/", {"bundle": file("few.csv", "id,stock\np0,0\n")}).url))
+
+    assert {"hide_sold_out", "hide_missing"} & set(shown) == {"hide_sold_out"}

@@ -1,6 +1,7 @@
 """Upload, preview, confirm, watch, read the report."""
 
 from dataclasses import asdict
+from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
@@ -23,7 +24,7 @@ from conversations.console.import_forms import MappingForm, NewCatalogForm, Uplo
 from conversations.console.models import Upload
 from conversations.console.views.common import catalog_view
 from conversations.jobs import queue
-from conversations.jobs.models import Job
+from conversations.jobs.models import Job, Status
 from conversations.training.tasks import TRAIN
 
 
@@ -52,7 +53,7 @@ def upload(request: HttpRequest, catalog: Catalog) -> HttpResponse:
 def preview(request: HttpRequest, catalog: Catalog, pk: UUID) -> HttpResponse:
     if not (upload := Upload.objects.filter(catalog=catalog, pk=pk).first()):
         return redirect("console:imports", catalog.slug)  # imported already, and reached by the back button
-    options = Options(**upload.options)
+    options = Options(**upload.options or _habits(catalog))
     try:
         readings = Sources(upload.paths(), options, catalog, SAMPLED_ROWS).readings
     except RefusedError as error:
@@ -74,6 +75,12 @@ def preview(request: HttpRequest, catalog: Catalog, pk: UUID) -> HttpResponse:
             return redirect("console:import", catalog.slug, job.pk)
         form.add_error(None, "Another import of this catalogue is under way. Confirm again when it has ended.")
     return render(request, "console/preview.html", {"catalog": catalog, "form": form})
+
+
+def _habits(catalog: Catalog) -> dict[str, Any]:
+    """From the last import. Hiding what is missing is not one, since the next file may hold only a few items."""
+    last = Job.objects.filter(kind=IMPORT.name, subject=catalog.subject, status=Status.DONE).first()
+    return {"hide_sold_out": last.arguments["options"].get("hide_sold_out", False)} if last else {}
 
 
 @catalog_view
