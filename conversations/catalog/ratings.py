@@ -3,7 +3,9 @@
 import time
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
+import numpy as np
 from django.db import transaction
 
 from conversations.catalog.models import Catalog, Profile, Rating
@@ -18,6 +20,28 @@ class Verdict:
     timestamp: int | None = field(default_factory=lambda: int(time.time()))
 
 
+class Standing(NamedTuple):
+    """What decides between two ratings of one pair. The fields are single values, or columns of them."""
+
+    graded: Any
+    reacted: Any
+    timestamp: Any  # NaN if unknown
+
+    @classmethod
+    def of(cls, verdict: Verdict) -> "Standing":
+        timestamp = np.nan if verdict.timestamp is None else verdict.timestamp
+        return cls(np.bool_(verdict.value is not None), np.bool_(verdict.reaction), np.float64(timestamp))
+
+    @property
+    def is_opinion(self) -> Any:
+        return self.graded | self.reacted
+
+    def outlasts(self, new: "Standing") -> Any:
+        """An opinion beats a plain event, and otherwise the later wins. An undated row never undoes a reaction."""
+        later = (self.timestamp > new.timestamp) | (self.reacted & ~new.reacted & np.isnan(new.timestamp))
+        return np.where(self.is_opinion == new.is_opinion, later, self.is_opinion)
+
+
 @transaction.atomic
 def profiles_for(catalog: Catalog, external_ids: Collection[str]) -> dict[str, int]:
     """Their primary keys. Unknown ones are made, and all stay locked until the caller's transaction ends."""
@@ -29,28 +53,45 @@ def profiles_for(catalog: Catalog, external_ids: Collection[str]) -> dict[str, i
     return {profile.external_id: profile.pk for profile in profiles}
 
 
+@transaction.atomic
 def rate(catalog: Catalog, person: str, verdicts: Iterable[Verdict]) -> None:
-    rate_many(catalog, {person: verdicts})
+    """What the person says now, which replaces whatever was stored."""
+    profile = profiles_for(catalog, [person])[person]
+    _store(catalog, {(profile, verdict.item_id): verdict for verdict in verdicts})
 
 
 @transaction.atomic
-def rate_many(catalog: Catalog, by_person: Mapping[str, Iterable[Verdict]]) -> int:
-    """Keyed by profiles' external ids. Returns how many earlier ratings these replace."""
+def merge(catalog: Catalog, by_person: Mapping[str, Iterable[Verdict]]) -> dict[str, int]:
+    """Another system's records, by profiles' external ids. Counts the pairs added, replaced and kept."""
     profiles = profiles_for(catalog, by_person)
-    latest = {(profiles[person], one.item_id): one for person, verdicts in by_person.items() for one in verdicts}
+    given = [((profiles[person], one.item_id), one) for person, verdicts in by_person.items() for one in verdicts]
+    pairs, own = {pair for pair, _ in given}, Rating.objects.current(catalog).filter(profile__in=profiles.values())
+    rows = own.values_list("profile", "item", "value", "reaction", "timestamp")
+    stored = {
+        (profile, item): Verdict(item, value, reaction, timestamp)
+        for profile, item, value, reaction, timestamp in rows
+        if (profile, item) in pairs
+    }
+    winners: dict[tuple[int, int], Verdict] = {}
+    for pair, verdict in given:
+        rival = winners.get(pair) or stored.get(pair)
+        if not rival or not Standing.of(rival).outlasts(Standing.of(verdict)):
+            winners[pair] = verdict
+    _store(catalog, winners)
+    replaced = len(winners.keys() & stored.keys())
+    return {"added": len(winners) - replaced, "replaced": replaced, "kept": len(stored) - replaced}
+
+
+def _store(catalog: Catalog, latest: Mapping[tuple[int, int], Verdict]) -> None:
+    """By profile and item."""
     generation = Catalog.objects.values_list("generation", flat=True).get(pk=catalog.pk)
-    earlier = Rating.objects.filter(profile__in=profiles.values(), since__lte=generation)
-    replaced = [
-        (pk, (profile, item))
-        for pk, profile, item in earlier.values_list("pk", "profile", "item")
-        if (profile, item) in latest
-    ]
+    earlier = Rating.objects.filter(profile__in={profile for profile, _ in latest}, since__lte=generation)
+    replaced = [pk for pk, profile, item in earlier.values_list("pk", "profile", "item") if (profile, item) in latest]
     for chunk in chunks(replaced):
-        Rating.objects.filter(pk__in=[pk for pk, _ in chunk]).delete()
+        Rating.objects.filter(pk__in=chunk).delete()
     Rating.objects.bulk_create(
         Rating(profile_id=profile, since=generation, **vars(verdict)) for (profile, _), verdict in latest.items()
     )
-    return len({pair for _, pair in replaced})
 
 
 def unrate(catalog: Catalog, profile: Profile, item_ids: Iterable[int]) -> None:

@@ -14,13 +14,15 @@ from conversations.dialogue.models import Background, Conversation, Origin
 from conversations.experiments.arms import arm_for
 from conversations.training import versions
 from conversations.training.conversing import settings_of, style_for
-from conversations.training.layout import REACTION_LIKINGS, likings_of, reaction_likings
+from conversations.training.layout import REACTION_LIKINGS, likings_of, reaction_likings, scale_of
 from conversations.training.shelf import Shelf, shelf_for
+from engine.arrays import Floats
 from engine.conversation import Kind
 from engine.registry import strategy_named
 
 MOST_WANTED = 20
 MOST_FAVOURITES = 100
+RATINGS_FOR_A_SCALE = 2000
 
 
 def start(
@@ -89,5 +91,15 @@ def _likings(shelf: Shelf, profile: Profile) -> dict[int, float]:
     if not rows:
         return {}
     items, values, reactions = zip(*rows, strict=True)
-    likings = likings_of(np.array(values, float), reaction_likings(reactions), shelf.layout.scale)
+    grades = np.array(values, float)
+    likings = likings_of(grades, reaction_likings(reactions), _scale(shelf, grades))
     return dict(zip(items, likings.astype(float).round(3).tolist(), strict=True))
+
+
+def _scale(shelf: Shelf, grades: Floats) -> list[float]:
+    """A model that was trained before any grades arrived knows no scale, and would take the worst grade for a like."""
+    low, high = shelf.layout.scale
+    if low < high or np.isnan(grades).all():
+        return shelf.layout.scale
+    latest = Rating.objects.to_page_through(shelf.catalog).order_by("-pk").values_list("value", flat=True)
+    return scale_of(np.append(grades, np.array(latest[:RATINGS_FOR_A_SCALE], float)))

@@ -1,10 +1,11 @@
+import pandas as pd
 import pytest
 
 from conversations.accounts.models import ApiKey
 from conversations.catalog import editing
 from conversations.catalog.models import Item
 from conversations.dialogue.models import Conversation
-from tests.shop import PRODUCTS, Api, command, contents, work
+from tests.shop import ITEMS, PRODUCTS, Api, command, contents, train, work
 
 
 def every_page(api, address):
@@ -86,7 +87,7 @@ def test_a_bulk_upsert_is_all_or_nothing(api, path, body, cause):
 def test_ratings(api):
     given = [{"user": "u0", "item": "p0", "rating": 1.5, "timestamp": 5}, {"user": "new", "item": "p0"}]
 
-    assert api("POST", "catalogs/shop/ratings/", {"ratings": given}) == {"added": 1, "replaced": 1}
+    assert api("POST", "catalogs/shop/ratings/", {"ratings": given}) == {"added": 1, "replaced": 1, "kept": 0}
     assert api("GET", "catalogs/shop/ratings/?user=u0&item=p0")["results"] == [given[0] | {"reaction": None}]
     api("DELETE", "catalogs/shop/ratings/?user=u0&item=p0", status=204)
     assert ("u0", "p0") not in contents()[1]
@@ -163,3 +164,31 @@ def test_throttling(api, settings):
 
 def test_the_schema_is_valid_and_complete(db):
     assert "/api/v1/conversations/{id}/answers/" in command("spectacular", "--validate", "--fail-on-warn")
+
+
+@pytest.mark.parametrize("way", ["files", "one file", "calls", "one call"])
+@pytest.mark.parametrize(
+    ("first", "second", "stays"),
+    [((1, 10), (None, 20), 0), ((None, 20), (1, 10), 1), ((5, 20), (1, 10), 0), ((5, 10), (1, 20), 1)],
+    ids=["a later purchase", "an earlier grade", "an older grade", "a newer grade"],
+)
+def test_an_opinion_beats_an_event_and_otherwise_the_later_wins(api, load, way, first, second, stays):
+    rows = [{"user": "ann", "item": "p0", "rating": rating, "timestamp": time} for rating, time in (first, second)]
+
+    for part in [rows] if way.startswith("one") else [rows[:1], rows[1:]]:
+        if "file" in way:
+            load(ratings=pd.DataFrame(part).to_csv(index=False))
+        else:
+            api("POST", "catalogs/shop/ratings/", {"ratings": part})
+
+    assert contents()[1]["ann", "p0"] == (rows[stays]["rating"], "", rows[stays]["timestamp"])
+
+
+def test_the_first_grades_of_a_catalogue_count_as_graded_before_any_retraining(load):
+    load(slug="shop", items=ITEMS)
+    api = Api(ApiKey.issue(train("shop")))
+    load(ratings="user,item,rating\nlow,p0,1\nhigh,p1,10\nhigh,p2,5\n")
+
+    api.start(user="low")
+
+    assert Conversation.objects.get().background.likings == [0.5]

@@ -49,6 +49,7 @@ class RatingsSerializer(Shape):
 class RatingCountsSerializer(s.Serializer[Any]):
     added = s.IntegerField()
     replaced = s.IntegerField()
+    kept = s.IntegerField(help_text="Stored ratings that are later than those given, or more than a plain event.")
 
 
 class RatingFilterSerializer(s.Serializer[Any]):
@@ -84,10 +85,7 @@ class Ratings(KeyView):
             by_user[rating["user"]].append(
                 ratings.Verdict(items[rating["item"]], rating.get("rating"), reaction, timestamp)
             )
-        replaced = ratings.rate_many(catalog, by_user)
-        return Response(
-            {"added": len({(rating["user"], rating["item"]) for rating in given}) - replaced, "replaced": replaced}
-        )
+        return Response(ratings.merge(catalog, by_user))
 
     @extend_schema(summary="Delete a rating", parameters=[PairSerializer], responses={204: None})
     def delete(self, request: Request, slug: str) -> Response:

@@ -10,6 +10,7 @@ from conversations.catalog.importing.batch import Batch
 from conversations.catalog.importing.options import Options
 from conversations.catalog.importing.tables import Table, per_value
 from conversations.catalog.models import Catalog, Profile, Rating
+from conversations.catalog.ratings import Standing
 from conversations.catalog.records import ItemRecord
 from conversations.catalog.revising import Revision
 from conversations.catalog.text import spelling_key, tidy
@@ -89,9 +90,9 @@ def revise_ratings(catalog: Catalog, batch: Batch, revision: Revision) -> Rating
         return RatingChanges(pd.DataFrame(columns=["user", "item", *RATING_CONTENT, "replaces"]), 0)
     table, given = batch.ratings
     given = _of_known_items(table, given.assign(item=_respelt(given["item"], revision)), revision, batch)
-    # Of several rows for one user and item, the latest counts.
+    # Of several rows for one user and item, the latest opinion counts, or else the latest event.
     pair = pd.factorize(given["user"])[0] * (len(given) + 1) + pd.factorize(given["item"])[0]
-    order = np.lexsort((given["timestamp"].fillna(-np.inf), pair))
+    order = np.lexsort((given["timestamp"].fillna(-np.inf), _standing(given).is_opinion, pair))
     rows = given.iloc[order[np.diff(pair[order], append=-1) != 0]]
     batch.repeats["ratings"] += len(given) - len(rows)
 
@@ -104,11 +105,13 @@ def revise_ratings(catalog: Catalog, batch: Batch, revision: Revision) -> Rating
     same = old["pk"].notna()
     for name in RATING_CONTENT:
         same &= (old[name] == rows[name]) | (old[name].isna() & rows[name].isna())
-    # An older file must not undo what the person has said since.
-    same |= old["timestamp"] > rows["timestamp"]
-    says_less = (old["reaction"].fillna("") != "") | (old["value"].notna() & rows["value"].isna())
-    same |= says_less & rows["timestamp"].isna() & (rows["reaction"] == "")
+    same |= old["pk"].notna() & _standing(old).outlasts(_standing(rows))
     return RatingChanges(rows.assign(replaces=old["pk"])[~same], int(same.sum()))
+
+
+def _standing(ratings: pd.DataFrame) -> Standing:
+    reacted = ratings["reaction"].notna() & (ratings["reaction"] != "")
+    return Standing(ratings["value"].notna().to_numpy(), reacted.to_numpy(), ratings["timestamp"].to_numpy(float))
 
 
 def _respelt(items: pd.Series, revision: Revision) -> pd.Series:

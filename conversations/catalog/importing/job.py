@@ -83,9 +83,9 @@ def _report(batch: Batch, revision: Revision, ratings: RatingChanges) -> dict[st
     if placeholders := [name for name, _ in revision.vocabulary.placeholders.most_common() if not name.endswith(": ")]:
         notes.append(f"Placeholders were left out: {'; '.join(placeholders[:10])}.")
     if batch.repeats["items"]:
-        notes.append(f"{batch.repeats['items']:,} rows of variants or repeats were merged into their items.")
+        notes.append(f"Rows of variants or repeats that were merged into their items: {batch.repeats['items']:,}.")
     if batch.repeats["ratings"]:
-        notes.append(f"{batch.repeats['ratings']:,} ratings repeated a user and an item; the latest of each counts.")
+        notes.append(f"Ratings that repeated a user and an item, of which one counts: {batch.repeats['ratings']:,}.")
     return {
         "items": revision.counts(set(batch.records)),
         "hidden": sum(
