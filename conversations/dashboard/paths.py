@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
+from django.template.defaultfilters import pluralize
 
 from conversations.catalog.models import Catalog, Listing
 from conversations.catalog.presenting import labels_of
@@ -61,7 +62,11 @@ def path_graph(catalog: Catalog, background: Background, turns: list[Turn], anal
         drawn.append(_Node(f"{len(rest):,} more", set().union(*(node.attributes for node in rest))))
     marks = {pk: (verdicts.get(pk, "unasked"), labels[pk].text, paths[pk]) for pk in attributes}
     drawing = _Drawing("User" if analyst else "You", drawn, marks, has_history=bool(liked))
-    source = f"the {len(nodes):,} items in the history" if liked else "the leading items (there is no history yet)"
+    source = (
+        f"the {len(nodes):,} item{pluralize(len(nodes))} in the history"
+        if liked
+        else "the leading items (there is no history yet)"
+    )
     reading = (
         f"From the person, through {source}, to their attributes. The number counts an attribute’s paths. "
         "Asked ones are marked: ✓ yes, ✕ no, ? not sure, ▸ being asked."

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from conversations.catalog.presenting import Card, Label, question_text
-from conversations.catalog.wording import is_telling
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import State, Turn
 from conversations.dialogue.replay import Entry, exchange_of
@@ -93,21 +92,15 @@ def recommendations(dialogue: Dialogue, entries: list[Entry]) -> list[Recommenda
     found = [
         Recommendation(
             cards[item],
-            _kind(dialogue, row),
+            shelf.kind_of(item),
             score,
             *verdict,
             [cards[pk] for pk in own if pk in cards],
             dialogue.reactions.get(item),
         )
-        for (item, score, own), row, verdict in zip(entries, rows, verdicts, strict=True)
+        for (item, score, own), verdict in zip(entries, verdicts, strict=True)
     ]
     return sorted(found, key=lambda recommendation: bool(recommendation.misses))
-
-
-def _kind(dialogue: Dialogue, row: int) -> str:
-    shelf = dialogue.shelf
-    labels = [shelf.labels[shelf.attribute_ids[attribute]] for attribute in shelf.graph.attributes_of(row).tolist()]
-    return " · ".join([label.value for label in labels if is_telling(label.facet)][:3])
 
 
 def wishes_judged(dialogue: Dialogue, rows: Indices) -> list[tuple[list[Wish], list[Wish]]]:

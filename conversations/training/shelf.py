@@ -13,6 +13,7 @@ from cachetools import LRUCache
 from conversations.catalog.models import Catalog, Listing
 from conversations.catalog.presenting import Card, Label, cards_of, labels_of
 from conversations.catalog.text import search_key, spelling_key
+from conversations.catalog.wording import is_telling
 from conversations.common.errors import ConflictError
 from conversations.training import files, structure, versions
 from conversations.training.layout import Layout
@@ -61,6 +62,12 @@ class Shelf:
     def on_offer(self, item_ids: Sequence[int]) -> list[int]:
         rows = self.layout.items.rows(item_ids)
         return [pk for pk, row in zip(item_ids, rows, strict=True) if row >= 0 and self.graph.on_offer[row]]
+
+    def kind_of(self, item_id: int) -> str:
+        """What the item is, such as its brand and type."""
+        [row] = self.layout.items.rows([item_id])
+        labels = (self.labels[self.attribute_ids[attribute]] for attribute in self.graph.attributes_of(row).tolist())
+        return " · ".join([label.value for label in labels if is_telling(label.facet)][:3])
 
     def may_be_named(self, attribute_id: int) -> bool:
         return attribute_id in self.attribute_rows and self.labels[attribute_id].asked
@@ -111,7 +118,7 @@ def shelf_for(catalog: Catalog, strategy: type[Strategy] | None = None, version:
     if strategy and strategy.name not in version.strategies:
         raise ConflictError(
             f"The {strategy.name} strategy is not trained for {catalog}. "
-            "Enable it in the training settings, then retrain."
+            "Enable it in the training settings and retrain, or activate a version that has it."
         )
     try:
         with _lock:

@@ -61,6 +61,10 @@ class Strategy(ABC):
         self.transcripts[row].append(exchange)
         self._changed(row)
         self.unasked[row, list(exchange.move.attributes)] = False
+        for attribute in exchange.chosen or ():
+            if self.graph.variants[attribute]:
+                # A second size, from a later question, would be demanded as well as the first.
+                self.unasked[row, self.graph.facets == self.graph.facets[attribute]] = False
         self.leave_out(row, exchange.move.items)
         for claim in claims_of(exchange, self.graph):
             missed = claim.missed_by(self.graph)

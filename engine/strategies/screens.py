@@ -45,6 +45,10 @@ def best_screen(graph: Graph, belief: Floats, worth: Floats, stage: Stage, size:
     if screen.bits < ONE_FACET_SHARE * mixed.bits:
         screen = mixed
     attributes = tuple(attribute for attribute, _ in screen.options)
+    if len(attributes) > 1 and graph.ranges[attributes[0]]:
+        # The last range tells nothing that the others don't, but whoever wants it looks for it.
+        ranges = top(np.where(graph.facets == graph.facets[attributes[0]], worth, -np.inf), size)
+        attributes = tuple(dict.fromkeys([*attributes, *ranges.tolist()]))[:size]
     kind = Kind.CHOICE if len(attributes) > 1 else Kind.YES_NO
     return Move(kind, stage, attributes, contenders=tuple(screen.options))
 

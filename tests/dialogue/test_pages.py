@@ -152,3 +152,11 @@ def test_embedding_needs_an_allowed_origin_and_no_cookie(catalog):
     assert "frame-ancestors 'none'" in frame.get("/")["Content-Security-Policy"]
     catalog.change(published=False)
     assert frame.get(url).status_code == 404
+
+
+def test_favourites_of_one_title_can_be_told_apart(client, load):
+    load(items="id,title\np0,Twin\np16,Twin\n")
+
+    page = client.post("/c/shop/", {"search": "", "item_search": "twin"}).text
+
+    assert sorted(re.findall(r"Twin <small>(\w+)", page)) == ["Acme", "Borea"]

@@ -246,3 +246,20 @@ def test_hit_chances_equal_a_direct_count(seed, room):
     expected = [sum(np.sort(belief[column == side])[-room:].sum() for side in (0, 1)) for column in has.T]
 
     assert hit_chances(graph_of(has), belief, room) == pytest.approx(expected)
+
+
+def test_once_a_size_is_wanted_no_other_size_is_asked():
+    graph = graph_of([[1, 1, 0, 1], [1, 0, 1, 0], [1, 0, 0, 0], [0, 1, 1, 1]], facets=[0, 0, 0, 1])
+    batch = begin(flat_model(replace(graph, variants=np.array([True, True, True, False]))))
+
+    batch.take(0, Exchange(ask(0), (0,)))
+
+    assert batch.unasked[0].tolist() == [False, False, False, True]
+
+
+def test_a_screen_of_prices_leaves_out_no_range():
+    graph = replace(graph_of(np.eye(4).repeat(10, axis=0)), ranges=np.ones(4, bool))
+
+    [screen] = begin(flat_model(graph), style=Kind.CHOICE).next_moves([0])
+
+    assert sorted(screen.attributes) == [0, 1, 2, 3]

@@ -1,6 +1,6 @@
 """Choosing a catalogue, and beginning a conversation."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from conversations.accounts import access
 from conversations.accounts.models import new_visitor
 from conversations.catalog.models import Catalog, Profile
+from conversations.catalog.presenting import Card, Label
 from conversations.common import rates
 from conversations.common.forms import posted
 from conversations.dialogue import opening, starting
@@ -23,6 +24,12 @@ from conversations.training.shelf import Shelf, shelf_for
 from engine.errors import EngineError
 
 SUGGESTIONS = 8
+
+
+class Pick(NamedTuple):
+    pk: int
+    text: str
+    detail: str
 
 
 @require_safe
@@ -105,9 +112,23 @@ def _page(request: HttpRequest, form: StartForm, shelf: Shelf, **context: Any) -
     context |= {
         "catalog": shelf.catalog,
         "form": form,
-        "wanted": [shelf.labels[pk] for pk in wanted],
-        "favourites": shelf.cards(favourites),
-        "attributes": [label for label in attributes if label.pk not in wanted][:SUGGESTIONS],
-        "items": [card for card in items if card.pk not in favourites][:SUGGESTIONS],
+        "wanted": [_attribute_pick(shelf.labels[pk]) for pk in wanted],
+        "favourites": _item_picks(shelf, shelf.cards(favourites)),
+        "attributes": [_attribute_pick(label) for label in attributes if label.pk not in wanted][:SUGGESTIONS],
+        "items": _item_picks(shelf, [card for card in items if card.pk not in favourites][:SUGGESTIONS]),
     }
     return render(request, "dialogue/start.html", context)
+
+
+def _attribute_pick(label: Label) -> Pick:
+    return Pick(label.pk, label.bare, label.facet)
+
+
+def _item_picks(shelf: Shelf, cards: list[Card]) -> list[Pick]:
+    """Items of one title say what else they are."""
+    titles = [card.title for card in cards]
+
+    def detail(card: Card) -> str:
+        return " · ".join(filter(None, (shelf.kind_of(card.pk), card.price))) if titles.count(card.title) > 1 else ""
+
+    return [Pick(card.pk, card.title, detail(card)) for card in cards]
