@@ -58,8 +58,10 @@ def allow_asking(catalog: Catalog, subject: Attribute | Facet, asked: bool) -> N
 
 def items_named(catalog: Catalog, external_ids: Sequence[str]) -> dict[str, int]:
     """Their primary keys. An unknown id is refused."""
+    if not external_ids:
+        return {}  # as when most conversations start; even building the query is slow
     listings = Listing.objects.current(catalog).with_ids(catalog, external_ids)
-    found = dict(listings.values_list("item__external_id", "item_id")) if external_ids else {}
+    found = dict(listings.values_list("item__external_id", "item_id"))
     if unknown := [external_id for external_id in external_ids if external_id not in found]:
         raise RefusedError(f"There is no item with the id {unknown[0]!r} in this catalogue.")
     return found
