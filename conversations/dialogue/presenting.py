@@ -92,13 +92,13 @@ def recommendations(dialogue: Dialogue, entries: list[Entry]) -> list[Recommenda
     found = [
         Recommendation(
             cards[item],
-            shelf.kind_of(item),
+            shelf.kind_at(row),
             score,
             *verdict,
             [cards[pk] for pk in own if pk in cards],
             dialogue.reactions.get(item),
         )
-        for (item, score, own), verdict in zip(entries, verdicts, strict=True)
+        for (item, score, own), row, verdict in zip(entries, rows, verdicts, strict=True)
     ]
     return sorted(found, key=lambda recommendation: bool(recommendation.misses))
 

@@ -63,9 +63,8 @@ class Shelf:
         rows = self.layout.items.rows(item_ids)
         return [pk for pk, row in zip(item_ids, rows, strict=True) if row >= 0 and self.graph.on_offer[row]]
 
-    def kind_of(self, item_id: int) -> str:
-        """What the item is, such as its brand and type."""
-        [row] = self.layout.items.rows([item_id])
+    def kind_at(self, row: int) -> str:
+        """What the item in that row of the graph is, such as its brand and type."""
         labels = (self.labels[self.attribute_ids[attribute]] for attribute in self.graph.attributes_of(row).tolist())
         return " · ".join([label.value for label in labels if is_telling(label.facet)][:3])
 

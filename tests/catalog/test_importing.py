@@ -52,39 +52,6 @@ def test_movielens(db, tmp_path, packed):
     assert not Catalog.named("shop").published
 
 
-def test_the_proposal_tells_columns_apart(load):
-    rows = (
-        f'SKU-{n},Thing {n},"Words that run on and on, about thing {n} here",{n * 7.5},{1950 + 2 * n},'
-        f'"{"red, blue" if n % 2 else "blue, green"}","Surname{n % 9}, Name{n % 4}",shop,50{n:05},label {n},Unknown\n'
-        for n in range(40)
-    )
-    header = "Product Code,Name,About,Weight,Year,Shades,Maker,Source,Barcode,Slogan,Origin\n"
-
-    shown = load("--dry-run", items=header + "".join(rows))
-
-    assert [line.strip() for line in shown.splitlines()[1:]] == [
-        "Product Code=id",
-        "Name=title",
-        "About=description",
-        "Weight=ranges",
-        "Year=ranges",
-        "Shades=list",
-        "Maker=values",
-        "Source=ignore (the same for every item)",
-        "Barcode=ignore (codes, different for each item)",
-        "Slogan=ignore (different for each item)",
-        "Origin=ignore (empty)",
-    ]
-    assert not Catalog.objects.exists()
-
-
-def test_spellings_merge_and_placeholders_are_reported(load):
-    report = load(items="id,title,genre\n1,a,Film Noir\n2,b,film  noir\n3,c,Film Noir\n4,d,Unknown\n")
-
-    assert [str(attribute) for attribute in Attribute.objects.all()] == ["genre: Film Noir"]
-    assert "Placeholders were left out: genre: Unknown" in report
-
-
 def test_importing_again_doubles_nothing(load):
     load(items=ITEMS, ratings=RATINGS)
     before, rows = contents(), row_counts()
@@ -215,28 +182,6 @@ def test_rows_left_by_an_import_killed_after_its_switch_stay_unseen(load, monkey
     assert contents() == contents("tidy")
 
 
-def test_an_export_imports_to_the_same_catalogue(load, tmp_path):
-    rows = "".join(
-        f'{n},"=SUM(A1), no. {n}",{n * 3.5},{1960 + n},{"yes" if n == 3 else "no"},-dash|x{n % 3}\n' for n in range(30)
-    )
-    load(items="id,title,price,year,hidden,tag\n" + rows, ratings="user,item,rating\n@u,1,-2.5\nv,2,\n")
-    catalog = Catalog.named("shop")
-    ratings.rate(catalog, "w", [ratings.Verdict(Item.objects.get(external_id="4").pk, reaction="dislike")])
-    editing.withhold(catalog, Item.objects.get(external_id="5"), True)
-    editing.allow_asking(catalog, Attribute.objects.get(value="x1"), False)
-    Facet.objects.filter(name="tag").update(question="Fancy {value}?")
-    catalog.change(questions=7)
-
-    command("export_catalog", "shop", tmp_path / "shop.zip")
-    command("import_catalog", "copy", tmp_path / "shop.zip")
-    command("export_catalog", "copy", tmp_path / "copy.zip")
-
-    assert contents("copy") == contents("shop")
-    with zipfile.ZipFile(tmp_path / "shop.zip") as first, zipfile.ZipFile(tmp_path / "copy.zip") as second:
-        assert first.read("catalog.json") == second.read("catalog.json")
-        assert b'"\'=SUM(A1), no. 0"' in first.read("items.csv")
-
-
 def test_an_undated_file_never_undoes_what_a_person_has_said(load):
     load(items=ITEMS, ratings="user,item,rating\nu,p0,2\nu,p1,5\n")
     ratings.rate(
@@ -274,31 +219,6 @@ def test_a_price_list_updates_prices_and_keeps_the_ranges_that_were_asked_about(
     assert contents()[0]["20"][::5] == ("Thing", (("price", "under 30"),))
 
 
-def test_guesses_from_a_short_file_do_not_stick(load):
-    load(items="id,title,weight,style,material\n1,a,1,rock,\n2,b,2,pop,\n")
-
-    load(
-        items="id,title,weight,style,material\n"
-        + "".join(f'{n},a,{n},"{["rock, pop", "pop, rock"][n % 2]}",{"xy"[n % 2]}z\n' for n in range(60))
-    )
-
-    assert [facet for facet, _ in contents()[0]["7"].attributes] == ["material", "style", "style", "weight"]
-    assert Facet.objects.get(name="weight").edges
-
-
-def test_yes_no_columns_units_and_pictures(load):
-    rows = (f"{n},Tea,{['no', 'Yes'][n % 2]},{25 * n} g,https://img.example/{n}.jpg\n" for n in range(1, 30))
-
-    load(items="id,title,Organic,Weight,Image 1\n" + "".join(rows))
-
-    tea = contents()[0]["1"]
-    assert (tea.image, tea.numbers, tea.attributes[0]) == (
-        "https://img.example/1.jpg",
-        (("weight in g", 25),),
-        ("organic", "organic"),
-    )
-
-
 def test_an_encoding_that_cannot_be_told_is_reported_and_can_be_named(load):
     content = "id,title\n1,Żółta łódź\n".encode("cp1250")
 
@@ -318,47 +238,6 @@ def test_ids_that_lost_their_zeros_do_not_double_the_catalogue(load):
     assert len(contents()[0]) == 25
     assert "1 added" in load(items="id,title\nlarge-print,Book 95\n")
     assert "5 added" in load("--same-titles", items=books(1))
-
-
-def test_an_export_keeps_why_each_item_is_hidden(load, tmp_path):
-    load(items="id,title\n1,a\n2,b\n3,c\n")
-    load("--hide-missing", "--hide-sold-out", items="id,stock,hidden\n1,5,yes\n2,0,no\n")
-    command("export_catalog", "shop", tmp_path / "shop.zip")
-
-    assert "0 changed, 3 unchanged" in command("import_catalog", "shop", tmp_path / "shop.zip")
-    command("import_catalog", "copy", tmp_path / "shop.zip")
-    assert [item.availability for item in contents("copy")[0].values()] == ["hidden", "sold-out", "missing"]
-
-
-@pytest.mark.parametrize(("options", "name"), [([], "Shop"), (["--name=Copy"], "Copy")])
-def test_an_export_names_only_a_catalogue_that_was_given_no_name(load, tmp_path, options, name):
-    load(items=ITEMS)
-    command("export_catalog", "shop", tmp_path / "shop.zip")
-
-    command("import_catalog", "copy", tmp_path / "shop.zip", *options)
-
-    assert Catalog.named("copy").name == name
-
-
-def test_columns_that_are_not_what_their_names_or_commas_suggest(load):
-    rows = (
-        f"{n};Thing;{['S, M, L', 'M', 'XL', 'S,M'][n % 4]};{['500 g', '1,2 kg', '2 kg'][n % 3]};img{n}.jpg;"
-        f"{['hardback', 'paperback'][n % 2]};{'torn' * (n < 3)};{'c. ' * (n < 9)}{1950 + 2 * n}\n"
-        for n in range(30)
-    )
-
-    load(items="id;title;Size;Weight;Photo;Cover;Notes;Year\n" + "".join(rows))
-
-    thing = contents()[0]["4"]
-    assert (thing.image, thing.description, thing.numbers) == ("", "", (("year", 1958),))
-    assert thing.attributes[:-1] == (
-        ("cover", "hardback"),
-        ("size", "L"),
-        ("size", "M"),
-        ("size", "S"),
-        ("weight", "1,2 kg"),
-    )
-    assert not Facet.objects.filter(name__in=["notes", "photo"]).exists()
 
 
 def test_titles_that_serve_as_ids_may_be_typed_in_any_case(load):

@@ -120,3 +120,9 @@ def test_woocommerce_offers_only_what_can_be_bought_today(load, published, sale,
     load(items="\n".join([f"{header},Date sale price starts,Date sale price ends", *dated]))
 
     assert offer("1") == expected
+
+
+def test_woocommerce_options_need_not_be_numbered_from_one(load):
+    load(items=WOOCOMMERCE.replace("Attribute 1", "Attribute 2"))
+
+    assert offer("1") == (15, ["M", "S"])

@@ -171,7 +171,8 @@ def _by_content(name: str, sample: list[str]) -> Column:
         return left_out("the same for every item", settled=False)
     if distinct <= {"yes", "no", "y", "n", "true", "false", "x"}:
         return Column(name, Role.FLAG)
-    if fmean(bool(cells.readings(cells.year_in(value))) for value in values) >= 0.9 or cells.unit_of(values):
+    numbers = map(cells.year_in, values) if is_year(name) else values
+    if fmean(bool(cells.readings(number)) for number in numbers) >= 0.9 or cells.unit_of(values):
         if words & _POPULARITY_WORDS:
             return left_out("a measure of popularity, which nobody could be asked for")
         many = len(distinct) > FEW_NUMBERS or (is_year(name) and judged)

@@ -4,7 +4,6 @@ import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from itertools import count, takewhile
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -22,6 +21,7 @@ from conversations.catalog.text import name_key
 # Options that are not something to choose by, and the several names of one that is.
 _NOT_FACETS = ("", "title")
 _SAME_FACET = {"colour": "color", "colors": "color", "colours": "color", "sizes": "size"}
+_WOO_OPTION_NAMES = r"attribute\d+name"
 _DAY = 86_400
 
 
@@ -92,7 +92,7 @@ def _shopify_sold_out(row: _Row) -> bool:
 
 
 def _read_woocommerce(batch: Batch, table: Table, options: Options) -> None:
-    rows, facets = _rows(table, _woo_prices(table, options)), _option_facets(table, r"attribute\d+name")
+    rows, facets = _rows(table, _woo_prices(table, options)), _option_facets(table, _WOO_OPTION_NAMES)
     products = [row for row in rows if "variation" not in row["Type"].lower()]
     # A variation names its parent by SKU, or as "id:123".
     by_reference = {reference: row for row in products for reference in (row["SKU"], f"id:{row['ID']}") if reference}
@@ -136,8 +136,8 @@ def _woo_prices(table: Table, options: Options) -> pd.Series:
 
 
 def _woo_options(row: _Row) -> dict[str, list[str]]:
-    numbers = takewhile(lambda number: f"attribute{number}name" in row, count(1))
-    return {row[f"Attribute {n} name"].lower(): _woo_list(row[f"Attribute {n} value(s)"]) for n in numbers}
+    stems = (key.removesuffix("name") for key in row if re.fullmatch(_WOO_OPTION_NAMES, key))
+    return {row[f"{stem}name"].lower(): _woo_list(row[f"{stem}values"]) for stem in stems}
 
 
 def _woo_sold_out(row: _Row) -> bool:

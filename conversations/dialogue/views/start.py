@@ -126,9 +126,9 @@ def _attribute_pick(label: Label) -> Pick:
 
 def _item_picks(shelf: Shelf, cards: list[Card]) -> list[Pick]:
     """Items of one title say what else they are."""
-    titles = [card.title for card in cards]
+    titles, rows = [card.title for card in cards], shelf.layout.items.rows([card.pk for card in cards])
 
-    def detail(card: Card) -> str:
-        return " · ".join(filter(None, (shelf.kind_of(card.pk), card.price))) if titles.count(card.title) > 1 else ""
+    def detail(card: Card, row: int) -> str:
+        return " · ".join(filter(None, (shelf.kind_at(row), card.price))) if titles.count(card.title) > 1 else ""
 
-    return [Pick(card.pk, card.title, detail(card)) for card in cards]
+    return [Pick(card.pk, card.title, detail(card, row)) for card, row in zip(cards, rows, strict=True)]
