@@ -273,6 +273,9 @@ class Profile(models.Model):
     external_id = models.CharField(max_length=limits.ID_LENGTH)
     pseudonym = models.CharField(max_length=10, default=new_pseudonym, db_index=True)  # all that analysts see
     simulated = models.BooleanField(default=False)  # nobody's history, so anyone may converse as it
+    # A keyed hash of where a self-made profile came from, such as a visitor's address. It is empty for the people
+    # whom the owner vouches for, by naming them in a file or through the API.
+    source = models.CharField(max_length=20, blank=True, db_default="")
 
     objects = StagedQuerySet["Profile"].as_manager()
 

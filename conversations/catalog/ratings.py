@@ -43,9 +43,9 @@ class Standing(NamedTuple):
 
 
 @transaction.atomic
-def profiles_for(catalog: Catalog, external_ids: Collection[str]) -> dict[str, int]:
-    """Their primary keys. Unknown ones are made, and all stay locked until the caller's transaction ends."""
-    new = (Profile(catalog=catalog, external_id=external_id) for external_id in sorted(external_ids))
+def profiles_for(catalog: Catalog, external_ids: Collection[str], source: str = "") -> dict[str, int]:
+    """Their primary keys. Unknown ones are made, with `source`. All stay locked until the caller's transaction ends."""
+    new = (Profile(catalog=catalog, external_id=external_id, source=source) for external_id in sorted(external_ids))
     # An import may have staged one of them. With `since` at 0, it outlives that import's failure.
     profiles = Profile.objects.bulk_create(
         new, update_conflicts=True, unique_fields=["catalog", "external_id"], update_fields=["since"]

@@ -23,7 +23,7 @@ def profiles_of(visitor: str) -> QuerySet[Profile]:
 def adopt(guest: str, member: User) -> None:
     """A guest's conversations and ratings become the member's."""
     for old in profiles_of(guest):
-        [new] = ratings.profiles_for(old.catalog, [member.visitor]).values()
+        [new] = ratings.profiles_for(old.catalog, [member.visitor], old.source).values()
         current = Rating.objects.current(old.catalog)
         said_at = dict(current.filter(profile=new).values_list("item", "timestamp"))
         own = (

@@ -23,6 +23,7 @@ from engine.registry import strategy_named
 MOST_WANTED = 20
 MOST_FAVOURITES = 100
 RATINGS_FOR_A_SCALE = 2000
+UNNAMED_SOURCE = "unnamed"  # of API calls with no user, who can't be told apart
 
 
 def start(
@@ -30,6 +31,7 @@ def start(
     *,
     person: str | None = None,
     visitor: str = "",
+    source: str = "",
     origin: Origin = Origin.REAL,
     strategy: str | None = None,
     questions: int | None = None,
@@ -39,8 +41,12 @@ def start(
     excluded: Sequence[int] = (),
     seed: int | None = None,
 ) -> Dialogue:
-    """`person` is a profile's external id; an unknown one is a newcomer. The sequences hold primary keys."""
-    person = person or new_visitor()
+    """`person` is a profile's external id; an unknown one is a newcomer, from `source` unless the owner named them.
+
+    The sequences hold primary keys.
+    """
+    if not person:
+        person, source = new_visitor(), source or UNNAMED_SOURCE
     profile = Profile.objects.current(catalog).filter(external_id=person).first()
     arm = arm_for(catalog, person, profile, style) if origin == Origin.REAL and not strategy else None
     version = arm.version if arm else versions.active(catalog)
@@ -76,7 +82,7 @@ def start(
     dialogue = Dialogue.begin(shelf, conversation, background, list(dict.fromkeys(wanted)))
     with transaction.atomic():
         if origin == Origin.REAL:
-            conversation.profile_id = profile.pk if profile else ratings.profiles_for(catalog, [person])[person]
+            conversation.profile_id = profile.pk if profile else ratings.profiles_for(catalog, [person], source)[person]
             if new_favourites:
                 ratings.rate(
                     catalog, person, [ratings.Verdict(item, reaction=Reaction.LIKE) for item in new_favourites]

@@ -127,8 +127,8 @@ def before_the_switch(monkeypatch):
     """Calls a function when an import has written all its rows but not yet switched to them."""
 
     def arrange(interruption):
-        write = import_job._write_ratings
-        monkeypatch.setattr(import_job, "_write_ratings", lambda *arguments: (write(*arguments), interruption()))
+        write = import_job.write_ratings
+        monkeypatch.setattr(import_job, "write_ratings", lambda *arguments: (write(*arguments), interruption()))
 
     return arrange
 

@@ -1,34 +1,19 @@
-"""Checks a batch against the catalogue, and works out what it would change."""
+"""Checks a batch's items against the catalogue, and works out what it would change."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from conversations.catalog.importing.batch import Batch
 from conversations.catalog.importing.options import Options
 from conversations.catalog.importing.tables import Table, per_value
-from conversations.catalog.models import Catalog, Profile, Rating
-from conversations.catalog.ratings import Standing
+from conversations.catalog.models import Catalog
 from conversations.catalog.records import ItemRecord
 from conversations.catalog.revising import Revision
-from conversations.catalog.text import spelling_key, tidy
-from conversations.common.bulk import fetch
+from conversations.catalog.text import tidy
 from conversations.common.errors import RefusedError
 
-RATING_CONTENT = ["value", "reaction", "timestamp"]
 FEWEST_TWINS = 3  # fewer new items with old titles are taken for other editions
-
-
-@dataclass(frozen=True)
-class RatingChanges:
-    rows: pd.DataFrame  # user and item by external id, RATING_CONTENT, and `replaces`: an old rating's id, or NaN
-    unchanged: int
-
-    def counts(self) -> dict[str, int]:
-        changed = int(self.rows["replaces"].count())
-        return {"added": len(self.rows) - changed, "changed": changed, "unchanged": self.unchanged}
 
 
 def revise_items(catalog: Catalog, batch: Batch, options: Options, edges: dict[str, list[float]]) -> Revision:
@@ -43,7 +28,7 @@ def revise_items(catalog: Catalog, batch: Batch, options: Options, edges: dict[s
             del batch.records[item]
     if batch.links:
         table, links = batch.links
-        links = _of_known_items(table, links, revision, batch)
+        links = of_known_items(table, links, revision, batch)
         by_item: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for item, facet, value in links.itertuples(index=False):
             by_item[item][facet].append(value)
@@ -61,7 +46,7 @@ def revise_items(catalog: Catalog, batch: Batch, options: Options, edges: dict[s
 
 def _refuse_doubling(batch: Batch, revision: Revision) -> None:
     """Ids that were written another way, or taken from another column, would add the same items again."""
-    if batch.titles_are_ids and not _known_by_title(revision):
+    if batch.titles_are_ids and not known_by_title(revision):
         raise RefusedError(
             "The file has no id column, so its rows can't be matched to this catalogue's items. "
             "Say which column is the id (--map COLUMN=id)."
@@ -80,59 +65,12 @@ def _refuse_doubling(batch: Batch, revision: Revision) -> None:
         )
 
 
-def _known_by_title(revision: Revision) -> list[str]:
+def known_by_title(revision: Revision) -> list[str]:
     """The ids that are their items' titles."""
     return [key for key, own in revision.after.items() if tidy(key) == own.title]
 
 
-def revise_ratings(catalog: Catalog, batch: Batch, revision: Revision) -> RatingChanges:
-    if not batch.ratings:
-        return RatingChanges(pd.DataFrame(columns=["user", "item", *RATING_CONTENT, "replaces"]), 0)
-    table, given = batch.ratings
-    given = _of_known_items(table, given.assign(item=_respelt(given["item"], revision)), revision, batch)
-    # Of several rows for one user and item, the latest opinion counts, or else the latest event.
-    pair = pd.factorize(given["user"])[0] * (len(given) + 1) + pd.factorize(given["item"])[0]
-    order = np.lexsort((given["timestamp"].fillna(-np.inf), _standing(given).is_opinion, pair))
-    rows = given.iloc[order[np.diff(pair[order], append=-1) != 0]]
-    batch.repeats["ratings"] += len(given) - len(rows)
-
-    old = _stored_ratings(catalog)
-    if old.empty:
-        return RatingChanges(rows.assign(replaces=np.nan), 0)
-    profile_ids = dict(Profile.objects.current(catalog).values_list("external_id", "pk"))
-    keys = [rows["user"].map(profile_ids).fillna(0), rows["item"].map(revision.item_ids).fillna(0)]
-    old = old.reindex(pd.MultiIndex.from_arrays([key.astype(np.int64) for key in keys])).set_axis(rows.index)
-    same = old["pk"].notna()
-    for name in RATING_CONTENT:
-        same &= (old[name] == rows[name]) | (old[name].isna() & rows[name].isna())
-    same |= old["pk"].notna() & _standing(old).outlasts(_standing(rows))
-    return RatingChanges(rows.assign(replaces=old["pk"])[~same], int(same.sum()))
-
-
-def _standing(ratings: pd.DataFrame) -> Standing:
-    reacted = ratings["reaction"].notna() & (ratings["reaction"] != "")
-    return Standing(ratings["value"].notna().to_numpy(), reacted.to_numpy(), ratings["timestamp"].to_numpy(float))
-
-
-def _respelt(items: pd.Series, revision: Revision) -> pd.Series:
-    """Where titles serve as ids, people type them in any case."""
-    by_spelling = defaultdict(list)
-    for key in _known_by_title(revision):
-        by_spelling[spelling_key(key)].append(key)
-    meant = {spelling: keys[0] for spelling, keys in by_spelling.items() if len(keys) == 1}
-    if not meant:
-        return items
-    return per_value(items, lambda item: item if revision.holds(item) else meant.get(spelling_key(item), item))
-
-
-def _stored_ratings(catalog: Catalog) -> pd.DataFrame:
-    columns = ["profile_id", "item_id", "pk", *RATING_CONTENT]
-    chunks = fetch(Rating.objects.current(catalog).values_list(*columns))
-    frames = [pd.DataFrame(rows, columns=columns).astype({"value": float, "timestamp": float}) for rows in chunks]
-    return pd.concat(frames).set_index(["profile_id", "item_id"]) if frames else pd.DataFrame()
-
-
-def _of_known_items(table: Table, rows: pd.DataFrame, revision: Revision, batch: Batch) -> pd.DataFrame:
+def of_known_items(table: Table, rows: pd.DataFrame, revision: Revision, batch: Batch) -> pd.DataFrame:
     """Rejects the rows that name no item of the catalogue or the batch, and returns the good ones."""
 
     def cause(item: str) -> str:

@@ -14,6 +14,7 @@ from conversations.catalog.models import Catalog, Profile
 from conversations.catalog.presenting import Card, Label
 from conversations.common import rates
 from conversations.common.forms import posted
+from conversations.common.sources import source_of
 from conversations.dialogue import opening, starting
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.forms import StartForm
@@ -91,6 +92,7 @@ def _started(request: HttpRequest, form: StartForm, catalog: Catalog, visitor: s
             catalog,
             person=stand_in.external_id if stand_in else visitor,
             visitor=visitor,
+            source=source_of(request),
             origin=Origin.TRIAL if trial or stand_in else Origin.REAL,
             strategy=given.get("strategy") or None,
             style=None if given.get("style") in ("", catalog.question_style) else given.get("style"),
