@@ -78,6 +78,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "conversations.common.middleware.RefusalMiddleware",
+    "conversations.common.once.ActOnceMiddleware",
 ]
 ROOT_URLCONF = "rfcr_site.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
