@@ -11,6 +11,7 @@ from engine.parts.graph import Graph
 # Every rating reaches the engine as a liking in (0, 5], or as DISLIKE.
 TOP_LIKING = 5.0
 LOWEST_LIKING = 0.25
+LOW_GRADE = 2.0  # a liking up to this says that the person tried the item and did not care for it
 PLAIN_LIKING = 4.0  # a purchase, a play: interest with no grade
 DISLIKE = -1.0
 
@@ -28,6 +29,15 @@ class History:
     @property
     def positive_items(self) -> Indices:
         return self.items[self.likings > 0]
+
+    @property
+    def liked(self) -> "History":
+        return self.subset(np.flatnonzero(self.likings > LOW_GRADE))
+
+    @property
+    def disliked(self) -> "History":
+        """Dislikes and low grades."""
+        return self.subset(np.flatnonzero(self.likings <= LOW_GRADE))
 
     def subset(self, positions: Indices) -> "History":
         return History(self.items[positions], self.likings[positions])

@@ -14,11 +14,12 @@ from conversations.dialogue.models import Background, Conversation, Origin
 from conversations.experiments.arms import arm_for
 from conversations.training import versions
 from conversations.training.conversing import settings_of, style_for
-from conversations.training.layout import REACTION_LIKINGS, likings_of, reaction_likings, scale_of
+from conversations.training.layout import REACTION_LIKINGS, likings_of, reaction_likings
 from conversations.training.shelf import Shelf, shelf_for
 from engine.arrays import Floats
 from engine.conversation import Kind
 from engine.registry import strategy_named
+from engine.scale import Scale
 
 MOST_WANTED = 20
 MOST_FAVOURITES = 100
@@ -102,10 +103,10 @@ def _likings(shelf: Shelf, profile: Profile) -> dict[int, float]:
     return dict(zip(items, likings.astype(float).round(3).tolist(), strict=True))
 
 
-def _scale(shelf: Shelf, grades: Floats) -> list[float]:
+def _scale(shelf: Shelf, grades: Floats) -> Scale:
     """A model that was trained before any grades arrived knows no scale, and would take the worst grade for a like."""
-    low, high = shelf.layout.scale
-    if low < high or np.isnan(grades).all():
-        return shelf.layout.scale
+    trained = Scale._make(shelf.layout.scale) if len(shelf.layout.scale) == len(Scale._fields) else Scale()
+    if trained.is_known or np.isnan(grades).all():
+        return trained
     latest = Rating.objects.to_page_through(shelf.catalog).order_by("-pk").values_list("value", flat=True)
-    return scale_of(np.append(grades, np.array(latest[:RATINGS_FOR_A_SCALE], float)))
+    return Scale.of(np.append(grades, np.array(latest[:RATINGS_FOR_A_SCALE], float)))

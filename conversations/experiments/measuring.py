@@ -31,7 +31,8 @@ def measure(
     report: Callable[[float, str], None],
 ) -> list[dict[str, Any]]:
     """One result for each of the plan's cells. Each metric is a mean and the margin of its 95% interval."""
-    held_out = split.validation if plan.sweep else split.test
+    split = split.for_tuning(plan.seed) if plan.sweep else split
+    held_out = split.test
     if (people := len(np.unique(sample_pairs(held_out)[:, 0]))) < FEWEST_PEOPLE:
         raise RefusedError(
             f"The catalogue has too few ratings to evaluate. Those held out must come from at least {FEWEST_PEOPLE} "
@@ -64,7 +65,7 @@ def measure(
 
 
 def clearly_best(hits: np.ndarray, users: Indices) -> int | None:
-    """The row that beats all others on the same conversations. Rows that gave the very same outcomes count as one."""
+    """The row that beats all others on the same conversations. A tie has no best."""
     best = int(hits.mean(axis=1).argmax())
-    leads = [estimate(hits[best] - other, users) for other in hits if (other != hits[best]).any()]
+    leads = [estimate(hits[best] - other, users) for other in np.delete(hits, best, axis=0)]
     return best if leads and all(lead.mean > lead.margin for lead in leads) else None

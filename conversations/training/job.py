@@ -8,8 +8,9 @@ from django.db.models import Max
 
 from conversations.catalog.models import Catalog
 from conversations.jobs.attempt import Attempt
+from conversations.jobs.models import Job
 from conversations.training import data, files, versions
-from conversations.training.models import TrainingSettings
+from conversations.training.models import ModelVersion, TrainingSettings
 from conversations.training.tasks import queue_training
 from conversations.training.validation import validate
 from engine.data import Dataset
@@ -25,21 +26,21 @@ READ, TRAINED = 0.05, 0.85  # marks on the progress bar
 def run(attempt: Attempt) -> None:
     """The job's arguments are `catalog` and, to activate a worse result, `force`."""
     catalog = Catalog.objects.get(pk=attempt.job.arguments["catalog"])
-    strategies = _enabled(catalog)
+    strategies, serving = _enabled(catalog), catalog.versions.filter(active=True).first()
     attempt.details["data"] = data.fingerprint(catalog)
     attempt.report(0, "Reading the catalogue")
     generation, source = catalog.generation, data.read(catalog)
-    held = source.ratings.held_out()
-    train, held_out = (source.ratings[part].matrix(source.layout) for part in (~held, held))
+    held, scored = source.ratings.held_out(), source.ratings.scored()
+    train, for_fitting = (source.ratings[part].matrix(source.layout) for part in (~held, held & ~scored))
 
     config, reporter = TrainingSettings.of(catalog).config(), _reporter(attempt, fits=len(parts_needed(strategies)) + 1)
-    training = pipeline.start(Dataset(source.graph, train), held_out, config, settings.RFCR_DEVICE, reporter)
+    training = pipeline.start(Dataset(source.graph, train), for_fitting, config, settings.RFCR_DEVICE, reporter)
     attempt.details["device"] = describe(training.device)
     # When the default has changed, the active version can only be compared on its own default.
-    earlier = [version.strategies[0] for version in catalog.versions.filter(active=True)]
+    earlier = serving.strategies[:1] if serving else []
     judged = list(dict.fromkeys(name for name in (catalog.strategy, *earlier) if name in strategies))
     probe = pipeline.model_for(training, judged)
-    model = pipeline.model_to_serve(training, strategies)
+    model = pipeline.model_to_serve(training, strategies, source.ratings.matrix(source.layout))
 
     attempt.report(TRAINED, "Checking it on held-out ratings")
     finite = all(part.is_finite() for part in (*model.parts.values(), *probe.parts.values()))
@@ -57,6 +58,8 @@ def run(attempt: Attempt) -> None:
     checksums = files.save(folder, [source.layout, source.graph, *model.parts.values()])
     checksums |= files.save(folder, probe.parts.values(), files.PROBE)
     with attempt.finishing():
+        overruled = _overruled(catalog, attempt.job, serving)
+        objection = objection or overruled
         version = catalog.versions.create(
             number=1 + (catalog.versions.aggregate(last=Max("number"))["last"] or 0),
             held_back=objection,
@@ -79,8 +82,20 @@ def run(attempt: Attempt) -> None:
     attempt.job.refresh_from_db(fields=["arguments"])
     catalog.refresh_from_db()
     now = catalog.generation, _enabled(catalog), TrainingSettings.of(catalog).config()
-    if attempt.job.arguments.get("asked_again") and now != (generation, strategies, config):
+    if attempt.job.arguments.get("asked_again") and not overruled and now != (generation, strategies, config):
         queue_training(catalog, attempt.job.arguments["force"])
+
+
+def _overruled(catalog: Catalog, job: Job, serving: ModelVersion | None) -> str:
+    """Why the new version must not take over, if an admin has chosen another since asking for it.
+
+    `serving` was active when training began. If it has been found damaged, its stand-in was nobody's choice.
+    """
+    Catalog.objects.select_for_update(no_key=True).get(pk=catalog.pk)  # a rollback waits until this is settled
+    chosen = catalog.versions.filter(active=True, activated_at__gt=job.created_at).first()
+    if not chosen or (serving and catalog.versions.filter(pk=serving.pk).exclude(damage="").exists()):
+        return ""
+    return f"An admin activated {chosen} during this training, and that choice stands."
 
 
 def _enabled(catalog: Catalog) -> list[str]:

@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike
 
 from conversations.catalog.models import Reaction
 from engine.arrays import Floats, Indices, Mask
-from engine.data import DISLIKE, LOWEST_LIKING, PLAIN_LIKING, TOP_LIKING
+from engine.data import DISLIKE, TOP_LIKING
 from engine.parts.base import Part
+from engine.scale import NEUTRAL_LIKING, Scale
 
 REACTION_LIKINGS: dict[str, float] = {
     Reaction.CHOSEN: TOP_LIKING,
     Reaction.LIKE: TOP_LIKING,
-    Reaction.SEEN: TOP_LIKING / 2,
+    Reaction.SEEN: NEUTRAL_LIKING,
     Reaction.DISLIKE: DISLIKE,
 }
 
@@ -55,7 +56,7 @@ class Layout(Part):
     profile_ids: Indices
     shown: Mask  # by each item's listing; an admin's hiding comes on top
     popularity: Indices
-    scale: list[float]  # the low and high end of the catalogue's ratings
+    scale: list[float]  # the fields of a Scale
 
     @cached_property
     def items(self) -> Index:
@@ -70,21 +71,11 @@ class Layout(Part):
         return Index(self.profile_ids)
 
 
-def scale_of(values: Floats) -> list[float]:
-    """By percentiles, so that a typing error or one huge play count doesn't flatten everything else."""
-    graded = values[~np.isnan(values)]
-    return np.percentile(graded, [0.5, 99.5], method="nearest").tolist() if len(graded) else [0.0, 0.0]
-
-
 def reaction_likings(reactions: Iterable[str]) -> Floats:
     """NaN where there was no reaction."""
     return np.fromiter((REACTION_LIKINGS.get(reaction, np.nan) for reaction in reactions), np.float32)
 
 
-def likings_of(values: Floats, reacted: Floats, scale: list[float]) -> Floats:
-    """Negative ratings are dislikes, as is the 0 of a 0/1 scale. Plain events count as mild likings."""
-    low, high = scale
-    graded = np.clip(TOP_LIKING * values / high, LOWEST_LIKING, TOP_LIKING) if low < high and high > 0 else PLAIN_LIKING
-    disliked = (values < 0) | ((values == 0) & (scale == [0, 1]))
-    likings = np.where(np.isnan(values), PLAIN_LIKING, np.where(disliked, DISLIKE, graded))
-    return np.where(np.isnan(reacted), likings, reacted).astype(np.float32)
+def likings_of(values: Floats, reacted: Floats, scale: Scale) -> Floats:
+    """A reaction counts before a rating's value."""
+    return np.where(np.isnan(reacted), scale.likings(values), reacted)

@@ -8,8 +8,8 @@ import numpy as np
 from conversations.catalog.models import Catalog
 from conversations.common.errors import ConflictError
 from conversations.training import files
-from conversations.training.data import Ratings
 from conversations.training.layout import Layout
+from conversations.training.ratings import Ratings
 from conversations.training.shelf import shelf_for
 from engine.arrays import Floats
 from engine.conversation import Settings
@@ -18,7 +18,7 @@ from engine.evaluation.protocols import Simulation
 from engine.model import Model
 from engine.strategies.base import Strategy
 
-FEWEST_CONVERSATIONS = 200
+FEWEST_CONVERSATIONS = 100
 MOST_CONVERSATIONS = 1500
 WORK_BUDGET = 20_000_000  # conversations × items
 # Few questions, so that the score says more about the model than about the attributes.
@@ -33,10 +33,11 @@ class Validation(NamedTuple):
 
 def validate(catalog: Catalog, strategy: type[Strategy], layout: Layout, probe: Model, ratings: Ratings) -> Validation:
     held = ratings.held_out()
-    targets = ratings[held & (ratings.likings > 0) & probe.graph.on_offer[layout.items.rows(ratings.item_ids)]]
+    wanted = (ratings.likings > 0) & probe.graph.on_offer[layout.items.rows(ratings.item_ids)]
+    targets = ratings[ratings.scored() & wanted]
     if len(targets) < FEWEST_CONVERSATIONS:
         return Validation()
-    count = np.clip(WORK_BUDGET // probe.graph.item_count, FEWEST_CONVERSATIONS, MOST_CONVERSATIONS)
+    count = np.clip(WORK_BUDGET // probe.graph.item_count, 2 * FEWEST_CONVERSATIONS, MOST_CONVERSATIONS)
     targets = targets[np.sort(np.random.default_rng(0).permutation(len(targets))[:count])]
 
     def hits(own_layout: Layout, model: Model) -> Floats:

@@ -13,6 +13,11 @@ class Split:
     validation: csr_array
     test: csr_array
 
+    def for_tuning(self, seed: int = 0) -> "Split":
+        """Half of the validation ratings take the place of the test ones, so that none is both fitted to and scored."""
+        scored = np.random.default_rng(seed).random(self.validation.nnz) < 0.5
+        return Split(self.train, subset(self.validation, ~scored), subset(self.validation, scored))
+
 
 def random_split(dataset: Dataset, seed: int = 0) -> Split:
     """The RFCR paper's 7:2:1 split of the ratings."""

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from engine.arrays import Floats, padded
-from engine.data import LOWEST_LIKING
+from engine.data import LOWEST_LIKING, History
 from engine.parts.base import Part
 
 GAMMA = 1.0  # γ, the weight of answers beside ratings; q is all ones
@@ -33,6 +33,17 @@ class Qmf(Part):
     @cached_property
     def fixed(self) -> "FixedProducts":
         return FixedProducts(self)
+
+    def folded_in(self, history: History) -> Floats:
+        """The vector that Eq. 3 gives someone who was not trained with this history.
+
+        Eq. 5 would not do: it reads every missing rating as 0, and so rules out all that the person might like.
+        """
+        trained = history.items < len(self.items)
+        rated = self.items[history.items[trained]].astype(np.float64) * self.p
+        system = rated.T @ rated + self.regularisation * np.eye(len(self.p))
+        user: Floats = np.linalg.solve(system, as_ratings(history.likings[trained]) @ rated)
+        return user
 
     @cached_property
     def rating_counts(self) -> Floats:

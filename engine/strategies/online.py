@@ -35,9 +35,8 @@ class OnlineFactors:
         self._g_columns = np.zeros((3, len(fixed.p)))  # LᵀG
         self._g_columns[:2] = [fixed.g_transposed_times(column) for column in self._columns[:2]]
         self._sweep: _Sweep | None = None
-        # A newcomer has no offline vector, and takes the one that their ratings alone give.
-        is_new = opening.user is None and len(opening.history)
-        self.user: Floats = self._solve_user() if is_new else self._trained_user
+        is_as_trained = np.array_equal(*self._columns[:2])
+        self.user: Floats = self._trained_user if is_as_trained else qmf.folded_in(opening.history)
 
     @property
     def feedback(self) -> Floats:

@@ -11,6 +11,7 @@ from engine.parts.taste import DEFAULT_WEIGHTS, Taste, length_mixture, strengths
 
 REASON_LIKING = 3.0  # an item is named as a reason only if the person liked it at least this much
 DISLIKE_PULL = 1.0  # logits lost for each unit of likeness to the disliked items
+_LIKENESS = [list(DEFAULT_WEIGHTS).index(name) for name in ("score", "similarity")]
 
 
 class Priors:
@@ -77,22 +78,28 @@ class Likeness:
 class Prior:
     def __init__(self, priors: Priors, history: History) -> None:
         self._priors = priors
-        self._liked, self._disliked = (
-            history.subset(np.flatnonzero((history.likings > 0) == side)) for side in (True, False)
-        )
+        self._liked, self._disliked = history.liked, history.disliked
         self._likeness = Likeness(priors, self._liked) if len(self._liked) else None
         self.mixture = length_mixture(len(self._liked))
         self.relative_length = (len(self._liked) + 1) / (priors.mean_length + 1)
 
     def logits(self) -> Floats:
         """Over all items, before the softmax."""
-        logits: Floats = self._priors.taste.blend.logits(self.features(), self.mixture)
+        features = self.features()
+        logits: Floats = self._priors.taste.blend.logits(features, self.mixture)
         if len(self._disliked):
-            # Apart from the fitted blend, which may never have seen a dislike.
-            _, score, similarity = Likeness(self._priors, self._disliked).of_all_items()
-            share = len(self._disliked) / (len(self._disliked) + len(self._liked) ** 0.5)
-            logits -= DISLIKE_PULL * share * np.maximum(score + similarity, 0)
+            logits -= self._aversion(features[_LIKENESS].sum(axis=0))
         return logits
+
+    def _aversion(self, likeness_to_liked: Floats) -> Floats:
+        """Logits lost by items that are more like the disliked ones than like the liked ones.
+
+        People dislike things of the very kind that they keep choosing, so likeness to a dislike is not enough. This is
+        kept apart from the fitted blend, which may never have seen a dislike.
+        """
+        _, score, similarity = Likeness(self._priors, self._disliked).of_all_items()
+        share = len(self._disliked) / (len(self._disliked) + len(self._liked))
+        return DISLIKE_PULL * share * np.maximum(score + similarity - np.maximum(likeness_to_liked, 0), 0)
 
     def features(self) -> Floats:
         """Features × items, in the order of DEFAULT_WEIGHTS."""

@@ -37,7 +37,7 @@ class RfcrPlus(Strategy):
 
         @cache
         def know(history: History) -> tuple[Prior, Floats, Indices]:
-            paths = self.graph.path_counts(history.positive_items)
+            paths = self.graph.path_counts(history.liked.items)
             pool = top(np.where(self.graph.askable & (paths > 0), paths, -np.inf), LOCAL_POOL)
             prior = Prior(priors, history)
             return prior, prior.logits(), pool

@@ -14,6 +14,15 @@ OVERSHOOT = 1.3  # each side steps this far past its own minimum, anticipating t
 START_ITERATIONS = 2
 
 
+def _principal_axes(factors: Tensor) -> tuple[Tensor, Tensor]:
+    """The eigenvalues and eigenvectors of the Gram matrix.
+
+    With few ratings most dimensions shrink towards zero, and single precision then underflows inside the solver.
+    """
+    eigenvalues, basis = torch.linalg.eigh((factors.T @ factors).double())
+    return eigenvalues.clamp_min(0).float(), basis.float()
+
+
 class _Side:
     """The ratings as seen from the users, or from the items."""
 
@@ -24,7 +33,7 @@ class _Side:
 
     def improve(self, own: Tensor, other: Tensor, predictions: Tensor, regularisation: float) -> tuple[Tensor, Tensor]:
         """One step on every row's ridge problem. Returns both factors, rotated alike, and updates the predictions."""
-        eigenvalues, basis = torch.linalg.eigh(other.T @ other)
+        eigenvalues, basis = _principal_axes(other)
         own, other, diagonal = own @ basis, other @ basis, eigenvalues + regularisation
         residual = self.pattern.sums(torch.addcmul(self.pulls, self.extra_weights, predictions, value=-1), other)
         residual.addcmul_(own, diagonal, value=-1)
@@ -84,10 +93,10 @@ class Als:
         users = random_normal(by_user.pattern.shape[0], config.dimensions, 1, random, by_user.pulls.device)
         for _ in range(START_ITERATIONS):
             users = by_user.pattern.sums(by_user.pulls, by_item.pattern.sums(by_item.pulls, users))
-            squares, basis = torch.linalg.eigh(users.T @ users)
+            squares, basis = _principal_axes(users)
             users = users @ (basis * squares.clamp_min(1e-6 * squares.max()).rsqrt())
         items = by_item.pattern.sums(by_item.pulls, users)
-        squares, basis = torch.linalg.eigh(items.T @ items)
+        squares, basis = _principal_axes(items)
         singular = squares.clamp_min(1e-9).sqrt()
         scales = ((singular - config.regularisation).clamp_min(0.1 * singular) / config.observed_weight).sqrt()
         return users @ (basis * scales), items @ (basis * scales / singular)

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from torch import Tensor
 
 from engine.arrays import Floats, Indices, softmax
-from engine.data import Dataset, History, history_of
+from engine.data import LOW_GRADE, Dataset, History, history_of
 from engine.parts.taste import DEFAULT_WEIGHTS, HISTORY_LENGTHS, Blend, Taste
 from engine.strategies.prior import Prior, Priors
 
@@ -20,6 +20,7 @@ SAMPLED_ITEMS = 256
 SHRINKAGE = 10.0  # towards the default weights, which so decide while held-out interactions are few
 HIDDEN_UNITS, TARGETS_PER_UNIT = 12, 400
 ITERATIONS = 100
+FEWEST_TARGETS = 50  # a blend that is fitted to fewer follows their accidents, and may even favour the unpopular
 SHORT_HISTORY_EVERY = 4  # every fourth user also stands in for a guest, and for someone with a few favourites
 
 
@@ -31,6 +32,8 @@ class _Case(NamedTuple):
 
 
 def calibrated(taste: Taste, train: Dataset, held_out: csr_array, seed: int) -> Taste:
+    if np.count_nonzero(held_out.data > LOW_GRADE) < FEWEST_TARGETS:
+        return taste
     random, priors = np.random.default_rng(seed), Priors(taste, train.graph)
     cases = [
         _case(priors, history, targets, random) for history, targets in _people(train, held_out, random) if len(targets)
@@ -80,7 +83,7 @@ def _fitted(cases: list[_Case], random: np.random.Generator) -> Blend:
 def _people(train: Dataset, held_out: csr_array, random: np.random.Generator) -> Iterator[tuple[History, Indices]]:
     count = np.clip(WORK_BUDGET // train.graph.item_count, FEWEST_USERS, MOST_USERS)
     for number, user in enumerate(random.permutation(np.flatnonzero(np.diff(held_out.indptr)))[:count]):
-        history, targets = history_of(train.ratings, user), history_of(held_out, user).positive_items
+        history, targets = history_of(train.ratings, user), history_of(held_out, user).liked.items
         yield history, targets
         if number % SHORT_HISTORY_EVERY == 0:
             favourites = np.argsort(random.random(len(history)) / 10 - history.likings)

@@ -57,8 +57,7 @@ def model_for(run: Run, strategies: Iterable[str]) -> Model:
     return Model(run.train.graph, run.parts(parts_needed(strategies)))
 
 
-def model_to_serve(run: Run, strategies: Iterable[str]) -> Model:
-    """Like `model_for`, but trained on every rating wherever a part allows it."""
-    everything = run.train.ratings + run.validation
+def model_to_serve(run: Run, strategies: Iterable[str], everything: csr_array) -> Model:
+    """Like `model_for`, but trained on all these ratings wherever a part allows it."""
     parts = (REFITS[kind](run, everything) if kind in REFITS else run.part(kind) for kind in parts_needed(strategies))
     return Model(run.train.graph, parts)

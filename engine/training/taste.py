@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from engine.data import LOW_GRADE
 from engine.parts.taste import Blend, Taste
 from engine.training.als import Als
 from engine.training.calibration import calibrated
@@ -34,7 +35,7 @@ def factorise(run: Run, ratings: csr_array) -> Taste:
         run.repeat(Taste, als.sweep, config.sweeps)
         factors = als.item_factors()
     gram = factors.T @ factors + config.regularisation * np.eye(config.dimensions, dtype=np.float32)
-    liked = (ratings > 0).astype(np.float32)
+    liked = (ratings > LOW_GRADE).astype(np.float32)
     return Taste(factors, gram, liked, liked.sum(axis=0), config.observed_weight, **vars(Blend.default()))
 
 

@@ -17,11 +17,13 @@ class DenseSession:
         if self.i is None:
             self.i = len(self.U)
             self.U, self.R = (np.vstack([matrix, np.zeros(matrix.shape[1])]) for matrix in (self.U, self.R))
+        trained = self.R[self.i].copy()
         self.R[self.i] = 0
         self.R[self.i, opening.history.items] = opening.history.likings
         self.Y = np.zeros_like(self.R)
-        if opening.user is None:
-            self.update_user()
+        if (self.R[self.i] != trained).any():
+            rated = self.V * self.p * (self.R[self.i] > 0)[:, None]  # Eq. 3, for this user alone
+            self.U[self.i] = np.linalg.solve(rated.T @ rated + self.ridge, rated.T @ self.R[self.i])
 
     def update_user(self):
         Vp, Vq = self.V * self.p, self.V * self.q

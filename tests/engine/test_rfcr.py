@@ -8,12 +8,14 @@ from engine.conversation import Exchange, Kind, Opening, Settings, Stage
 from engine.data import History, history_of
 from engine.evaluation.protocols import converse
 from engine.evaluation.simulator import SimulatedUser
+from engine.evaluation.split import random_split
 from engine.model import Model
 from engine.parts.qmf import Qmf
 from engine.strategies.completion import completed_ratings
 from engine.strategies.rfcr import Rfcr
+from engine.training.config import TrainingConfig
 from tests.engine.dense import algorithm_1
-from tests.engine.worlds import graph_of, history, trained_world
+from tests.engine.worlds import TRIBES, graph_of, history, planted, train, trained_world
 
 
 def hold(model, settings, opening, target):
@@ -99,3 +101,14 @@ def test_not_sure_leaves_the_belief_alone():
 
     assert move.stage == Stage.GQS
     assert (batch.belief(0) == before).all()
+
+
+def test_a_newcomer_gets_much_the_list_of_a_trained_person_with_their_ratings():
+    split = random_split(planted())
+    model = train(split, ["rfcr"], TrainingConfig())
+    theirs = history_of(split.train.ratings, 1)
+
+    trained, newcomer = (Rfcr(model, Settings(), [Opening(theirs, user)]).rank(0).items for user in (1, None))
+
+    assert (trained % TRIBES == 1).sum() >= 9
+    assert (newcomer % TRIBES == 1).sum() >= 9

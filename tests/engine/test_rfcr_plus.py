@@ -70,13 +70,13 @@ def test_a_few_favourites_count_without_training():
     assert not {2, 6, 10} & set(listed)
 
 
-def test_a_dislike_counts_against_and_a_low_rating_counts_less():
+def test_a_dislike_or_low_grade_counts_against_and_a_middling_one_counts_less():
     _, model = trained_world("rfcr-plus")
 
     def tribe_share(liking):
         return begin(model, Opening(history({1: 5, 5: 5, 2: liking, 6: liking}))).belief(0)[2::TRIBES].sum()
 
-    assert tribe_share(DISLIKE) < 0.1 < tribe_share(1) < tribe_share(5)
+    assert max(tribe_share(DISLIKE), tribe_share(2)) < 0.1 < tribe_share(2.5) < tribe_share(5)
 
 
 def test_reasons_are_own_items_of_the_same_kind():

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from engine.data import Dataset, history_of
+from engine.data import DISLIKE, Dataset, history_of
 from engine.errors import EngineError
 from engine.evaluation.split import random_split
 from engine.parts.qmf import Qmf
@@ -15,9 +15,9 @@ from engine.parts.taste import Blend, Taste, observations
 from engine.strategies.prior import Prior, Priors
 from engine.training import pipeline
 from engine.training.als import Als
-from engine.training.config import QmfConfig, TasteConfig
+from engine.training.config import QmfConfig, TasteConfig, TrainingConfig
 from engine.training.tensors import Pattern, pick_device
-from tests.engine.worlds import QUICK, planted, train, trained_world
+from tests.engine.worlds import QUICK, graph_of, planted, train, trained_world
 
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU"))]
 
@@ -62,8 +62,8 @@ def test_qmf_follows_autograd_on_equation_3(device, monkeypatch):
     split, config = random_split(planted()), QmfConfig(dimensions=4, iterations=0)
 
     def fit(iterations):
-        settings = replace(QUICK, qmf=replace(config, iterations=iterations))
-        return pipeline.start(split.train, split.validation, settings, device).part(Qmf)
+        short = replace(QUICK, qmf=replace(config, iterations=iterations))
+        return pipeline.start(split.train, split.validation, short, device).part(Qmf)
 
     start, ratings = fit(0), torch.tensor(split.train.ratings.toarray())
     users, items, p = parameters = [torch.tensor(a, requires_grad=True) for a in (start.users, start.items, start.p)]
@@ -110,3 +110,29 @@ def test_trains_only_what_is_needed():
 def test_asking_for_a_missing_gpu_says_what_to_do():
     with pytest.raises(EngineError, match="RFCR_DEVICE"):
         pick_device("cuda")
+
+
+@settings(max_examples=80)
+@example(users=5, items=60, rated=[], everyone_rates=1, likings=[5], seed=0)
+@given(
+    users=st.integers(1, 12),
+    items=st.sampled_from([1, 2, 5, 60]),
+    rated=st.lists(st.tuples(st.integers(0, 11), st.integers(0, 3)), max_size=14),
+    everyone_rates=st.integers(0, 2),
+    likings=st.lists(st.sampled_from([DISLIKE, 0.25, 4, 5]), min_size=1, max_size=3),
+    seed=st.integers(0, 20),
+)
+def test_tiny_and_degenerate_ratings_train_to_finite_values(users, items, rated, everyone_rates, likings, seed):
+    observed = np.zeros((users, items), bool)
+    observed[:, :everyone_rates] = True
+    for user, item in rated:
+        observed[user % users, item % items] = True
+    ratings = csr_array((observed * np.resize(likings, observed.shape)).astype(np.float32))
+    split = random_split(Dataset(graph_of(np.arange(items)[:, None] % 3 == np.arange(3)), ratings), seed)
+    run = pipeline.start(split.train, split.validation, TrainingConfig(qmf=QmfConfig(4, iterations=2), seed=seed))
+
+    model = pipeline.model_to_serve(run, ["rfcr-plus", "rfcr"], ratings)
+
+    assert all(part.is_finite() for part in (*model.parts.values(), run.part(Taste)))
+    for user in range(users):
+        assert np.isfinite(Prior(Priors(model[Taste], model.graph), history_of(ratings, user)).logits()).all()

@@ -9,14 +9,16 @@ from django.utils import timezone
 
 from conversations.dialogue.models import Conversation
 from conversations.dialogue.opening import forget_conversations
+from conversations.experiments.measuring import clearly_best
 from conversations.jobs.models import Job
 from conversations.training import files, versions
-from conversations.training.data import Ratings
-from conversations.training.layout import likings_of, scale_of
 from conversations.training.models import TrainingSettings
+from conversations.training.ratings import Ratings
 from conversations.training.shelf import forget_shelves
 from conversations.training.tasks import retrain_due
+from engine.evaluation.protocols import Simulation
 from engine.parts.taste import Blend
+from engine.training import taste
 from tests.engine.worlds import planted
 from tests.shop import ITEMS, Api, command, train, work
 
@@ -41,28 +43,57 @@ def large(load):
     return train("shop")
 
 
-@pytest.mark.parametrize(
-    ("values", "expected"),
-    [
-        ([1, 5, 10], [0.5, 2.5, 5]),
-        ([1, 1], [4, 4]),
-        ([np.nan, 2, 4], [4, 2.5, 5]),
-        ([0, 1], [-1, 5]),
-        ([-1, 1], [-1, 5]),
-    ],
-)
-def test_ratings_on_any_scale(values, expected):
-    values = np.array(values, float)
-
-    assert likings_of(values, values * np.nan, scale_of(values)).tolist() == expected
-
-
 def test_the_hold_out_depends_on_the_pair_alone():
     profiles, items = np.divmod(np.arange(10_000), 100)
     ratings = Ratings(profiles, items, np.ones(10_000))
 
     assert ratings.held_out().mean() == pytest.approx(0.1, abs=0.01)
     assert (ratings[items < 7].held_out() == ratings.held_out()[items < 7]).all()
+
+
+@pytest.mark.parametrize("job", ["training", "sweep"])
+def test_the_prior_is_never_scored_on_ratings_that_it_was_fitted_to(large, analyst, monkeypatch, job):
+    fitted, scored, calibrated, simulate = set(), set(), taste.calibrated, Simulation.run
+
+    def note_fitted(untuned, train, held_out, seed):
+        fitted.update(zip(*held_out.nonzero(), strict=True))
+        return calibrated(untuned, train, held_out, seed)
+
+    def note_scored(simulation, *arguments):
+        scored.update(map(tuple, simulation.pairs))
+        return simulate(simulation, *arguments)
+
+    monkeypatch.setattr(taste, "calibrated", note_fitted)
+    monkeypatch.setattr(Simulation, "run", note_scored)
+    large.change(questions=1)
+    analyst.post("/dashboard/catalogs/shop/evaluations/sweep/") if job == "sweep" else train("shop", "--queue")
+    work()
+
+    assert min(len(fitted), len(scored)) > 100
+    assert not fitted & scored
+
+
+def test_a_sweep_calls_no_tie_clearly_best():
+    worse, better = np.zeros(100), np.ones(100)
+
+    assert clearly_best(np.array([worse, better]), np.arange(100)) == 1
+    assert clearly_best(np.array([worse, better, better]), np.arange(100)) is None
+
+
+def test_a_rollback_during_a_training_stands(catalog, admin, monkeypatch):
+    train("shop")
+    factorise = taste.factorise
+
+    def roll_back_meanwhile(*arguments):
+        admin.post("/admin/catalogs/shop/training/versions/1/activate/")
+        return factorise(*arguments)
+
+    monkeypatch.setattr(taste, "factorise", roll_back_meanwhile)
+    admin.post("/admin/catalogs/shop/training/start/")
+    work()
+
+    assert active_number(catalog) == 1
+    assert "An admin activated version 1 during this training" in admin.get("/admin/catalogs/shop/training/").text
 
 
 def test_a_version_records_what_made_it(large):
@@ -173,8 +204,8 @@ def test_a_catalogue_with_no_ratings_converses_and_learns_from_feedback(load):
     assert "train shop" in api("POST", "catalogs/shop/conversations/", {}, 409)["error"]["message"]
     train("shop")
 
-    for _ in range(3):
-        conversation = api.look_for("p77", api.start(questions=8))
+    for user in ("ann", "bob", "cy"):
+        conversation = api.look_for("p77", api.start(user=user, questions=8))
         assert "p77" in api.ids(conversation)
         api.act(conversation, "feedback", item="p77", reaction="chosen")
     train("shop")
