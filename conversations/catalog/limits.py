@@ -1,7 +1,7 @@
 """Limits on what a catalogue takes in. docs/operations.md lists them."""
 
 FILE_BYTES = 2**30  # also for each file inside a zip, unpacked
-WORKBOOK_BYTES = 500 * 2**20  # unpacked
+WORKBOOK_BYTES = 500 * 2**20  # unpacked, with a shared text counted for each cell that shows it
 WORKBOOK_CELLS = 30_000_000
 LINE_BYTES = 8 * 2**20
 ROWS = 40_000_000

@@ -14,7 +14,7 @@ def test_the_proposal_tells_columns_apart(load):
 
     shown = load("--dry-run", items=header + "".join(rows))
 
-    assert [line.strip() for line in shown.splitlines()[1:]] == [
+    assert [line.strip() for line in shown.splitlines()[1:12]] == [
         "Product Code=id",
         "Name=title",
         "About=description",

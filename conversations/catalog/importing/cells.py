@@ -26,6 +26,20 @@ _STYLES = {
     "comma": re.compile(r"(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?"),
 }
 _DAY_AND_MONTH = r"^(\d{1,2})[./-](\d{1,2})[./-]\d{2}"
+_MONTH = (
+    r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?)"
+    r"\.?"
+)
+_DAY = r"(0?[1-9]|[12]\d|3[01])"
+DATE = re.compile(
+    r"((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?("
+    rf"\d{{4}}[-/.](0?[1-9]|1[0-2])[-/.]{_DAY}"  # 2021/03/14
+    rf"|{_DAY}[-/.] ?{_DAY}[-/.] ?\d{{4}}|{_DAY}/{_DAY}/\d\d|\d\d\.[01]\d\.\d\d"  # 14.3.2021, 3/14/21, 14.03.21
+    rf"|{_DAY}(st|nd|rd|th|\.)?[ -]{_MONTH},?[ -](\d\d){{1,2}}"  # 14 Mar 2021
+    rf"|{_MONTH} {_DAY}(st|nd|rd|th)?,? \d{{4}}"  # March 14, 2021
+    r")(?!\d)",
+    re.IGNORECASE,
+)
 _YES = {"true", "yes", "y", "x", "on", "hidden", "in stock", "instock"}
 _NO = {"", "false", "no", "n", "off", "sold out", "out of stock", "outofstock"}
 # A spreadsheet's dates, saved unformatted, count days from 1900. As Unix times they would all be 1 January 1970.
@@ -78,6 +92,17 @@ def strict_numbers(table: Table, cells: pd.Series, what: str, options: Options) 
     return values
 
 
+def with_decimal_points(cells: pd.Series, options: Options) -> pd.Series:
+    """Respells a column of numbers that have decimal commas, so that 1,2 and 1.2 are one value. Others are kept."""
+    filled = _filled(cells).unique()
+    unit = unit_of(filled)
+    found = {cell: readings(cell.removesuffix(unit).strip()) for cell in filled}
+    has_commas = options.decimal == "comma" or any("point" not in ways for ways in found.values())
+    if not has_commas or not all("comma" in ways for ways in found.values()):
+        return cells
+    return per_value(cells, lambda cell: cell.replace(".", "").replace(",", ".") if cell in found else cell)
+
+
 def year_in(cell: str) -> str:
     """Librarians write "c. 1985" and "[1985?]"."""
     match = re.fullmatch(r"\[?(?:c\.?|ca\.?|circa|©)? ?(\d{4})\??]?", cell, re.IGNORECASE)
@@ -124,6 +149,11 @@ def timestamps(table: Table, cells: pd.Series, options: Options) -> pd.Series:
     wrong = _filled(cells[~(seconds.abs() <= LAST_SECOND)])
     table.reject_each(wrong, lambda cell: f"the timestamp {cell[:40]!r} is not a date or Unix time")
     return seconds.round()
+
+
+def is_spreadsheet_day(cell: str) -> bool:
+    """Whether it could be a date that was saved unformatted."""
+    return any(_SPREADSHEET_DAYS[0] <= number <= _SPREADSHEET_DAYS[1] for number in readings(cell).values())
 
 
 def plain_text(cell: str) -> str:

@@ -51,7 +51,8 @@ _CODE_WORDS = frozenset(
 )
 _CODES, _PICTURES, _PROSE = "codes, different for each item", "addresses of further images", "free text"
 _POPULARITY_WORDS = frozenset({"members", "votes", "views", "ratings", "reviews", "popularity", "sales", "likes"})
-_LIST_WORDS = frozenset({"tags", "genres", "genre", "categories", "keywords"})
+_LIST_WORDS = frozenset({"tag", "tags", "genres", "genre", "categories", "keywords"})
+_DATE_WORDS = frozenset({"date", "added", "created", "updated", "modified", "published", "released"})
 _NOTE_NAMES = frozenset({"note", "notes", "comment", "comments", "remarks"})
 
 
@@ -121,6 +122,24 @@ def split(cell: str, role: Role) -> list[str]:
     return re.split("[|,;]" if role == Role.LIST else r"\|", cell)
 
 
+def values_in(cell: str, facet: str, role: Role) -> list[str]:
+    """The attributes that a cell names. A yes is named after its facet."""
+    if role == Role.FLAG:
+        return [name_of_yes(facet)] if cells.flag(cell) else []
+    return split(cell, role) if cell else []
+
+
+def name_of_yes(facet: str) -> str:
+    return " ".join(words_of(facet))
+
+
+def role_of(facet: str, catalog: Catalog) -> Role:
+    """How a cell of this facet is read: as in the last import, or else as its name suggests."""
+    if (remembered := catalog.column_roles.get(name_key(facet))) in (Role.VALUES, Role.LIST, Role.FLAG):
+        return Role(remembered)
+    return Role.LIST if _is_named_like_a_list(facet) else Role.VALUES
+
+
 def _chosen_roles(table: Table, kind: FileKind, chosen: dict[str, str]) -> dict[str, Role]:
     roles = {
         column: Role(role) for name, role in chosen.items() if (column := table.find(name)) and role in roles_for(kind)
@@ -147,7 +166,7 @@ def _by_content(name: str, sample: list[str]) -> Column:
     def left_out(reason: str, settled: bool = True) -> Column:
         return Column(name, Role.IGNORE, reason, settled)
 
-    def share(pattern: str) -> float:
+    def share(pattern: str | re.Pattern[str]) -> float:
         return fmean(bool(re.match(pattern, value)) for value in values)
 
     if len(name) > limits.FACET_LENGTH:
@@ -163,7 +182,7 @@ def _by_content(name: str, sample: list[str]) -> Column:
         return left_out(_PICTURES if pictures or words & {"image", "photo", "picture"} else "web addresses")
     if pictures:
         return left_out("names of files, where an image needs a web address", settled=False)
-    if share(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}") > 0.5:
+    if share(cells.DATE) > 0.5 or (words & _DATE_WORDS and all(map(cells.is_spreadsheet_day, values))):
         return left_out("dates")
     if words & _CODE_WORDS and len(distinct) > 0.9 * len(values):
         return left_out(_CODES if len(distinct) == len(sample) else "codes")
@@ -177,13 +196,17 @@ def _by_content(name: str, sample: list[str]) -> Column:
             return left_out("a measure of popularity, which nobody could be asked for")
         many = len(distinct) > FEW_NUMBERS or (is_year(name) and judged)
         return Column(name, Role.RANGES if many else Role.VALUES, settled=many)
-    role = Role.LIST if _holds_lists(values, bool(words & _LIST_WORDS) or offers_a_choice(name)) else Role.VALUES
+    role = Role.LIST if _holds_lists(values, _is_named_like_a_list(name)) else Role.VALUES
     parts = [part.strip() for value in values for part in split(value, role)]
     if fmean(len(part.split()) for part in parts) > 6 or max(map(len, parts)) > limits.VALUE_LENGTH:
         return left_out(_PROSE)
     if judged and len(set(map(spelling_key, parts))) > 0.97 * len(parts):
         return left_out("different for each item")
     return Column(name, role, settled=role == Role.LIST)
+
+
+def _is_named_like_a_list(name: str) -> bool:
+    return bool(_LIST_WORDS.intersection(words_of(name))) or offers_a_choice(name)
 
 
 def _holds_lists(values: list[str], named_like_one: bool) -> bool:

@@ -1,22 +1,19 @@
 """Tells what an import's files are, and reads them into one batch."""
 
 import json
-import zipfile
-import zlib
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from pathlib import Path, PurePosixPath
+from functools import cached_property
+from pathlib import Path
 
-from conversations.catalog import limits
-from conversations.catalog.importing import movielens, plain, shops
+from conversations.catalog.importing import cells, movielens, plain, shops
 from conversations.catalog.importing.batch import Batch
+from conversations.catalog.importing.files import MOVIELENS_FILES, bundled, lone_table
 from conversations.catalog.importing.mapping import KNOWN_NAMES, Mapping, kind_by_header, propose
-from conversations.catalog.importing.options import FileKind, Options
+from conversations.catalog.importing.options import FileKind, Options, Role
 from conversations.catalog.importing.tables import Table, read_table
 from conversations.catalog.models import Catalog
 from conversations.catalog.text import name_key
-from conversations.common.errors import RefusedError, TooLargeError
+from conversations.common.errors import RefusedError
 
 BUNDLE = "bundle"  # a zip, a folder or a lone file, as opposed to a file whose kind was named
 _READERS = {
@@ -24,24 +21,7 @@ _READERS = {
     FileKind.ATTRIBUTES: plain.read_attributes,
     FileKind.RATINGS: plain.read_ratings,
 }
-_MOVIELENS_FILES = ("movies", "tags", "links")
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 _HEADER_NAMES = KNOWN_NAMES | {"genres", "tag", "imdbid", "urlhandle"}
-
-
-@dataclass(frozen=True)
-class File:
-    name: str
-    size: int
-    load: Callable[[], bytes]
-
-    def content(self) -> bytes:
-        if self.size > limits.FILE_BYTES:
-            raise TooLargeError(f"{self.name} is larger than {limits.FILE_BYTES // 2**30} GB. Import it in parts.")
-        try:
-            return self.load()
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-            raise RefusedError(f"{self.name} can't be unpacked: {error}") from error
 
 
 @dataclass(frozen=True)
@@ -61,17 +41,17 @@ class Sources:
         """`paths` is keyed by FileKind or BUNDLE."""
         self._options = replace(options, shop_url=options.shop_url or catalog.shop_url)
         self._catalog, self._most_rows = catalog, most_rows
-        self._files = _bundled(paths[BUNDLE]) if BUNDLE in paths else {}
+        self._files = bundled(paths[BUNDLE]) if BUNDLE in paths else {}
         for kind in FileKind:
             if kind in paths:
-                self._files[kind] = _file(paths[kind])
+                self._files[kind] = lone_table(paths[kind])
         if "catalog" in self._files:
             # An export has already settled what its zeros mean.
             self._options = replace(self._options, zero=options.zero or "rating")
 
     @cached_property
     def readings(self) -> list[Reading]:
-        return [self._reading(slot) for slot in (*_MOVIELENS_FILES, *FileKind) if slot in self._files]
+        return [self._reading(slot) for slot in (*MOVIELENS_FILES, *FileKind) if slot in self._files]
 
     def batch(self) -> Batch:
         batch = Batch([reading.table for reading in self.readings])
@@ -90,6 +70,7 @@ class Sources:
         for reading in self.readings:
             if reading.mapping:
                 _check_settled(reading.table, reading.mapping)
+                _respell_numbers(reading.table, reading.mapping, self._options)
                 _READERS[reading.mapping.kind](batch, reading.table, reading.mapping, self._options)
             elif reading.slot == FileKind.ITEMS and (shop := shops.recognise(reading.table)):
                 shop.read(batch, reading.table, self._options)
@@ -118,7 +99,7 @@ class Sources:
             self._most_rows,
             options.encoding,
         )
-        if slot in _MOVIELENS_FILES:
+        if slot in MOVIELENS_FILES:
             return Reading(slot, table, "MovieLens")
         if slot == FileKind.ITEMS and (shop := shops.recognise(table)):
             return Reading(slot, table, shop.name)
@@ -133,53 +114,22 @@ class Sources:
                 raise RefusedError(f"No file has a column {name!r} that can be read as {role!r}.")
 
 
+def _respell_numbers(table: Table, mapping: Mapping, options: Options) -> None:
+    """A column of a few numbers is asked as it is written, which must not depend on the file's decimal sign."""
+    for column in mapping.columns:
+        if column.role == Role.VALUES:
+            texts = table.column(column.name)
+            if (respelt := cells.with_decimal_points(texts, options)) is not texts:
+                table.frame[column.name] = respelt
+
+
 def _check_settled(table: Table, mapping: Mapping) -> None:
     if not mapping.doubts:
         return
     role = mapping.doubts[0]
     if not table.has_header:
-        raise RefusedError(f"{table.name} seems to have no header. Name its columns with --{mapping.kind}-columns.")
+        raise RefusedError(f"{table.name} seems to have no header. Name its columns (--{mapping.kind}-columns).")
     raise RefusedError(
         f"{table.name}: no column is called {role!r}. The header has: {', '.join(table.frame.columns[:20])}. "
-        f"Rename one, or say which it is with --map COLUMN={role}."
+        f"Rename one, or say which it is (--map COLUMN={role})."
     )
-
-
-def _file(path: Path) -> File:
-    if not path.is_file():
-        raise RefusedError(f"There is no file at {path}.")
-    return File(path.name, path.stat().st_size, path.read_bytes)
-
-
-def _bundled(path: Path) -> dict[str, File]:
-    if path.is_dir():
-        files = [_file(member) for member in sorted(path.iterdir()) if member.is_file()]
-    elif path.suffix.lower() == ".zip" and path.exists():
-        files = _zipped(path)
-    else:
-        return {FileKind.ITEMS: _file(path)}
-    found: dict[str, File] = {}
-    for file in files:
-        name = PurePosixPath(file.name.lower())
-        is_table = name.suffix in _TABLE_SUFFIXES and name.stem in (*_MOVIELENS_FILES, *FileKind)
-        if (is_table or name.name == "catalog.json") and found.setdefault(name.stem, file) is not file:
-            raise RefusedError(f"{path.name} holds more than one file of {name.stem}.")
-    if "movies" not in found and FileKind.ITEMS not in found:
-        raise RefusedError(
-            f"{path.name} holds neither movies.csv (MovieLens, in its CSV editions) nor items.csv (an export)."
-        )
-    return {slot: file for slot, file in found.items() if "movies" in found or slot not in _MOVIELENS_FILES}
-
-
-def _zipped(path: Path) -> list[File]:
-    def load(member: zipfile.ZipInfo) -> bytes:
-        # `read` stops at the size that the zip declares, which File checks first.
-        with zipfile.ZipFile(path) as archive, archive.open(member) as file:
-            return file.read(member.file_size + 1)
-
-    try:
-        with zipfile.ZipFile(path) as archive:
-            members = archive.infolist()
-    except zipfile.BadZipFile as error:
-        raise RefusedError(f"{path.name} is not a zip file, or was cut short.") from error
-    return [File(PurePosixPath(member.filename).name, member.file_size, partial(load, member)) for member in members]

@@ -1,5 +1,6 @@
 """Reads CSV, TSV and xlsx as rows of text, each with its line in the file."""
 
+import codecs
 import csv
 import io
 import re
@@ -8,7 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import charset_normalizer
 import clevercsv
@@ -19,12 +20,13 @@ from conversations.catalog import limits
 from conversations.catalog.importing import workbooks
 from conversations.catalog.text import name_key, tidy
 from conversations.common.errors import RefusedError, TooLargeError
-from conversations.common.spreadsheets import unguarded
+from conversations.common.spreadsheets import unguarded, write_csv
 
 # With every encoding allowed, short Western files are misread.
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "cp932"]
 SNIFFED_CHARACTERS = 20_000
 ROWS_ABOVE_HEADER = 20
+_MARKUP = re.compile(r'\s*(<(\?xml|!doctype|html|rss|feed)\b|(\[\s*)?\{\s*")', re.IGNORECASE)
 
 Row = tuple[int, list[str]]
 
@@ -77,6 +79,10 @@ class Table:
 
     def refusal(self, line: int, cause: str) -> RefusedError:
         return RefusedError(f"{self.name}, line {line}: {cause}")
+
+
+def write_bad_rows(file: IO[bytes], bad_rows: Sequence[BadRow]) -> None:
+    write_csv(file, BadRow._fields, ([row.file, row.line, row.cause, *row.cells] for row in bad_rows))
 
 
 def per_value(cells: pd.Series, convert: Callable[[Any], Any]) -> pd.Series:
@@ -169,7 +175,9 @@ def _column_names(name: str, line: int, cells: list[str]) -> list[str]:
 def _text_rows(table: Table, content: bytes, encoding: str) -> Iterator[Row]:
     _check_shape(table.name, content)
     matches = charset_normalizer.from_bytes(
-        content, cp_isolation=[*ENCODINGS[:2], encoding] if encoding else ENCODINGS, threshold=np.inf
+        content.removeprefix(codecs.BOM_UTF8),
+        cp_isolation=[*ENCODINGS[:2], encoding] if encoding else ENCODINGS,
+        threshold=np.inf,
     )
     # Bytes are almost never valid UTF-8 by accident, however odd the text looks.
     match = max(matches, key=lambda match: "utf_8" in match.could_be_from_charset, default=None)
@@ -177,6 +185,8 @@ def _text_rows(table: Table, content: bytes, encoding: str) -> Iterator[Row]:
     if match is None or "\0" in text:
         raise RefusedError(f"{table.name} is not a text file or a workbook. Save it as CSV (UTF-8) or xlsx.")
     sample = text[:SNIFFED_CHARACTERS]
+    if _MARKUP.match(sample):
+        raise RefusedError(f"{table.name} is XML, HTML or JSON, not a table. Save it as CSV (UTF-8) or xlsx.")
     dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t"], method="consistency") if text else None
     table.separator, table.encoding = (dialect and dialect.delimiter) or ",", match.encoding
     return _parsed(table.name, text, table.separator, table.bad_rows)

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from datetime import date, time
+from itertools import pairwise
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -14,6 +15,8 @@ from conversations.common.errors import RefusedError, TooLargeError
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and xls
 _FILLED_CELL = re.compile(rb'c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s/>]|\Z")
+_USE_OF_SHARED_TEXT = re.compile(rb"""t=["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,9})<""")
 
 
 def sheet_rows(name: str, content: bytes) -> Iterator[tuple[int, list[str]]]:
@@ -36,19 +39,42 @@ def sheet_rows(name: str, content: bytes) -> Iterator[tuple[int, list[str]]]:
 
 
 def _check_size(name: str, archive: zipfile.ZipFile) -> None:
-    if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
-        raise TooLargeError(f"{name} unpacks to over {limits.WORKBOOK_BYTES // 2**20} MB. Save it as CSV.")
-    # A sheet is read as one grid, so a single stray cell far away could take all memory.
-    for member in filter(lambda member: "/worksheets/" in member.filename, archive.infolist()):
-        width = height = 0
-        with archive.open(member) as file:
-            for letters, row in map(re.Match.groups, _FILLED_CELL.finditer(file.read(member.file_size))):
-                column = sum((letter - ord("@")) * 26**at for at, letter in enumerate(reversed(letters)))
-                width, height = max(width, column), max(height, int(row))
-        if width * height > limits.WORKBOOK_CELLS:
-            raise TooLargeError(
-                f"{name} has a sheet of {height:,} rows by {width:,} columns. Delete stray cells, or save it as CSV."
-            )
+    """Before the library reads it, since running out of memory there ends the whole process."""
+
+    def parts(named: str) -> Iterator[bytes]:
+        for member in archive.infolist():
+            if named in member.filename.lower():
+                with archive.open(member) as file:
+                    yield file.read(member.file_size)
+
+    too_large = TooLargeError(f"{name} unpacks to over {limits.WORKBOOK_BYTES // 2**20} MB. Save it as CSV.")
+    size = sum(member.file_size for member in archive.infolist())
+    if size > limits.WORKBOOK_BYTES:
+        raise too_large
+    # A text is stored once, but unpacked anew for each cell that shows it.
+    lengths = [
+        following.start() - text.start()
+        for part in parts("sharedstrings")
+        for text, following in pairwise(_SHARED_TEXT.finditer(part))
+    ]
+    for sheet in parts("/worksheets/"):
+        _check_grid(name, sheet)
+        used = (int(use[1]) for use in _USE_OF_SHARED_TEXT.finditer(sheet))
+        size += sum(lengths[number] for number in used if number < len(lengths))
+        if size > limits.WORKBOOK_BYTES:
+            raise too_large
+
+
+def _check_grid(name: str, sheet: bytes) -> None:
+    """A sheet is read as one grid, so a single stray cell far away could take all memory."""
+    width = height = 0
+    for letters, row in map(re.Match.groups, _FILLED_CELL.finditer(sheet)):
+        column = sum((letter - ord("@")) * 26**at for at, letter in enumerate(reversed(letters)))
+        width, height = max(width, column), max(height, int(row))
+    if width * height > limits.WORKBOOK_CELLS:
+        raise TooLargeError(
+            f"{name} has a sheet of {height:,} rows by {width:,} columns. Delete stray cells, or save it as CSV."
+        )
 
 
 def _as_text(value: object) -> str:

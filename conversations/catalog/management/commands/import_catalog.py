@@ -6,11 +6,13 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
+from django.db import transaction
 
 from conversations.catalog import lifecycle
-from conversations.catalog.importing.mapping import SAMPLED_ROWS
 from conversations.catalog.importing.options import ENCODINGS, FileKind, Options, Role
+from conversations.catalog.importing.plan import ImportPlan
 from conversations.catalog.importing.sources import BUNDLE, Sources
+from conversations.catalog.importing.tables import write_bad_rows
 from conversations.catalog.models import Catalog
 from conversations.catalog.tasks import IMPORT, bad_rows_file
 from conversations.common.commands import SiteCommand, progress_bar
@@ -33,6 +35,28 @@ def web_address(text: str) -> str:
     except ValidationError:
         raise ArgumentTypeError("write the whole address, such as https://shop.example") from None
     return text
+
+
+def stand_in(slug: str, name: str | None) -> Catalog:
+    """An empty catalogue that is not stored, and is refused for whatever a stored one would be."""
+    with transaction.atomic():
+        catalog = lifecycle.create(slug, name)
+        transaction.set_rollback(True)
+    catalog.pk = 0  # which no row has
+    return catalog
+
+
+def bad_row_lines(report: dict[str, Any]) -> list[str]:
+    listed = report.get("bad_rows", [])
+    unlisted = report.get("bad_row_count", 0) - len(listed)
+    return [*listed, *([f"… and {unlisted:,} more. --bad-rows FILE writes them all."] if unlisted else [])]
+
+
+def refusal(cause: str, report: dict[str, Any], options: Options) -> RefusedError:
+    lines = bad_row_lines(report)
+    if lines and not options.skip_bad_rows:
+        lines.append("Mend them, or leave them out with --skip-bad-rows.")
+    return RefusedError("\n".join([cause, *lines]))
 
 
 class Command(SiteCommand):
@@ -60,7 +84,7 @@ class Command(SiteCommand):
         add("--same-titles", action="store_true", help="add new ids even if other items have their titles")
         add("--hide-missing", action="store_true", help="hide items that the items file lacks")
         add("--hide-sold-out", action="store_true", help="hide items that are out of stock")
-        add("--dry-run", action="store_true", help="show how each column would be read, and stop")
+        add("--dry-run", action="store_true", help="say what the import would do, and change nothing")
         add("--publish", action="store_true", help="open the catalogue to visitors afterwards")
 
     def handle(self, *args: Any, slug: str, **given: Any) -> None:
@@ -75,7 +99,7 @@ class Command(SiteCommand):
         )
         existing = Catalog.objects.filter(slug=slug).first()
         if given["dry_run"]:
-            self.show_mapping(Sources(paths, options, existing or Catalog(), SAMPLED_ROWS))
+            self.try_out(existing or stand_in(slug, given["name"]), paths, options, given["bad_rows"])
             return
         catalog = existing or lifecycle.create(slug, given["name"])
         try:
@@ -92,26 +116,34 @@ class Command(SiteCommand):
         arguments = {"catalog": catalog.pk, "paths": {slot: str(path) for slot, path in paths.items()}}
         with progress_bar() as show:
             job = queue.run_here(IMPORT, catalog.subject, show, options=asdict(options), **arguments)
-        count = job.details.get("bad_row_count", 0)
-        if bad_rows and count:
+        if bad_rows and job.details.get("bad_row_count"):
             shutil.copyfile(local_path(bad_rows_file(job)), bad_rows)
-        listed = job.details.get("bad_rows", [])
-        if count > len(listed):
-            listed.append(f"… and {count - len(listed):,} more. --bad-rows FILE writes them all.")
         if job.status != Status.DONE:
-            advice = (
-                ["Mend them, or leave them out with --skip-bad-rows."] if count and not options.skip_bad_rows else []
-            )
-            raise RefusedError("\n".join([job.error or "The import was cancelled.", *listed, *advice]))
-        self.show_report(job, listed)
+            raise refusal(job.error or "The import was cancelled.", job.details, options)
+        self.show_report(job.details)
         return job
 
-    def show_report(self, job: Job, bad_rows: list[str]) -> None:
+    def try_out(self, catalog: Catalog, paths: dict[str, Path], options: Options, bad_rows: Path | None) -> None:
+        sources = Sources(paths, options, catalog)
+        self.show_mapping(sources)
+        plan = ImportPlan.of(catalog, sources, options)
+        report = plan.report()
+        if bad_rows and report["bad_row_count"]:
+            with bad_rows.open("wb") as file:
+                write_bad_rows(file, plan.batch.bad_rows())
+        try:
+            plan.check()
+        except RefusedError as error:
+            raise refusal(str(error), report, options) from error
+        self.stdout.write("\nThis was a dry run, so nothing was changed. The import would report:")
+        self.show_report(report)
+
+    def show_report(self, report: dict[str, Any]) -> None:
         for kind in ("items", "ratings"):
-            counts = ", ".join(f"{job.details[kind][name]:,} {name}" for name in ("added", "changed", "unchanged"))
+            counts = ", ".join(f"{report[kind][name]:,} {name}" for name in ("added", "changed", "unchanged"))
             self.stdout.write(f"{kind.capitalize()}: {counts}")
-        self.stdout.write(f"Hidden items: {job.details['hidden']:,}\nSkipped rows: {job.details['bad_row_count']:,}")
-        for line in (*bad_rows, *job.details["notes"]):
+        self.stdout.write(f"Hidden items: {report['hidden']:,}\nSkipped rows: {report['bad_row_count']:,}")
+        for line in (*bad_row_lines(report), *report["notes"]):
             self.stdout.write(line)
 
     def show_mapping(self, sources: Sources) -> None:
