@@ -46,10 +46,11 @@ class NewCatalogForm(UploadForm):
     name = forms.CharField(max_length=100, help_text="What visitors will see, such as “Snowboards”.")
     field_order = ["name"]
 
-    def free_slug(self) -> str:
-        stem = slugify(self.cleaned_data["name"])[:44].strip("-") or "catalogue"
-        taken = set(Catalog.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
-        return next(slug for slug in (stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 3))) if slug not in taken)
+
+def free_slug(name: str) -> str:
+    stem = slugify(name)[:44].strip("-") or "catalogue"
+    taken = set(Catalog.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    return next(slug for slug in (stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 3))) if slug not in taken)
 
 
 class MappingForm(forms.Form):

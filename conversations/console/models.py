@@ -15,7 +15,9 @@ class Upload(models.Model):
     """Files that wait for their mapping to be confirmed. They are kept until they have been imported."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="+")
+    # A new catalogue is made only when its import is confirmed. Until then there is just its name.
+    catalog = models.ForeignKey(Catalog, models.CASCADE, null=True, related_name="+")
+    new_name = models.CharField(max_length=100, blank=True, default="")
     files = models.JSONField(default=dict)  # stored names, by the kind of file
     options = models.JSONField(default=dict)  # as last confirmed
     created_at = models.DateTimeField(default=timezone.now)
@@ -24,8 +26,8 @@ class Upload(models.Model):
         return ", ".join(PurePath(name).name for name in self.files.values())
 
     @classmethod
-    def store(cls, catalog: Catalog, files: dict[str, UploadedFile]) -> "Upload":
-        upload = cls(catalog=catalog)
+    def store(cls, catalog: Catalog | None, files: dict[str, UploadedFile], new_name: str = "") -> "Upload":
+        upload = cls(catalog=catalog, new_name=new_name)
         for slot, file in files.items():
             name = get_valid_filename((file.name or "").strip(".")[-60:] + "_").removesuffix("_") or slot
             upload.files[slot] = default_storage.save(f"{upload.folder}/{slot}/{name}", file)
@@ -34,7 +36,9 @@ class Upload(models.Model):
 
     @property
     def folder(self) -> str:
-        return f"{self.catalog.folder}/uploads/{self.pk}"
+        return (
+            f"{self.catalog.folder}/uploads/{self.pk}" if self.catalog and not self.new_name else f"uploads/{self.pk}"
+        )
 
     def paths(self) -> dict[str, Path]:
         return {slot: local_path(name) for slot, name in self.files.items()}

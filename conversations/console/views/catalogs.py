@@ -7,15 +7,17 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.core.validators import URLValidator
 from django.db.models import Count
 from django.http import FileResponse, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from conversations.accounts.access import admins_only
 from conversations.accounts.models import ApiKey
-from conversations.catalog import curation, exporting, lifecycle
+from conversations.catalog import curation, exporting, lifecycle, relinking
 from conversations.catalog.models import ON_OFFER, Attribute, Catalog, Listing, Profile, Rating
+from conversations.common.errors import RefusedError
 from conversations.common.forms import posted
 from conversations.console.views.common import catalog_view
 from conversations.training import versions
@@ -26,6 +28,14 @@ _ORIGIN = re.compile(r"https?://([a-z0-9-]+\.)*[a-z0-9-]+(:\d{1,5})?")
 
 
 class SettingsForm(forms.ModelForm[Catalog]):
+    field_order = ["name", "description", "shop_url"]
+    shop_url = forms.URLField(
+        label="Your shop’s address",
+        max_length=200,
+        assume_scheme="https",
+        validators=[URLValidator(["http", "https"])],
+        help_text="When you change it, the links to your products change with it.",
+    )
     origins = forms.CharField(
         label="Sites that may embed it",
         required=False,
@@ -36,7 +46,12 @@ class SettingsForm(forms.ModelForm[Catalog]):
 
     class Meta:
         model = Catalog
-        fields = curation.SETTINGS
+        fields = (*curation.SETTINGS, "shop_url")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not self.instance.shop_url:
+            del self.fields["shop_url"]  # it comes with a shop's export, which also says how links are formed
 
     def clean_origins(self) -> list[str]:
         origins = [text.lower().rstrip("/") for text in self.cleaned_data["origins"].split()]
@@ -96,9 +111,14 @@ def edit_settings(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     # A copy, since a form writes even invalid values to its instance, and the page's heading shows the name.
     form = SettingsForm(posted(request), instance=copy(catalog), initial={"origins": "\n".join(catalog.embed_origins)})
     if form.is_valid():
-        catalog.change(embed_origins=form.cleaned_data.pop("origins"), **form.cleaned_data)
-        messages.success(request, "Saved. New conversations use these settings.")
-        return redirect(request.path)
+        try:
+            relinking.move_shop(catalog, form.cleaned_data.pop("shop_url", catalog.shop_url))
+        except RefusedError as error:
+            form.add_error("shop_url", str(error))
+        else:
+            catalog.change(embed_origins=form.cleaned_data.pop("origins"), **form.cleaned_data)
+            messages.success(request, "Saved. New conversations use these settings.")
+            return redirect(request.path)
     return render(request, "console/settings.html", {"catalog": catalog, "form": form})
 
 
@@ -115,7 +135,7 @@ def keys(request: HttpRequest, catalog: Catalog) -> HttpResponse:
 @catalog_view
 @require_POST
 def revoke_key(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse:
-    get_object_or_404(catalog.api_keys, pk=pk).delete()
+    catalog.api_keys.filter(pk=pk).delete()
     messages.success(request, "The key is revoked.")
     return redirect("console:keys", catalog.slug)
 
