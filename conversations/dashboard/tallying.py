@@ -7,17 +7,21 @@ from datetime import date
 
 import numpy as np
 from django.db import connection, transaction
-from django.db.models import Avg, Count, F, Q, QuerySet
+from django.db.models import Avg, Count, F, Min, Q, QuerySet
 from django.utils import timezone
 
 from conversations.catalog.models import Catalog
 from conversations.common import statements
 from conversations.common.bulk import insert, taking_turns
+from conversations.common.errors import ConflictError
 from conversations.dashboard.facts import Measure, Unmet, facts_of, packed, unmet_demand, unpacked
 from conversations.dashboard.models import ArmTotal, Bucket, Gap, Mention, Participant, Tally
 from conversations.dialogue.models import IDLE, Conversation, Turn
+from conversations.experiments import arms
+from conversations.experiments.models import Experiment
 
 BATCH = 250
+BATCHES_BEFORE_ENDING = 40
 NO_SUMS = [0.0] * 7
 _LEADS_TO_CONVERSATIONS = (Measure.ASKED, Measure.QUIT, Measure.UNMET, Measure.CHOSEN, Measure.RECOMMENDED)
 
@@ -33,6 +37,17 @@ def catch_up(catalog: Catalog, batches: int) -> bool:
             _lock(catalog)
             _tally(catalog, list(_due(catalog).select_for_update(skip_locked=True, no_key=True)[:BATCH]))
     return not _due(catalog).exists()
+
+
+def end_experiment(experiment: Experiment) -> None:
+    """Its totals never change again, so all that has happened until now is counted first."""
+    catalog, now = experiment.catalog, timezone.now()
+    catch_up(catalog, BATCHES_BEFORE_ENDING)
+    with transaction.atomic():
+        _lock(catalog)
+        if _due(catalog).filter(arm__experiment=experiment, count_after__lte=now).exists():
+            raise ConflictError("The experiment’s conversations are still being counted. End it in a moment.")
+        arms.end(experiment)
 
 
 def _due(catalog: Catalog) -> QuerySet[Conversation]:
@@ -82,7 +97,8 @@ def _tally(catalog: Catalog, conversations: list[Conversation]) -> None:
         for one, own in facts.items()
     )
     _index(facts)
-    _tally_people({profile for profile in people if profile})
+    if any(people) and (running := catalog.experiments.filter(ended_at=None).first()):
+        _tally_people(running, {profile for profile in people if profile})
     # One that may yet be left is looked at again when it would count as left.
     settled = [conversation.pk for conversation in conversations if conversation.found_id or conversation.was_left]
     Conversation.objects.filter(pk__in=settled).update(count_after=None)
@@ -130,15 +146,21 @@ def _index(facts: dict[Conversation, Counter[int]]) -> None:
     insert(Mention, ("key", "conversation_id", "started_at"), rows)
 
 
-def _tally_people(profiles: set[int]) -> None:
-    earlier = list(Participant.objects.filter(profile_id__in=profiles))
-    theirs = (
-        Conversation.objects.filter(profile__in=profiles, arm__isnull=False).order_by().values_list("arm", "profile")
+def _tally_people(experiment: Experiment, profiles: set[int]) -> None:
+    earlier = list(Participant.objects.filter(profile_id__in=profiles, arm__experiment=experiment))
+    rows = list(
+        Conversation.objects.filter(profile__in=profiles, arm__experiment=experiment)
+        .values_list("arm", "profile", "profile__external_id")
+        .annotate(Count("pk"), Count("found"), length=Avg("found_after", filter=Q(found__isnull=False)))
+        .annotate(began=Min("started_at"))
+        .order_by("-began")
     )
+    # Someone who is not enrolled yet stays where they began, which is their last row.
+    arm_of = arms.enrol(experiment, {person: arm for arm, _, person, *_ in rows})
     now = []
-    for arm, profile, count, successes, turns in theirs.annotate(
-        Count("pk"), Count("found"), length=Avg("found_after", filter=Q(found__isnull=False))
-    ):
+    for arm, profile, external_id, count, successes, turns, _ in rows:
+        if arm != arm_of[external_id]:
+            continue  # what they did as a guest, before they signed in
         rate, turn_sums = successes / count, [1, turns, turns**2] if successes else [0, 0, 0]
         now.append(Participant(arm_id=arm, profile_id=profile, sums=[count, 1, rate, rate**2, *turn_sums]))
     changes: dict[int, np.ndarray] = defaultdict(lambda: np.array(NO_SUMS))

@@ -1,5 +1,6 @@
 """An evaluation freezes the catalogue's data, then fans out: a job for each strategy, on whichever workers are free."""
 
+import hashlib
 from dataclasses import dataclass
 
 from scipy.sparse import csr_array
@@ -31,8 +32,14 @@ def prepare(attempt: Attempt) -> None:
     evaluation = _evaluation(attempt.job)
     attempt.report(0, "Reading the catalogue")
     dataset, folder = data.read(evaluation.catalog).dataset(), f"{evaluation.folder}/{attempt.job.attempt}"
-    files.save(folder, [dataset.graph, _Ratings(dataset.ratings)])
+    checksums = files.save(folder, [dataset.graph, _Ratings(dataset.ratings)])
+    evaluation.data = {
+        "items": dataset.ratings.shape[1],
+        "ratings": dataset.ratings.nnz,
+        "digest": hashlib.sha256(repr(checksums).encode()).hexdigest(),
+    }
     with attempt.finishing():
+        evaluation.save(update_fields=["data"])
         queue.enqueue_group(
             EVALUATE,
             {

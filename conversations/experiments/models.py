@@ -15,6 +15,8 @@ class Evaluation(models.Model):
     catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="evaluations")
     plan = models.JSONField()  # a `Plan`
     settings = models.JSONField()  # the catalogue's, for conversations and for training, when it was asked for
+    # What it was measured on: the numbers of `items` and `ratings`, and a `digest`. Empty until that is frozen.
+    data = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -76,3 +78,13 @@ class Arm(models.Model):
 
     def __str__(self) -> str:
         return f"{self.strategy}, {self.version}"
+
+
+class Enrolment(models.Model):
+    """Keeps a person in their arm while the experiment runs, whichever conversations become theirs."""
+
+    ticket = models.CharField(max_length=64, primary_key=True)  # a hash of the experiment's salt and the person's id
+    arm = models.ForeignKey(Arm, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"enrolment in arm {self.arm_id}"

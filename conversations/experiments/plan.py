@@ -8,6 +8,7 @@ from engine.evaluation.protocols import Protocol
 from engine.registry import strategy_named
 
 MOST_CELLS = 31  # for each strategy
+MOST_NOISE = 0.5  # with more wrong answers than right ones, they would tell the truth again
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Plan:
             strategy_named(name).check_style(Kind(self.style))
         for name, values, low, high in (
             ("number of questions", self.questions, 0, limits.QUESTIONS),
-            ("share of wrong answers", self.noises, 0, 0.5),
+            ("share of wrong answers", self.noises, 0, MOST_NOISE),
             ("sample", [1 if self.sample is None else self.sample], 1, 10**9),
             ("seed", [self.seed], 0, 2**31),
         ):

@@ -58,6 +58,7 @@ def test_comparing_and_cancelling(analyst):
     [
         ({"questions": "99"}, "between 0 and 30"),
         ({"noises": "lots"}, "Enter a number"),
+        ({"noises": "60"}, "between 0 and 50 per cent"),
         ({"style": "choice"}, "only yes/no"),
     ],
 )
@@ -92,3 +93,17 @@ def test_a_few_peoples_ratings_give_no_figure(load):
 
     with pytest.raises(CommandError, match="too few ratings to evaluate"):
         command("evaluate", "tiny")
+
+
+def test_a_comparison_says_when_the_data_differed(analyst, api):
+    def evaluated():
+        address = analyst.post(PAGE, PLAN | {"strategies": "popular", "questions": "0", "noises": "0"}).url
+        work()
+        return address.split("/")[-2]
+
+    first, same = evaluated(), evaluated()
+    api("POST", "catalogs/shop/ratings/", {"ratings": [{"user": "u1", "item": "p3", "rating": 5}]})
+    alike, unlike = (analyst.get(f"{PAGE}compare/", {"id": [first, other]}).text for other in (same, evaluated()))
+
+    assert ("data changed between" in alike, "data changed between" in unlike) == (False, True)
+    assert all(f"192 items, {count} ratings" in unlike for count in (192, 193))

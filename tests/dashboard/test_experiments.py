@@ -3,10 +3,12 @@ from datetime import timedelta
 import numpy as np
 import pytest
 from django.core.files.storage import default_storage
+from django.db.models import F
 from django.utils import timezone
 
 from conversations.dialogue import starting
 from conversations.dialogue.models import Conversation
+from conversations.experiments.models import Arm
 from conversations.experiments.verdict import Sums, winner
 from conversations.operations.tasks import expire_old_data
 from conversations.sample.traffic import look_for
@@ -129,3 +131,39 @@ def test_an_arm_with_a_damaged_model_gains_nobody(catalog, experiment, api, anal
     assert {api.start(user=f"v{n}")["model_version"] for n in range(5)} == {2}
     assert not Conversation.objects.filter(arm__isnull=False).exists()
     assert "model is damaged" in analyst.get(report).text
+
+
+@pytest.mark.parametrize("counted_before", [True, False])
+def test_signing_in_counts_once_in_the_accounts_arm(experiment, member, client, analyst, counted_before):
+    report = experiment()
+    # The guest comes first, so the earliest conversation is not the account's.
+    Arm.objects.filter(strategy="rfcr-plus").update(share=0)
+    begin(client)
+    Arm.objects.update(share=50 - F("share"))
+    begin(member)
+    if counted_before:
+        analyst.get(report)
+
+    client.post("/account/sign-in/", {"username": "member", "password": PASSWORD})
+    begin(client)
+
+    assert list(Conversation.objects.values_list("strategy", flat=True)) == ["rfcr-plus", "rfcr-plus", "rfcr"]
+    assert Conversation.objects.values("profile").order_by().distinct().count() == 1
+    assert [[cell.value for cell in row[2:4]] for row in analyst.get(report).context["table"].rows] == [[1, 2], [0, 0]]
+
+
+def test_an_ended_experiment_is_final(experiment, api, admin):
+    report = experiment()
+    held = [api.start(user=f"v{person}") for person in range(8)]
+    api.act(held[0], "feedback", item="p1", reaction="chosen")
+    assert "It can’t be resumed" in admin.get(report).text
+
+    admin.post(f"{report}end/")
+    for conversation in held[1:]:
+        api.act(conversation, "feedback", item="p1", reaction="chosen")
+
+    page = admin.get(report)
+    people_and_rates = [(row[2].value, row[4].value) for row in page.context["table"].rows]
+    assert sum(people for people, _ in people_and_rates) == 8
+    assert sum(people * rate for people, rate in people_and_rates) == pytest.approx(1)
+    assert ("too early" in page.text, "ended with no clear winner" in page.text) == (False, True)

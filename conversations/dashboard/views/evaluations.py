@@ -17,7 +17,7 @@ from conversations.dashboard.results import table_and_figures
 from conversations.dashboard.tables import respond
 from conversations.dashboard.views.common import catalog_view
 from conversations.experiments.models import results_of, status_of
-from conversations.experiments.plan import Plan
+from conversations.experiments.plan import MOST_NOISE, Plan
 from conversations.experiments.tasks import EVALUATE, cancel_evaluation, queue_evaluation
 from conversations.jobs import queue
 from conversations.jobs.models import Job
@@ -61,7 +61,10 @@ class PlanForm(forms.Form):
 
     def clean_noises(self) -> list[float]:
         parts = self.cleaned_data["noises"].replace(",", " ").replace("%", " ").split()
-        return sorted({forms.FloatField().clean(part) / 100 for part in parts})
+        shares = sorted({forms.FloatField().clean(part) / 100 for part in parts})
+        if not shares or shares[0] < 0 or shares[-1] > MOST_NOISE:
+            raise forms.ValidationError(f"Each share must be between 0 and {100 * MOST_NOISE:g} per cent.")
+        return shares
 
 
 @catalog_view
@@ -119,11 +122,16 @@ def compare(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     chosen = catalog.evaluations.filter(pk__in=ids[:MOST_COMPARED]).order_by("pk")
     if len({(own.plan["protocol"], own.plan["sweep"]) for own in chosen}) != 1:
         raise RefusedError("Tick some evaluations of one protocol, or some sweeps, to compare them.")
-    return respond(
-        request,
-        "dashboard/evaluation.html",
-        {"catalog": catalog} | table_and_figures({own: results_of(own.jobs()) for own in chosen}),
-    )
+    results = {evaluation: results_of(evaluation.jobs()) for evaluation in chosen}
+    compared = [evaluation for evaluation in chosen if results[evaluation]]
+    digests = [evaluation.data.get("digest") for evaluation in compared]
+    context = {
+        "catalog": catalog,
+        "compared": compared,
+        "data_differed": len(set(filter(None, digests))) > 1,
+        "data_unknown": len(compared) > 1 and not all(digests),
+    }
+    return respond(request, "dashboard/evaluation.html", context | table_and_figures(results))
 
 
 @catalog_view

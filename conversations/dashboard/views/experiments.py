@@ -6,7 +6,6 @@ from django import forms
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from conversations.accounts.access import admins_only, is_admin
@@ -16,7 +15,7 @@ from conversations.common.forms import posted
 from conversations.common.paging import page_of
 from conversations.dashboard.models import ArmTotal
 from conversations.dashboard.tables import Table, number, respond, share, with_margin, words
-from conversations.dashboard.tallying import NO_SUMS
+from conversations.dashboard.tallying import NO_SUMS, end_experiment
 from conversations.dashboard.views.common import catalog_view, counted
 from conversations.experiments import arms, verdict
 from conversations.experiments.models import Arm
@@ -109,9 +108,7 @@ def report(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse:
 @catalog_view
 @require_POST
 def end(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse:
-    experiment = get_object_or_404(catalog.experiments, pk=pk)
-    experiment.ended_at = experiment.ended_at or timezone.now()
-    experiment.save(update_fields=["ended_at"])
+    end_experiment(get_object_or_404(catalog.experiments, pk=pk))
     return redirect("dashboard:experiment", catalog.slug, pk)
 
 

@@ -6,12 +6,13 @@ from uuid import UUID
 
 from django import forms
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from conversations.catalog.models import Attribute, Catalog, Listing, Profile
+from conversations.catalog.models import Attribute, Catalog, Facet, Listing, Profile
 from conversations.catalog.presenting import cards_of, labels_of
+from conversations.catalog.text import name_key
 from conversations.common.queries import matching_many
 from conversations.dashboard.facts import Measure
 from conversations.dashboard.filters import Filters
@@ -42,6 +43,15 @@ class ListFilters(Filters):
     )
     about = forms.IntegerField(required=False, min_value=0, max_value=2**62, widget=forms.HiddenInput)
     after = forms.UUIDField(required=False)  # the last conversation of the previous page
+
+    def __init__(self, query: QueryDict, catalog: Catalog) -> None:
+        super().__init__(query, catalog)
+        # Whoever pastes an id need not know its kind.
+        if digits := _id_in(query.get("q", "")):
+            named = Conversation.objects.filter(_identified_by(digits, catalog))
+            kinds = list(named.order_by("origin").values_list("origin", flat=True).distinct())
+            if kinds and self.data["origin"] not in kinds:
+                self.data["origin"] = kinds[0]  # type: ignore[index]
 
     def visible_fields(self) -> list[forms.BoundField]:
         return [field for field in super().visible_fields() if field.name != "after"]
@@ -77,8 +87,8 @@ def _found(filters: ListFilters, catalog: Catalog, paged: bool) -> QuerySet[Conv
     started = "mentions__started_at" if given["about"] else "started_at"
     conditions = filters.conditions_on_conversations(started)
     wanted = Q()
-    if ID_OR_PSEUDONYM.fullmatch(digits := given["q"].lower().replace("-", "")):
-        wanted = _identified_by(digits) & matching_many("catalog_id", conditions.pop("catalog").pk)
+    if digits := _id_in(given["q"]):
+        wanted = _identified_by(digits, conditions.pop("catalog"))
     elif given["q"]:
         wanted = _mentioning(given["q"], catalog)
     wanted &= Q(**conditions)
@@ -91,14 +101,27 @@ def _found(filters: ListFilters, catalog: Catalog, paged: bool) -> QuerySet[Conv
     return Conversation.objects.filter(wanted).order_by(f"-{started}", "-pk")
 
 
-def _identified_by(digits: str) -> Q:
+def _id_in(text: str) -> str:
+    digits = text.strip().lower().replace("-", "")
+    return digits if ID_OR_PSEUDONYM.fullmatch(digits) else ""
+
+
+def _identified_by(digits: str, catalog: Catalog) -> Q:
     by_id = Q(pk__range=(UUID(digits.ljust(32, "0")), UUID(digits.ljust(32, "f"))))
     people = list(Profile.objects.filter(pseudonym=digits).values_list("pk", flat=True))
-    return Q(pk__in=Conversation.objects.filter(by_id | Q(profile__in=people)).order_by().values("pk"))
+    named = Conversation.objects.filter(by_id | Q(profile__in=people)).order_by().values("pk")
+    return Q(pk__in=named) & matching_many("catalog_id", catalog.pk)
+
+
+def _attributes_named(text: str, catalog: Catalog) -> QuerySet[Attribute]:
+    """By their value, or as the pages write them, such as "mood: dark"."""
+    attributes, (name, colon, value) = Attribute.objects.current(catalog), text.partition(":")
+    facets = [facet for facet in Facet.objects.current(catalog) if colon and name_key(facet.name) == name_key(name)]
+    return attributes.matching(text) | attributes.filter(facet__in=facets).matching(value)
 
 
 def _mentioning(text: str, catalog: Catalog) -> Q:
-    asked = Attribute.objects.current(catalog).matching(text).values(key=F("pk") + Measure.ASKED.key())
+    asked = _attributes_named(text, catalog).values(key=F("pk") + Measure.ASKED.key())
     listed = Listing.objects.current(catalog).matching(text).values(key=F("item_id") + Measure.RECOMMENDED.key())
     return Q(Exists(Mention.objects.filter(Q(key__in=asked) | Q(key__in=listed), conversation=OuterRef("pk"))))
 

@@ -77,14 +77,15 @@ def _over_time(days: list[date], totals: Totals) -> Figure:
 
 
 def _turns_to_success(counts: dict[int, int]) -> Figure:
-    lengths = sorted(counts)
+    # Plotly widens its bars to fill the gaps, so every whole turn gets one.
+    lengths = range(min(counts), max(counts) + 1) if counts else range(0)
     return figures.figure(
         "turns",
         "Turns to success",
         "Successful conversations by their questions and lists. Further left is quicker.",
         [
             figures.bars(
-                "Conversations", lengths, [counts[length] for length in lengths], marker={"color": figures.GOOD}
+                "Conversations", lengths, [counts.get(length, 0) for length in lengths], marker={"color": figures.GOOD}
             )
         ],
         xaxis=figures.axis("Turns", dtick=1 + max(lengths, default=0) // 20),
