@@ -4,6 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q
 
+from conversations.catalog import locks
 from conversations.catalog.models import Catalog, Listing, Rating
 from conversations.common.errors import RefusedError
 from conversations.common.files import delete_folder
@@ -25,6 +26,8 @@ def delete(catalog: Catalog) -> None:
     """With everything that belongs to it. A job that is still running stops when it finds its row gone."""
     folder = catalog.folder
     with transaction.atomic():
+        locks.pause_import(catalog)
+        locks.stop_ratings(catalog)
         Job.objects.filter(Q(subject=catalog.subject) | Q(subject__startswith=f"{catalog.subject}/")).delete()
         Rating.objects.filter(profile__catalog=catalog).delete()
         Listing.objects.filter(catalog=catalog).delete()

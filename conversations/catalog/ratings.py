@@ -1,4 +1,4 @@
-"""Ratings that arrive from visitors or the API. They never wait for an import."""
+"""Ratings that arrive from visitors or the API. They wait for no import, only for the moment of its switch."""
 
 import time
 from collections.abc import Collection, Iterable, Mapping
@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db import transaction
 
+from conversations.catalog import locks, notices
 from conversations.catalog.models import Catalog, Profile, Rating
+from conversations.catalog.notices import Change, Pair
 from conversations.common.bulk import chunks
 
 
@@ -28,7 +30,7 @@ class Standing(NamedTuple):
     timestamp: Any  # NaN if unknown
 
     @classmethod
-    def of(cls, verdict: Verdict) -> "Standing":
+    def of(cls, verdict: Verdict | Rating) -> "Standing":
         timestamp = np.nan if verdict.timestamp is None else verdict.timestamp
         return cls(np.bool_(verdict.value is not None), np.bool_(verdict.reaction), np.float64(timestamp))
 
@@ -45,6 +47,7 @@ class Standing(NamedTuple):
 @transaction.atomic
 def profiles_for(catalog: Catalog, external_ids: Collection[str], source: str = "") -> dict[str, int]:
     """Their primary keys. Unknown ones are made, with `source`. All stay locked until the caller's transaction ends."""
+    locks.share_ratings(catalog)
     new = (Profile(catalog=catalog, external_id=external_id, source=source) for external_id in sorted(external_ids))
     # An import may have staged one of them. With `since` at 0, it outlives that import's failure.
     profiles = Profile.objects.bulk_create(
@@ -65,14 +68,14 @@ def merge(catalog: Catalog, by_person: Mapping[str, Iterable[Verdict]]) -> dict[
     """Another system's records, by profiles' external ids. Counts the pairs added, replaced and kept."""
     profiles = profiles_for(catalog, by_person)
     given = [((profiles[person], one.item_id), one) for person, verdicts in by_person.items() for one in verdicts]
-    pairs, own = {pair for pair, _ in given}, Rating.objects.current(catalog).filter(profile__in=profiles.values())
-    rows = own.values_list("profile", "item", "value", "reaction", "timestamp")
+    pairs, theirs = {pair for pair, _ in given}, Rating.objects.current(catalog).filter(profile__in=profiles.values())
+    rows = theirs.values_list("profile", "item", "value", "reaction", "timestamp")
     stored = {
         (profile, item): Verdict(item, value, reaction, timestamp)
         for profile, item, value, reaction, timestamp in rows
         if (profile, item) in pairs
     }
-    winners: dict[tuple[int, int], Verdict] = {}
+    winners: dict[Pair, Verdict] = {}
     for pair, verdict in given:
         rival = winners.get(pair) or stored.get(pair)
         if not rival or not Standing.of(rival).outlasts(Standing.of(verdict)):
@@ -82,17 +85,29 @@ def merge(catalog: Catalog, by_person: Mapping[str, Iterable[Verdict]]) -> dict[
     return {"added": len(winners) - replaced, "replaced": replaced, "kept": len(stored) - replaced}
 
 
-def _store(catalog: Catalog, latest: Mapping[tuple[int, int], Verdict]) -> None:
-    """By profile and item."""
+@transaction.atomic
+def unrate(catalog: Catalog, profile: Profile, item_ids: Iterable[int]) -> None:
+    locks.hold_profile(catalog, profile.pk)
+    _store(catalog, {(profile.pk, item): None for item in item_ids})
+
+
+@transaction.atomic
+def take_back(catalog: Catalog, profile: Profile, item_id: int, earlier: Verdict | None) -> None:
+    """Undoes a reaction, and puts back the rating that it replaced, if there was one."""
+    if locks.hold_profile(catalog, profile.pk):
+        _store(catalog, {(profile.pk, item_id): earlier}, Change.TAKEN_BACK)
+
+
+def _store(catalog: Catalog, latest: Mapping[Pair, Verdict | None], change: Change = Change.DECIDED) -> None:
+    """None deletes a pair's rating. The caller holds the profiles."""
     generation = Catalog.objects.values_list("generation", flat=True).get(pk=catalog.pk)
     earlier = Rating.objects.filter(profile__in={profile for profile, _ in latest}, since__lte=generation)
     replaced = [pk for pk, profile, item in earlier.values_list("pk", "profile", "item") if (profile, item) in latest]
     for chunk in chunks(replaced):
         Rating.objects.filter(pk__in=chunk).delete()
     Rating.objects.bulk_create(
-        Rating(profile_id=profile, since=generation, **vars(verdict)) for (profile, _), verdict in latest.items()
+        Rating(profile_id=profile, since=generation, **vars(verdict))
+        for (profile, _), verdict in latest.items()
+        if verdict
     )
-
-
-def unrate(catalog: Catalog, profile: Profile, item_ids: Iterable[int]) -> None:
-    profile.ratings.filter(item__in=list(item_ids), since__lte=catalog.current_generation()).delete()
+    notices.tell_of_ratings(catalog, change, latest)

@@ -8,6 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Model, QuerySet
 
+from conversations.catalog import locks
 from conversations.catalog.models import Attribute, Catalog, Facet, Item, Listing, Profile, Rating
 from conversations.catalog.revising import Content, Revision
 from conversations.catalog.text import search_key
@@ -15,6 +16,8 @@ from conversations.catalog.wording import default_phrase
 from conversations.common.bulk import Transaction, chunks, insert, taking_turns
 
 ROWS_PER_TRANSACTION = 10_000
+
+Row = Sequence[Any]
 
 
 class Stage:
@@ -69,12 +72,14 @@ class Stage:
         self,
         model: type[Model],
         columns: Sequence[str],
-        rows: Iterable[Sequence[Any]],
+        rows: Iterable[Row],
         size: int = ROWS_PER_TRANSACTION,
+        still_wanted: Callable[[list[Row]], list[Row]] = list,
     ) -> None:
+        """`still_wanted` picks from each chunk of rows, inside the transaction that writes it."""
         for chunk in chunks(rows, size):
             with self.transaction():
-                insert(model, columns, chunk)
+                insert(model, columns, still_wanted(chunk))
             self._on_rows(len(chunk))
 
     def replaces(self, model: type[Model], ids: list[int]) -> None:
@@ -91,7 +96,9 @@ class Stage:
         for model, ids in self._replaced.items():
             for chunk in chunks(ids, ROWS_PER_TRANSACTION):
                 with taking_turns(transaction.atomic):
-                    model._default_manager.filter(pk__in=chunk).delete()
+                    # Whoever has locked such a row is deleting it too, and waiting for them could deadlock.
+                    free = model._default_manager.filter(pk__in=chunk).select_for_update(skip_locked=True)
+                    model._default_manager.filter(pk__in=free.values("pk")).delete()
 
     def discard(self) -> None:
         """Removes whatever an unfinished import wrote."""
@@ -99,6 +106,7 @@ class Stage:
         for rows in (ratings, *map(self._staged, (Listing, Profile, Item, Attribute, Facet))):
             for chunk in chunks(list(rows.values_list("pk", flat=True)), ROWS_PER_TRANSACTION // 5):
                 with self.transaction():
+                    locks.stop_ratings(self.catalog)
                     # A live rating may have adopted a staged profile since the ids were read.
                     rows.model._default_manager.filter(pk__in=chunk, since__gte=self.generation).delete()
 

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.http import Http404
 from django.utils import timezone
 
-from conversations.catalog import ratings
+from conversations.catalog import locks, ratings
 from conversations.catalog.models import Rating, Reaction
 from conversations.common import statements
 from conversations.common.errors import ConflictError, RefusedError
@@ -87,6 +87,8 @@ class Dialogue:
         # Read after the conversation's step: if these are newer than it, the next write is simply tried again.
         self.turns = list(conversation.turns.all())
         self.reactions = dict(conversation.feedback.values_list("item_id", "reaction"))
+        if not self.turns:
+            raise Http404("The conversation has just been deleted.")
         self.conversation, self.background, self._replay = conversation, conversation.background, None
         self.shelf = shelf_for(conversation.catalog, strategy_named(conversation.strategy), conversation.version)
         self.in_step = True
@@ -169,13 +171,13 @@ class Dialogue:
             raise ConflictError(f"A conversation takes feedback on {MOST_FEEDBACK:,} items at most. Start a new one.")
         self.in_step, self._replay = False, None
         self.reactions = {item: own for item, own in (self.reactions | {item_id: reaction}).items() if own}
-        outcome = {}
+        outcome: dict[str, Any] = {}
         if reaction == Reaction.CHOSEN:
             outcome = self._success(item_id)
         elif before == Reaction.CHOSEN and self.conversation.found_id == item_id:
             other = next((item for item, own in self.reactions.items() if own == Reaction.CHOSEN), None)
             outcome = {"found_id": other} if other else {"found_id": None, "found_after": None}
-        with self._saving(self._refill_list(), **outcome):
+        with self._saving(self._refill_list(), rates=True, **outcome):
             self._save_reaction(item_id, reaction)
 
     @_action
@@ -271,11 +273,13 @@ class Dialogue:
         return {"turns_taken": len(taken) + self.turn.is_list, "listed": any(turn.is_list for turn in self.turns)}
 
     @contextmanager
-    def _saving(self, changed: Sequence[Turn], **fields: Any) -> Iterator[None]:
+    def _saving(self, changed: Sequence[Turn], rates: bool = False, **fields: Any) -> Iterator[None]:
         """All or nothing, and only if the conversation is still as it was read."""
         conversation, self.in_step, now = self.conversation, False, timezone.now()
         fields |= self._summary() | {"step": conversation.step + 1, "updated_at": now, "count_after": now}
         with transaction.atomic():
+            if rates and conversation.profile_id:  # a profile is locked before its conversations
+                locks.hold_profile(self.shelf.catalog, conversation.profile_id)
             if not statements.update(Conversation, {"id": self.id, "step": conversation.step}, fields):
                 raise _OvertakenError
             for turn in changed:
@@ -303,6 +307,5 @@ class Dialogue:
         if profile and reaction:
             ratings.rate(catalog, profile.external_id, [ratings.Verdict(item_id, reaction=reaction)])
         elif profile and standing and standing["reaction"] == feedback.reaction:  # nothing newer has been said
-            ratings.unrate(catalog, profile, [item_id])
-            if feedback.replaced:
-                ratings.rate(catalog, profile.external_id, [ratings.Verdict(item_id, **feedback.replaced)])
+            earlier = ratings.Verdict(item_id, **feedback.replaced) if feedback.replaced else None
+            ratings.take_back(catalog, profile, item_id, earlier)

@@ -7,7 +7,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from conversations.accounts.models import User
-from conversations.catalog import ratings
+from conversations.catalog import locks, notices, ratings
 from conversations.catalog.models import Catalog, Profile, Rating
 from conversations.catalog.presenting import cards_of, labels_of
 from conversations.dialogue.models import Conversation
@@ -19,31 +19,73 @@ def profiles_of(visitor: str) -> QuerySet[Profile]:
     return Profile.objects.filter(catalog__in=Catalog.objects.order_by(), external_id=visitor).select_related("catalog")
 
 
+def hold_account(visitor: str) -> bool:
+    """Keeps the member's account from being erased until the transaction ends. Returns whether there is one."""
+    return User.objects.filter(visitor=visitor).select_for_update(no_key=True).exists()
+
+
 @transaction.atomic
 def adopt(guest: str, member: User) -> None:
     """A guest's conversations and ratings become the member's."""
-    for old in profiles_of(guest):
-        [new] = ratings.profiles_for(old.catalog, [member.visitor], old.source).values()
-        current = Rating.objects.current(old.catalog)
-        said_at = dict(current.filter(profile=new).values_list("item", "timestamp"))
-        own = (
-            ratings.Verdict(*row)
-            for row in current.filter(profile=old).values_list("item", "value", "reaction", "timestamp")
-        )
-        ratings.rate(
-            old.catalog, member.visitor, [one for one in own if (one.timestamp or 0) >= (said_at.get(one.item_id) or 0)]
-        )
-        old.conversations.update(profile=new, step=F("step") + 1, count_after=timezone.now())
-        old.delete()
-    Conversation.objects.filter(visitor=guest).update(visitor=member.visitor, step=F("step") + 1)
+    if guest == member.visitor or not hold_account(member.visitor):
+        return
+    guest_profiles = list(profiles_of(guest).order_by("catalog_id"))
+    _hold_catalogs([profile.catalog for profile in guest_profiles])
+    for old in guest_profiles:
+        _hand_over(old, member)
+    _locked(Conversation.objects.filter(visitor=guest)).update(visitor=member.visitor, step=F("step") + 1)
 
 
 @transaction.atomic
-def erase(visitor: str) -> None:
-    """Trained models forget at their next training, and for good once the older versions are pruned."""
-    Conversation.objects.filter(visitor=visitor).delete()
-    profiles_of(visitor).delete()
-    User.objects.filter(visitor=visitor).delete()
+def erase(person: str, catalog: Catalog | None = None) -> bool:
+    """Deletes the person's ratings and conversations in one catalogue; or in all, together with their account.
+
+    `person` is an external id. An import that is under way leaves them out. Returns whether they had a profile.
+    """
+    if not catalog:
+        hold_account(person)
+    catalogs = [catalog] if catalog else list(Catalog.objects.order_by("pk"))
+    _hold_catalogs(catalogs)
+    for one in catalogs:
+        notices.tell_of_departure(one, person)
+    found = Profile.objects.filter(catalog__in=catalogs, external_id=person).order_by("catalog_id")
+    profiles = list(found.select_for_update().values_list("pk", flat=True))
+    theirs = Q(profile__in=profiles) if catalog else Q(profile__in=profiles) | Q(visitor=person)
+    _locked(Conversation.objects.filter(theirs)).delete()
+    Profile.objects.filter(pk__in=profiles).delete()
+    if not catalog:
+        User.objects.filter(visitor=person).delete()
+    return bool(profiles)
+
+
+def _hand_over(old: Profile, member: User) -> None:
+    catalog = old.catalog
+    # Another request may have taken the guest's profile since it was read. It is then made again, empty.
+    held = ratings.profiles_for(catalog, [old.external_id, member.visitor], old.source)
+    guest_id, member_id = held[old.external_id], held[member.visitor]
+    current = Rating.objects.current(catalog)
+    said_at = dict(current.filter(profile=member_id).values_list("item", "timestamp"))
+    rows = current.filter(profile=guest_id).values_list("item", "value", "reaction", "timestamp")
+    verdicts = (ratings.Verdict(*row) for row in rows)
+    later = [one for one in verdicts if (one.timestamp or 0) >= (said_at.get(one.item_id) or 0)]
+    ratings.rate(catalog, member.visitor, later)
+    conversations = _locked(Conversation.objects.filter(profile=guest_id))
+    conversations.update(profile=member_id, step=F("step") + 1, count_after=timezone.now())
+    Profile.objects.filter(pk=guest_id).delete()
+    notices.tell_of_departure(catalog, old.external_id, heir=member.visitor)
+
+
+def _hold_catalogs(catalogs: list[Catalog]) -> None:
+    """Takes the locks that come before those on profiles, in the order that `locks` gives."""
+    for lock in (locks.pause_import, locks.share_ratings):
+        for catalog in catalogs:
+            lock(catalog)
+
+
+def _locked(conversations: QuerySet[Conversation]) -> QuerySet[Conversation]:
+    """Waits for the answers that are being stored, so that no turn is added to a conversation as it is deleted."""
+    list(conversations.order_by("pk").select_for_update().values_list("pk"))
+    return conversations
 
 
 def export_member(member: User) -> dict[str, Any]:

@@ -5,12 +5,13 @@ from dataclasses import asdict
 import numpy as np
 from django.db import transaction
 
-from conversations.accounts.models import new_visitor
-from conversations.catalog import ratings
+from conversations.accounts.models import User, new_visitor
+from conversations.catalog import locks, ratings
 from conversations.catalog.models import Catalog, Profile, Rating, Reaction
-from conversations.common.errors import RefusedError
+from conversations.common.errors import ConflictError, RefusedError
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import Background, Conversation, Origin
+from conversations.dialogue.people import hold_account
 from conversations.experiments.arms import arm_for
 from conversations.training import versions
 from conversations.training.conversing import settings_of, style_for
@@ -49,6 +50,7 @@ def start(
     if not person:
         person, source = new_visitor(), source or UNNAMED_SOURCE
     profile = Profile.objects.current(catalog).filter(external_id=person).first()
+    is_member = bool(visitor) and User.objects.filter(visitor=visitor).exists()
     arm = arm_for(catalog, person, profile, style) if origin == Origin.REAL and not strategy else None
     version = arm.version if arm else versions.active(catalog)
     method = strategy_named(arm.strategy if arm else strategy or versions.default_strategy(catalog, version))
@@ -82,6 +84,8 @@ def start(
     )
     dialogue = Dialogue.begin(shelf, conversation, background, list(dict.fromkeys(wanted)))
     with transaction.atomic():
+        if (is_member and not hold_account(visitor)) or (profile and not locks.hold_profile(catalog, profile.pk)):
+            raise ConflictError("The history that this conversation began from has just been deleted. Start again.")
         if origin == Origin.REAL:
             conversation.profile_id = profile.pk if profile else ratings.profiles_for(catalog, [person], source)[person]
             if new_favourites:

@@ -64,6 +64,17 @@ class Job(models.Model):
         return ((self.finished_at or timezone.now()) - self.created_at).total_seconds()
 
 
+class Notice(models.Model):
+    """Something that happened while a job was queued or running, and that the job must take into account."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="notices")
+    kind = models.CharField(max_length=20)
+    content = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"notice to job {self.job_id}"
+
+
 class Worker(models.Model):
     """A worker's sign of life for one queue. Celery can't give one with the SQLite broker."""
 

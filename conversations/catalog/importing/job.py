@@ -6,10 +6,11 @@ from pathlib import Path
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from conversations.catalog import curation
+from conversations.catalog import curation, editing, locks
 from conversations.catalog.importing.options import Options
 from conversations.catalog.importing.plan import ImportPlan
 from conversations.catalog.importing.rating_changes import write_ratings
+from conversations.catalog.importing.settling import pass_to_heirs, settle_contests
 from conversations.catalog.importing.sources import Sources
 from conversations.catalog.importing.tables import BadRow
 from conversations.catalog.models import Catalog
@@ -29,6 +30,9 @@ def run(attempt: Attempt) -> None:
     with attempt.writing():
         # Waits for any edit in progress. Later ones see this job and are refused.
         catalog = Catalog.objects.select_for_update(no_key=True).get(pk=arguments["catalog"])
+    with attempt.writing():
+        # Waits for any rating in progress. Later ones see this job and leave it a notice.
+        locks.stop_ratings(catalog)
     options, is_first = Options(**arguments["options"]), not catalog.generation
     paths = {slot: Path(path) for slot, path in arguments.get("paths", {}).items()}
     paths |= {slot: local_path(name) for slot, name in arguments.get("stored", {}).items()}
@@ -54,7 +58,7 @@ def run(attempt: Attempt) -> None:
     with attempt.writing():
         Catalog.objects.filter(pk=catalog.pk).update(staging=True)
     stage.write_items(revision, changes)
-    write_ratings(stage, revision, ratings)
+    staged = write_ratings(attempt.job, stage, revision, ratings)
     fields = batch.catalog_fields | {
         "column_roles": catalog.column_roles | batch.catalog_fields.get("column_roles", {})
     }
@@ -64,9 +68,19 @@ def run(attempt: Attempt) -> None:
         name: value for name, value in (("shop_url", options.shop_url), ("currency", options.currency[:5])) if value
     }
     with attempt.finishing():
+        locks.stop_ratings(catalog)
+        settle_contests(attempt.job, stage, staged)
         stage.switch(**fields)
+        pass_to_heirs(attempt.job, catalog, revision, ratings)
+        attempt.job.notices.all().delete()
         curation.apply(catalog, plan.curation, is_first)
     stage.drop_replaced()
+
+
+def clean_up(job: Job) -> None:
+    """After an import that failed or was cancelled."""
+    job.notices.all().delete()
+    editing.discard_unfinished_import(job)
 
 
 def _store_bad_rows(job: Job, bad_rows: list[BadRow]) -> None:

@@ -1,22 +1,25 @@
 """Works out which ratings an import changes, and stages them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from conversations.catalog import notices
 from conversations.catalog.importing.batch import Batch
 from conversations.catalog.importing.checking import known_by_title, of_known_items
 from conversations.catalog.importing.tables import per_value
 from conversations.catalog.models import Catalog, Profile, Rating
 from conversations.catalog.ratings import Standing
 from conversations.catalog.revising import Revision
-from conversations.catalog.staging import ROWS_PER_TRANSACTION, Stage
+from conversations.catalog.staging import ROWS_PER_TRANSACTION, Row, Stage
 from conversations.catalog.text import spelling_key
 from conversations.common.bulk import chunks, fetch
+from conversations.jobs.models import Job
 
 RATING_CONTENT = ["value", "reaction", "timestamp"]
 MOST_TRANSACTIONS = 50
@@ -79,24 +82,50 @@ def _stored_ratings(catalog: Catalog) -> pd.DataFrame:
     return pd.concat(frames).set_index(["profile_id", "item_id"]) if frames else pd.DataFrame()
 
 
-def write_ratings(stage: Stage, revision: Revision, changes: RatingChanges) -> None:
-    if changes.rows.empty:
-        return
-    catalog, rows = stage.catalog, changes.rows
-    profiles = Profile.objects.filter(catalog=catalog).values_list("external_id", "pk")
-    known = dict(profiles)
-    for users in chunks(user for user in rows["user"].unique() if user not in known):
-        with stage.transaction():
-            # A visitor's rating may create one of these profiles at any moment.
-            new = (Profile(catalog=catalog, since=stage.generation, external_id=user) for user in users)
-            Profile.objects.bulk_create(new, ignore_conflicts=True)
-    rows = rows.assign(user=rows["user"].map(dict(profiles.all())), item=rows["item"].map(revision.item_ids))
+def write_ratings(job: Job, stage: Stage, revision: Revision, changes: RatingChanges) -> pd.DataFrame:
+    """Stages the rows of everyone who is still there. Returns them, with `user` and `item` as primary keys."""
+    rows = changes.rows
+    if rows.empty:
+        return rows
+    users = rows["user"].map(_write_profiles(job, stage, rows["user"].unique()))
+    rows = rows.assign(user=users, item=rows["item"].map(revision.item_ids))[users.notna()].astype({"user": np.int64})
+    # In the order of the unique index, which then only grows at its end.
+    rows = rows.sort_values(["user", "item"])
     columns = ("since", "profile_id", "item_id", "value", "reaction", "timestamp")
     # A transaction rewrites much of the index of items, so their number is capped to keep the time linear.
     size = max(ROWS_PER_TRANSACTION, len(rows) // MOST_TRANSACTIONS)
-    # In the order of the unique index, which then only grows at its end.
-    stage.write(Rating, columns, _rating_rows(rows.sort_values(["user", "item"]), stage.generation, size), size)
-    stage.replaces(Rating, rows["replaces"].dropna().astype(int).tolist())
+    stage.write(Rating, columns, _rating_rows(rows, stage.generation, size), size, _of_remaining_profiles)
+    stage.replaces(Rating, replaced_ids(rows["replaces"]))
+    return rows
+
+
+def replaced_ids(replaces: pd.Series) -> list[int]:
+    return replaces.dropna().astype(int).tolist()
+
+
+def _write_profiles(job: Job, stage: Stage, users: Iterable[str]) -> dict[str, int]:
+    """Stages the unknown users. Returns the primary keys of the catalogue's profiles, except of those who have gone."""
+    profiles = Profile.objects.filter(catalog=stage.catalog).values_list("external_id", "pk")
+    known = dict(profiles)
+    # Any rating may create some of these profiles at the same moment, and does so in the same order.
+    for chunk in chunks(sorted(user for user in users if user not in known)):
+        with stage.transaction():
+            departed = notices.departures(job)
+            staying = (user for user in chunk if user not in departed)
+            new = (Profile(catalog=stage.catalog, since=stage.generation, external_id=user) for user in staying)
+            Profile.objects.bulk_create(new, ignore_conflicts=True)
+    known = dict(profiles.all())
+    # An erased person may have come back under the same id, and must start afresh.
+    for person in notices.departures(job):
+        known.pop(person, None)
+    return known
+
+
+def _of_remaining_profiles(rows: list[Row]) -> list[Row]:
+    gone = set(map(itemgetter(1), rows))
+    for chunk in chunks(list(gone)):
+        gone.difference_update(Profile.objects.filter(pk__in=chunk).values_list("pk", flat=True))
+    return [row for row in rows if row[1] not in gone] if gone else rows
 
 
 def _rating_rows(rows: pd.DataFrame, generation: int, size: int) -> Iterator[tuple[Any, ...]]:
