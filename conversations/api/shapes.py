@@ -1,6 +1,6 @@
 """What conversations' calls take and give."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from rest_framework import serializers as s
@@ -21,11 +21,15 @@ class Shape(s.Serializer[Any]):
     """A misspelled field is refused, since ignoring it would quietly do something else than was meant."""
 
     def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, Mapping) and (unknown := sorted(set(data) - set(self.fields))):
-            raise s.ValidationError(
-                {ascii(unknown[0])[1:-1][:100]: [f"Unknown field. Known: {', '.join(self.fields)}."]}
-            )
+        if isinstance(data, Mapping):
+            refuse_unknown(data, self.fields.keys(), "field")
         return super().to_internal_value(data)
+
+
+def refuse_unknown(given: Iterable[str], known: Collection[str], noun: str) -> None:
+    if unknown := sorted(set(given) - set(known)):
+        advice = f"Known: {', '.join(known)}." if known else "This call takes none."
+        raise s.ValidationError({ascii(unknown[0])[1:-1][:100]: [f"Unknown {noun}. {advice}"]})
 
 
 def external_id(**options: Any) -> s.CharField:

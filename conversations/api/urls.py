@@ -1,10 +1,18 @@
-from django.urls import include, path, re_path
+from django.urls import include, path, re_path, register_converter
+from django.urls.converters import PathConverter
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from conversations.api.errors import unknown_call
 from conversations.api.views import conversations, items, jobs, ratings
 
 app_name = "api"
+
+
+class ExternalIdConverter(PathConverter):
+    regex = r"[\s\S]+"  # an id may hold any character, and `path` stops at a line break
+
+
+register_converter(ExternalIdConverter, "external_id")
 
 _conversation = [
     path("answers/", conversations.Answers.as_view(), name="answers"),
@@ -19,9 +27,9 @@ _catalog = [
     path("conversations/", conversations.Conversations.as_view(), name="conversations"),
     path("attributes/", conversations.Attributes.as_view(), name="attributes"),
     path("items/", items.Items.as_view(), name="items"),
-    path("items/<path:item>/", items.Item.as_view(), name="item"),
+    path("items/<external_id:item>/", items.Item.as_view(), name="item"),
     path("ratings/", ratings.Ratings.as_view(), name="ratings"),
-    path("users/<path:user>/", ratings.User.as_view(), name="user"),
+    path("users/<external_id:user>/", ratings.User.as_view(), name="user"),
     path("training-jobs/", jobs.TrainingJobs.as_view(), name="training-jobs"),
     path("training-jobs/<int:id>/", jobs.TrainingJob.as_view(), name="training-job"),
 ]

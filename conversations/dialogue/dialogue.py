@@ -171,7 +171,7 @@ class Dialogue:
             raise ConflictError(f"A conversation takes feedback on {MOST_FEEDBACK:,} items at most. Start a new one.")
         self.in_step, self._replay = False, None
         self.reactions = {item: own for item, own in (self.reactions | {item_id: reaction}).items() if own}
-        outcome: dict[str, Any] = {}
+        outcome = {}
         if reaction == Reaction.CHOSEN:
             outcome = self._success(item_id)
         elif before == Reaction.CHOSEN and self.conversation.found_id == item_id:
@@ -265,7 +265,7 @@ class Dialogue:
             raise ConflictError(f"A conversation has {MOST_TURNS} turns at most. Start a new one.")
         self.in_step = False
 
-    def _success(self, item_id: int) -> dict[str, int | None]:
+    def _success(self, item_id: int) -> dict[str, Any]:
         return {"found_id": item_id, "found_after": self.conversation.turns_taken}
 
     def _summary(self) -> dict[str, Any]:

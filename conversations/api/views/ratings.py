@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from django.db.models import QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
@@ -69,6 +70,8 @@ class UserSerializer(s.Serializer[Any]):
 
 @tagged
 class Ratings(KeyView):
+    methods_with_a_query = ("GET", "HEAD", "DELETE")
+
     @extend_schema(summary="List ratings", parameters=[RatingFilterSerializer], responses=RatingSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         found = _ratings(self.catalog(), **self.query(RatingFilterSerializer)).select_related("profile", "item")
@@ -90,7 +93,7 @@ class Ratings(KeyView):
     @extend_schema(summary="Delete a rating", parameters=[PairSerializer], responses={204: None})
     def delete(self, request: Request, slug: str) -> Response:
         catalog = self.catalog()
-        rating = get_object_or_404(_ratings(catalog, **self.query(PairSerializer)))
+        rating = get_object_or_404(_ratings(catalog, **self.query(PairSerializer)).select_related("profile"))
         ratings.unrate(catalog, rating.profile, [rating.item_id])
         return Response(status=204)
 
@@ -99,14 +102,23 @@ class Ratings(KeyView):
 class User(KeyView):
     @extend_schema(summary="Export all of a user's data", responses=UserSerializer)
     def get(self, request: Request, slug: str, user: str) -> Response:
-        profile = get_object_or_404(Profile.objects.current(self.catalog()), external_id=user)
+        catalog = self.catalog()
+        profile = get_object_or_404(Profile.objects.current(catalog), external_id=_as_stored(catalog, user))
         conversations = people.export_conversations(profile.conversations.filter(origin="real"))
         return Response({"ratings": people.export_ratings(profile), "conversations": conversations})
 
     @extend_schema(summary="Delete a user, their ratings and their conversations", responses={204: None})
     def delete(self, request: Request, slug: str, user: str) -> Response:
-        get_object_or_404(Profile.objects.current(self.catalog()), external_id=user).delete()
+        """An import that is queued or running leaves the user out, even if this is a 404."""
+        catalog = self.catalog()
+        if not people.erase(_as_stored(catalog, user), catalog):
+            raise Http404
         return Response(status=204)
+
+
+def _as_stored(catalog: Catalog, user: str) -> str:
+    """An id in a body loses the spaces around it, so the same id in an address must find that user."""
+    return user if Profile.objects.filter(catalog=catalog, external_id=user).exists() else user.strip()
 
 
 def _ratings(catalog: Catalog, user: str | None = None, item: str | None = None) -> QuerySet[Rating]:
