@@ -1,26 +1,28 @@
-"""Fifty visitors during an import and a training, then while processes and servers are killed. On loopback only."""
+"""Fifty visitors during an import, a training, erasures and a backup, then while processes and servers are killed.
 
-import json
-import random
+On loopback only.
+"""
+
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPException
-from typing import Any
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
+from benchmarks.audit import Stored, answers_kept, erased_stay_gone, files_applied, ratings_kept
+from benchmarks.crowd import CATALOG, PATIENCE_SECONDS, VISITORS, Crowd, Pair, Said
 from benchmarks.generated import write_catalog
 from benchmarks.report import Figure
 from benchmarks.services import Services, running_services
 from benchmarks.site import Client, Site, temporary_site
 from conversations.operations.processes import worker_command
 
-VISITORS, CONVERSATIONS = 50, 2000
+CONVERSATIONS = 2000
 ITEMS, RATINGS = 5000, 200_000
-PATIENCE_SECONDS = 240
-CATALOG = "/api/v1/catalogs/shop"
+ERASABLE = [str(user) for user in range(100, 300)]  # each has ratings in every file
 
 _QUEUE_IMPORT = """
 from dataclasses import asdict
@@ -31,73 +33,6 @@ from conversations.jobs.queue import enqueue
 catalog = Catalog.named("shop")
 enqueue(IMPORT, catalog.subject, catalog=catalog.pk, paths={{"ratings": {path!r}}}, options=asdict(Options()))
 """
-_STORED = """
-import json
-from conversations.catalog.models import Catalog, Rating
-from conversations.dialogue.models import Turn
-from conversations.jobs.models import Job
-catalog = Catalog.named("shop")
-print(json.dumps({
-    "answers": [[str(t.conversation_id), t.number, t.answer] for t in Turn.objects.filter(state="answered")],
-    "jobs": list(Job.objects.values_list("kind", "status", "attempt")),
-    "versions": catalog.versions.count(),
-    "generation": catalog.generation,
-    "ratings": Rating.objects.current(catalog).count(),
-}))
-"""
-
-
-class Crowd:
-    """Visitors who note every answer that the site acknowledges, and try again when it fails them."""
-
-    def __init__(self, site: Site, key: str) -> None:
-        self._site, self._key = site, key
-        self.acknowledged: list[tuple[str, int, str]] = []
-        self.failures: list[str] = []
-        self.waits: list[float] = []
-
-    def visit_during(self, events: Callable[[], None], conversations: int) -> int:
-        """Holds at least so many conversations, and goes on until the events are over. Returns how many it held."""
-        with ThreadPoolExecutor(VISITORS + 1) as pool:
-            happening = pool.submit(events)
-
-            def visitor(number: int) -> int:
-                client, chance, held = Client(self._site, self._key), random.Random(number), 0
-                while held < conversations / VISITORS or not happening.done():
-                    self._converse(client, chance)
-                    held += 1
-                return held
-
-            held = sum(pool.map(visitor, range(VISITORS)))
-            happening.result()
-        return held
-
-    def call(self, client: Client, path: str, body: object) -> Any:
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while (started := time.monotonic()) < deadline:
-            try:
-                status, content = client.api("POST", path, body)
-            except (OSError, HTTPException) as error:
-                client.connection.close()
-                status, content = 0, type(error).__name__
-            if 200 <= status < 300:
-                self.waits.append(time.monotonic() - started)
-                return content
-            self.failures.append(str(status or content))
-            time.sleep(0.5)
-        raise RuntimeError(f"{path} kept failing: {self.failures[-1]}")
-
-    def _converse(self, client: Client, chance: random.Random) -> None:
-        conversation = self.call(client, f"{CATALOG}/conversations/", {"user": str(chance.randrange(3000))})
-        while (turn := conversation["turn"])["kind"] != "list":
-            answer = chance.choice(["yes", "no", "unsure"])
-            conversation = self.call(
-                client,
-                f"/api/v1/conversations/{conversation['id']}/answers/",
-                {"turn": turn["number"], "answer": answer},
-            )
-            self.acknowledged.append((conversation["id"], turn["number"], answer))
-            time.sleep(chance.random() / 2)  # far quicker than people, but it leaves the worker a share of two cores
 
 
 def run() -> Iterator[Figure]:
@@ -110,9 +45,7 @@ def _trial(name: str, services: Services | None) -> Iterator[Figure]:
     servers = (services.postgres, f"{services.redis}/0") if services else ("", "")
     with temporary_site(*servers, RFCR_HEARTBEAT_SECONDS="1") as site, (site.home / "log").open("w") as log:
         arguments = write_catalog(site.home, ITEMS, RATINGS)
-        header, *rows = (site.home / "ratings.csv").read_text().splitlines(keepends=True)
-        for part in range(3):
-            (site.home / f"{part}.csv").write_text(header + "".join(rows[part::3]))
+        files = _split_ratings(site.home)
         site.run("import_catalog", "shop", *arguments[:2], "--ratings", site.home / "0.csv")
         site.run("train", "shop")
         key = site.run("create_api_key", "shop")
@@ -120,45 +53,83 @@ def _trial(name: str, services: Services | None) -> Iterator[Figure]:
         site.serve()
         site.group.start("worker", worker_command())
         crowd, admin = Crowd(site, key), Crowd(site, key)
+        before_backup: dict[Pair, Said] = {}
 
-        def start_jobs(part: int) -> None:
+        def queue_import(part: int) -> None:
             site.python(_QUEUE_IMPORT.format(path=str(site.home / f"{part}.csv")))
-            admin.call(Client(site, key), f"{CATALOG}/training-jobs/", {"force": True})
+
+        def queue_training() -> None:
+            admin.call(Client(site, key), "POST", f"{CATALOG}/training-jobs/", {"force": True})
 
         def calmly() -> None:
-            start_jobs(1)
-            _wait_for_jobs(site)
+            queue_import(1)
+            before_backup.update(crowd.ratings.copy())
+            with ThreadPoolExecutor(2) as pool:
+                backup = pool.submit(site.run, "backup", site.home / "backup.zip")
+                queue_training()
+                jobs = pool.submit(_wait_for_jobs, site)
+                crowd.erase(ERASABLE, until=jobs.done)
+            backup.result()
+            jobs.result()
 
-        held = crowd.visit_during(calmly, CONVERSATIONS)
+        def start_last_jobs() -> None:
+            queue_import(2)
+            queue_training()
+
+        # The crowd rates pairs that the file being imported has too.
+        held = crowd.visit_during(calmly, CONVERSATIONS, _staying(files[1]))
+        stored, title = Stored.read(site, ERASABLE), f"{name}, load"
         median, slow = 1000 * np.percentile(crowd.waits, [50, 99])
-        yield Figure(
-            f"{name}, load: failed requests",
-            len(crowd.failures),
-            f"{held:,} conversations; median {median:.0f} ms, 99% within {slow:.0f} ms",
-            at_most=0,
-        )
-        yield _answers_kept(f"{name}, load", crowd, _stored(site))
+        beside = f"{held:,} conversations; median {median:.0f} ms, 99% within {slow:.0f} ms"
+        yield Figure(f"{title}: failed requests", len(crowd.failures) + len(admin.failures), beside, at_most=0)
+        yield answers_kept(title, crowd, stored)
+        yield ratings_kept(title, crowd, stored)
+        yield erased_stay_gone(title, crowd, stored)
+        in_place = [pair for pair in files[0] + files[1] if pair[0] not in crowd.erased]
+        yield files_applied(title, stored, in_place, rounds=2)
+        yield _backup_restores(title, site.home / "backup.zip", servers[0], key, before_backup)
 
         if services:
             services.crash_redis()
-            crowd.visit_during(lambda: start_jobs(2), 4 * VISITORS)
+            crowd.visit_during(start_last_jobs, 4 * VISITORS, _staying(files[2]))
             yield Figure(f"{name}, broker down: failed requests", len(crowd.failures) + len(admin.failures), at_most=0)
             services.start_redis()
         else:
-            start_jobs(2)
-        crowd.visit_during(lambda: _wreak_havoc(site, services), VISITORS)
-        stored = _stored(site)
-        yield _answers_kept(f"{name}, faults", crowd, stored)
-        done = Counter(kind for kind, status, _ in stored["jobs"] if status == "done")
-        wrong = [
-            done != {"import": 3, "train": 3},
-            stored["versions"] != 3,
-            stored["generation"] != 3,
-            stored["ratings"] != RATINGS,
-        ]
-        retries = sum(attempt - 1 for _, _, attempt in stored["jobs"])
-        beside = f"jobs restarted {retries} times; requests repeated after {dict(Counter(crowd.failures))}"
-        yield Figure(f"{name}, faults: signs of a job stuck or applied twice", sum(wrong), beside, at_most=0)
+            start_last_jobs()
+        crowd.visit_during(lambda: _wreak_havoc(site, services), VISITORS, _staying(files[2]))
+        stored, title = Stored.read(site, ERASABLE), f"{name}, faults"
+        yield Figure(f"{title}: requests repeated", len(crowd.failures), f"after {dict(Counter(crowd.failures))}")
+        yield answers_kept(title, crowd, stored)
+        yield ratings_kept(title, crowd, stored)
+        yield files_applied(title, stored, in_place + files[2], rounds=3)
+
+
+def _split_ratings(home: Path) -> list[list[Pair]]:
+    """Writes the generated ratings as three files, and returns the pairs of each."""
+    ratings = pd.read_csv(home / "ratings.csv", dtype=str)
+    parts = [ratings[number::3] for number in range(3)]
+    for number, part in enumerate(parts):
+        part.to_csv(home / f"{number}.csv", index=False)
+    return [list(zip(part["user"], part["item"], strict=True)) for part in parts]
+
+
+def _staying(pairs: list[Pair]) -> list[Pair]:
+    erasable = set(ERASABLE)
+    return [pair for pair in pairs if pair[0] not in erasable]
+
+
+def _backup_restores(title: str, backup: Path, postgres: str, key: str, acknowledged: dict[Pair, Said]) -> Figure:
+    """Into a new site, which must have the ratings from before the backup began, and hold a conversation."""
+    with temporary_site(postgres) as site, (site.home / "log").open("w") as log:
+        site.run("restore", backup)
+        stored = Stored.read(site, ERASABLE)
+        site.group.options["stderr"] = log
+        site.serve(processes=1)
+        status, _ = Client(site, key).api("POST", f"{CATALOG}/conversations/", {"user": "0"})
+    under_way = ", ".join(f"{job.kind} {job.status}" for job in stored.jobs if not job.finished) or "no job under way"
+    beside = f"of {len(acknowledged):,} earlier ratings and a new conversation; taken with {under_way}"
+    missing = stored.lacks(acknowledged) + (status != 201)
+    return Figure(f"{title}: missing from the restored backup", missing, beside, at_most=0)
 
 
 def _wreak_havoc(site: Site, services: Services | None) -> None:
@@ -197,13 +168,3 @@ def _wait_until(condition: Callable[[], bool]) -> None:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not condition() and time.monotonic() < deadline:
         time.sleep(1)
-
-
-def _stored(site: Site) -> Any:
-    return json.loads(site.python(_STORED))
-
-
-def _answers_kept(title: str, crowd: Crowd, stored: Any) -> Figure:
-    given, found = Counter(crowd.acknowledged), Counter(map(tuple, stored["answers"]))
-    wrong = ((given - found) + (found - given)).total()
-    return Figure(f"{title}: answers lost, doubled or changed", wrong, f"of {given.total():,} acknowledged", at_most=0)
