@@ -9,13 +9,30 @@ x-rfcr: &rfcr
   init: true
   environment:
     SECRET_KEY: ${SECRET_KEY:?set SECRET_KEY to 50 or more random characters}
-    DATABASE_URL: postgres://rfcr:${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD to random letters and digits}@postgres/rfcr
-    CELERY_BROKER_URL: redis://redis/0
-    ALLOWED_HOSTS: ${ALLOWED_HOSTS:-localhost,127.0.0.1}
-    RFCR_HTTPS: ${RFCR_HTTPS:-false}
-    RFCR_METRICS_TOKEN: ${RFCR_METRICS_TOKEN:-}
+    DATABASE_URL: ${DATABASE_URL:-postgres://rfcr:${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}@postgres/rfcr}
+    CELERY_BROKER_URL: ${CELERY_BROKER_URL:-redis://redis/0}
+    # An empty value means the default. RFCR_HOME is the volume below.
+    STORAGE_URL: ${STORAGE_URL:-}
+    ALLOWED_HOSTS: ${ALLOWED_HOSTS:-}
+    RFCR_HTTPS: ${RFCR_HTTPS:-}
+    RFCR_PROXIES: ${RFCR_PROXIES:-}
+    RFCR_DEVICE: ${RFCR_DEVICE:-}
+    RFCR_WEB_PROCESSES: ${RFCR_WEB_PROCESSES:-}
     EMAIL_URL: ${EMAIL_URL:-}
-    DEFAULT_FROM_EMAIL: ${DEFAULT_FROM_EMAIL:-rfcr@localhost}
+    DEFAULT_FROM_EMAIL: ${DEFAULT_FROM_EMAIL:-}
+    RFCR_METRICS_TOKEN: ${RFCR_METRICS_TOKEN:-}
+    RFCR_GUEST_DAYS: ${RFCR_GUEST_DAYS:-}
+    RFCR_ERASE_DAYS: ${RFCR_ERASE_DAYS:-}
+    RFCR_API_RATE: ${RFCR_API_RATE:-}
+    RFCR_START_RATE: ${RFCR_START_RATE:-}
+    RFCR_HEARTBEAT_SECONDS: ${RFCR_HEARTBEAT_SECONDS:-}
+    RFCR_LOG_LEVEL: ${RFCR_LOG_LEVEL:-}
+    TIME_ZONE: ${TIME_ZONE:-}
+    # These are passed on only if they are set.
+    AWS_ACCESS_KEY_ID:
+    AWS_SECRET_ACCESS_KEY:
+    AWS_SESSION_TOKEN:
+    AWS_DEFAULT_REGION:
   volumes:
     - files:/data
   depends_on:

@@ -6,8 +6,12 @@ _SECRETS = re.compile(
 )
 
 
+def redacted(text: str) -> str:
+    return _SECRETS.sub("[hidden]", text)
+
+
 class RedactingFormatter(logging.Formatter):
     """Hides tokens in addresses, API keys and the passwords in URLs, in tracebacks too."""
 
     def format(self, record: logging.LogRecord) -> str:
-        return _SECRETS.sub("[hidden]", super().format(record))
+        return redacted(super().format(record))

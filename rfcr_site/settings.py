@@ -3,41 +3,42 @@
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF, UNSAFE_INLINE
 
 from rfcr_site import home
+from rfcr_site.environment import bucket_options, variable
 
 django_stubs_ext.monkeypatch()
-env = environ.Env()
 
 PACKAGE = Path(__file__).resolve().parent
 CHECKOUT = PACKAGE.parent if (PACKAGE.parent / "manage.py").exists() else None
 ASSETS = CHECKOUT or PACKAGE  # a wheel carries templates/ and static/ inside this package
 
-RFCR_HOME = home.prepared(Path(env("RFCR_HOME", default=CHECKOUT / "data" if CHECKOUT else "~/.rfcr")))
-RFCR_DEVICE = env("RFCR_DEVICE", default="auto")
-RFCR_HEARTBEAT_SECONDS = env.float("RFCR_HEARTBEAT_SECONDS", default=3)
-RFCR_HTTPS = env.bool("RFCR_HTTPS", default=False)  # a proxy in front ends TLS
-RFCR_PROXIES = env.int("RFCR_PROXIES", default=int(RFCR_HTTPS))
-RFCR_GUEST_DAYS = env.int("RFCR_GUEST_DAYS", default=90)
-RFCR_METRICS_TOKEN = env("RFCR_METRICS_TOKEN", default="")
+RFCR_HOME = home.prepared(Path(variable("RFCR_HOME", str(CHECKOUT / "data") if CHECKOUT else "~/.rfcr")))
+RFCR_DEVICE = variable("RFCR_DEVICE", "auto")
+RFCR_HEARTBEAT_SECONDS = variable("RFCR_HEARTBEAT_SECONDS", 3.0)
+RFCR_HTTPS = variable("RFCR_HTTPS", False)  # a proxy in front ends TLS
+RFCR_PROXIES = variable("RFCR_PROXIES", int(RFCR_HTTPS))
+RFCR_GUEST_DAYS = variable("RFCR_GUEST_DAYS", 90)
+RFCR_ERASE_DAYS = max(variable("RFCR_ERASE_DAYS", 7), 1)
+RFCR_METRICS_TOKEN = variable("RFCR_METRICS_TOKEN", "")
 # Requests allowed in each period of so many seconds.
 RFCR_RATES = {
-    "api": (env.int("RFCR_API_RATE", default=60_000), 60),
-    "start": (env.int("RFCR_START_RATE", default=120), 60),
+    "api": (variable("RFCR_API_RATE", 60_000), 60),
+    "start": (variable("RFCR_START_RATE", 120), 60),
     "sign-in": (10, 300),
     "sign-in-address": (100, 300),
     "sign-up": (30, 3600),
     "password-reset": (10, 3600),
 }
 
-DEBUG = env.bool("DEBUG", default=False)
-SECRET_KEY = env("SECRET_KEY", default="") or home.stored_secret(RFCR_HOME)
-ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
+DEBUG = variable("DEBUG", False)
+SECRET_KEY = variable("SECRET_KEY", "") or home.stored_secret(RFCR_HOME)
+ALLOWED_HOSTS = variable("ALLOWED_HOSTS", ["localhost", "127.0.0.1", "[::1]"])
 
 INSTALLED_APPS = [
     "conversations.common",
@@ -84,12 +85,12 @@ ROOT_URLCONF = "rfcr_site.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 LANGUAGE_CODE = "en-gb"
 USE_I18N = False
-TIME_ZONE = env("TIME_ZONE", default="UTC")
+TIME_ZONE = variable("TIME_ZONE", "UTC")
 
 # Data
 
-DATABASES = {"default": env.db_url_config(env("DATABASE_URL", default="") or "sqlite://:memory:")}
-if not env("DATABASE_URL", default=""):
+DATABASES = {"default": environ.Env.db_url_config(variable("DATABASE_URL", "sqlite://:memory:"))}
+if not variable("DATABASE_URL", ""):
     DATABASES["default"]["NAME"] = RFCR_HOME / "rfcr.sqlite3"
 DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 if "sqlite" in DATABASES["default"]["ENGINE"]:
@@ -107,11 +108,10 @@ STORAGES: dict[str, Any] = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-_STORAGE = urlsplit(env("STORAGE_URL", default=""))
+_STORAGE = urlsplit(variable("STORAGE_URL", ""))
 MEDIA_ROOT = Path(_STORAGE.path) if _STORAGE.path and _STORAGE.scheme in ("", "file") else RFCR_HOME / "storage"
 if _STORAGE.scheme == "s3":
-    _BUCKET = {"bucket_name": _STORAGE.netloc, "location": _STORAGE.path.strip("/"), **dict(parse_qsl(_STORAGE.query))}
-    STORAGES["default"] = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": _BUCKET}
+    STORAGES["default"] = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": bucket_options(_STORAGE)}
 elif _STORAGE.scheme not in ("", "file"):
     raise SystemExit("STORAGE_URL must be a folder or s3://BUCKET/PREFIX.")
 CACHES = {
@@ -127,7 +127,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 2000
 
 # Jobs
 
-CELERY_BROKER_URL = env("CELERY_BROKER_URL", default="") or f"sqla+sqlite:///{RFCR_HOME / 'broker.sqlite3'}"
+CELERY_BROKER_URL = variable("CELERY_BROKER_URL", f"sqla+sqlite:///{RFCR_HOME / 'broker.sqlite3'}")
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 if CELERY_BROKER_URL.startswith("redis"):
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 10, "socket_keepalive": True}
@@ -144,6 +144,7 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULE_FILENAME = str(RFCR_HOME / "beat-schedule")
 CELERY_BEAT_SCHEDULE = {
     "expire": {"task": "conversations.operations.tasks.expire_old_data", "schedule": 1200 * RFCR_HEARTBEAT_SECONDS},
+    "prune": {"task": "conversations.operations.tasks.prune_models", "schedule": 1200 * RFCR_HEARTBEAT_SECONDS},
     "count": {"task": "conversations.dashboard.tasks.count_conversations", "schedule": 20 * RFCR_HEARTBEAT_SECONDS},
     "retrain": {"task": "conversations.training.tasks.retrain_due", "schedule": 100 * RFCR_HEARTBEAT_SECONDS},
 }
@@ -189,10 +190,16 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
-RFCR_SENDS_MAIL = bool(env("EMAIL_URL", default=""))
+RFCR_SENDS_MAIL = bool(variable("EMAIL_URL", ""))
 if RFCR_SENDS_MAIL:
-    vars().update(env.email_url("EMAIL_URL"))
-DEFAULT_FROM_EMAIL = env("DEFAULT_FROM_EMAIL", default="rfcr@localhost")
+    _MAIL = environ.Env.email_url_config(variable("EMAIL_URL", ""))
+    vars().update(_MAIL)
+    RFCR_MAIL_CARRIER = _MAIL["EMAIL_BACKEND"]
+    EMAIL_BACKEND = "conversations.operations.mail.BackgroundBackend"
+else:
+    RFCR_MAIL_CARRIER = "django.core.mail.backends.dummy.EmailBackend"
+EMAIL_TIMEOUT = 15
+DEFAULT_FROM_EMAIL = variable("DEFAULT_FROM_EMAIL", "rfcr@localhost")
 
 if RFCR_HTTPS:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
@@ -251,6 +258,6 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
-        "conversations": {"level": env("RFCR_LOG_LEVEL", default="WARNING")},
+        "conversations": {"level": variable("RFCR_LOG_LEVEL", "WARNING")},
     },
 }

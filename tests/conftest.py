@@ -64,6 +64,15 @@ def api(catalog):
     return shop.Api(ApiKey.issue(catalog))
 
 
+@pytest.fixture
+def bucket():
+    from tests.operations.bucket import Bucket  # slow to import
+
+    bucket = Bucket()
+    yield bucket
+    bucket.server.stop()
+
+
 def _signed_in(role):
     client = Client()
     client.user = User.objects.create_user(role, shop.PASSWORD, role=role, email=f"{role}@example.com")

@@ -1,15 +1,17 @@
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import ObjectDoesNotExist
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, ProgrammingError, connection
 from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from tqdm import tqdm
 
-from conversations.common.errors import REFUSALS
+from conversations.common.errors import DELETED_MEANWHILE, REFUSALS, is_from_bucket
+from conversations.common.statements import select
 
 
 class SiteCommand(BaseCommand):
@@ -27,8 +29,14 @@ class SiteCommand(BaseCommand):
             raise CommandError(error) from error
         except (OperationalError, ProgrammingError) as error:
             raise CommandError(f"The database can't be used: {error}") from error
+        except ObjectDoesNotExist as error:
+            raise CommandError(DELETED_MEANWHILE) from error
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=130) from None
+        except Exception as error:
+            if is_from_bucket(error):
+                raise CommandError(f"The storage can't be used: {error}") from error
+            raise
 
 
 def migrate() -> None:
@@ -39,18 +47,24 @@ def migrate() -> None:
 
 
 @contextmanager
-def alone(task: str) -> Iterator[None]:
-    """Of several processes that start at once, on any machine, one does the task while the others wait."""
-    if connection.vendor == "sqlite":
-        with FileLock(settings.RFCR_HOME / f"{task}.lock"):
-            yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(1, hashtext(%s))", [task])
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(1, hashtext(%s))", [task])
+def alone(task: str, wait: bool = True) -> Iterator[bool]:
+    """Of several processes, on any machine, one does the task while the others wait.
+
+    One that will not wait is told whether the turn is its own.
+    """
+    with ExitStack() as held:
+        if connection.vendor == "sqlite":
+            try:
+                held.enter_context(FileLock(settings.RFCR_HOME / f"{task}.lock", blocking=wait))
+                has_turn = True
+            except Timeout:
+                has_turn = False
+        else:
+            take = "pg_advisory_lock" if wait else "pg_try_advisory_lock"
+            has_turn = select(f"SELECT {take}(1, hashtext(%s))", task) != [(False,)]
+            if has_turn:
+                held.callback(select, "SELECT pg_advisory_unlock(1, hashtext(%s))", task)
+        yield has_turn
 
 
 @contextmanager

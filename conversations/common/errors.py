@@ -24,6 +24,14 @@ class UnavailableError(RefusedError):
     headers = {"Retry-After": "2"}
 
 
+class StorageAwayError(UnavailableError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The storage that holds the models can't be reached. Try again in a moment. "
+            "If this lasts, the site's operator should check STORAGE_URL and RFCR_HOME."
+        )
+
+
 class ThrottledError(RefusedError):
     status = 429
     code = "throttled"
@@ -34,3 +42,9 @@ class ThrottledError(RefusedError):
 
 
 REFUSALS = (RefusedError, EngineError)
+DELETED_MEANWHILE = "The catalogue, or the part of it that was being worked on, was deleted meanwhile."
+
+
+def is_from_bucket(error: BaseException) -> bool:
+    """Whether the S3 driver raised it. The driver may not be installed, so its classes can't be named."""
+    return type(error).__module__.partition(".")[0] in ("botocore", "boto3", "s3transfer")

@@ -1,36 +1,56 @@
 """Files in the storage that web processes and workers share."""
 
+import logging
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from django.conf import settings
 from django.core.files.storage import FileSystemStorage, default_storage, storages
 
-COPIES_KEPT_SECONDS = 7 * 24 * 3600
+from conversations.common.errors import StorageAwayError, is_from_bucket
+
+logger = logging.getLogger(__name__)
+
+PARTIAL = ".partial"
+LONGEST_FETCH_SECONDS = 3600
 
 
 def local_path(name: str) -> Path:
     """Where a stored file can be opened on this machine. Stored files never change, so a copy stays right."""
-    if _is_local():
+    if is_local():
         return Path(default_storage.path(name))
     copy = _copy_of(name)
     if not copy.exists():
-        _drop_old_copies()
         copy.parent.mkdir(parents=True, exist_ok=True)
-        with default_storage.open(name) as source, NamedTemporaryFile(dir=copy.parent, delete=False) as partial:
+        with (
+            default_storage.open(name) as source,
+            NamedTemporaryFile(dir=copy.parent, suffix=PARTIAL, delete=False) as partial,
+        ):
             shutil.copyfileobj(source, partial)
         Path(partial.name).replace(copy)
     return copy
 
 
-def drop_copy(name: str) -> bool:
-    """Whether there is an original elsewhere to fetch again."""
+@contextmanager
+def reading_storage() -> Iterator[None]:
+    """Turns any failure to read, other than a missing file, into a refusal that says to try again."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise
+    except Exception as error:
+        if not isinstance(error, OSError) and not is_from_bucket(error):
+            raise
+        logger.error("The storage is unavailable: %s", error)
+        raise StorageAwayError from error
+
+
+def drop_copy(name: str) -> None:
     _copy_of(name).unlink(missing_ok=True)
-    return not _is_local()
 
 
 def names_in(folder: str) -> Iterator[str]:
@@ -42,14 +62,21 @@ def names_in(folder: str) -> Iterator[str]:
             yield from names_in(f"{folder}/{name}")
 
 
+def folders_in(folder: str) -> set[str]:
+    try:
+        return {f"{folder}/{name}" for name in default_storage.listdir(folder)[0]}
+    except FileNotFoundError:
+        return set()
+
+
 def delete_folder(folder: str) -> None:
-    if not _is_local():
+    if not is_local():
         for name in names_in(folder):
             default_storage.delete(name)
-    shutil.rmtree(default_storage.path(folder) if _is_local() else _copy_of(folder), ignore_errors=True)
+    shutil.rmtree(default_storage.path(folder) if is_local() else _copy_of(folder), ignore_errors=True)
 
 
-def _is_local() -> bool:
+def is_local() -> bool:
     return isinstance(storages["default"], FileSystemStorage)
 
 
@@ -57,9 +84,11 @@ def _copy_of(name: str) -> Path:
     return Path(settings.RFCR_HOME, "copies", name)
 
 
-def _drop_old_copies() -> None:
-    """Another machine may have deleted their originals. One that is still needed is simply fetched again."""
-    for path in _copy_of("").rglob("*"):
+def drop_orphaned_copies() -> None:
+    """Deletes this machine's copies of files that have been deleted, perhaps by another machine."""
+    copies = _copy_of("")
+    for path in filter(Path.is_file, list(copies.rglob("*"))):
         with suppress(FileNotFoundError):
-            if path.is_file() and path.stat().st_mtime < time.time() - COPIES_KEPT_SECONDS:
+            being_fetched = path.suffix == PARTIAL and path.stat().st_mtime > time.time() - LONGEST_FETCH_SECONDS
+            if not being_fetched and not default_storage.exists(path.relative_to(copies).as_posix()):
                 path.unlink()

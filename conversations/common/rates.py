@@ -15,12 +15,26 @@ def spend(scope: str, who: object) -> None:
     """Counts one request against a rate in RFCR_RATES, and refuses it when that is used up."""
     allowed, period = settings.RFCR_RATES[scope]
     window, elapsed = divmod(int(time.time()), period)
-    cache = caches["default" if scope in _FREQUENT else "shared"]
     key = f"{scope}:{window}:{hashlib.sha256(str(who).encode()).hexdigest()[:16]}"
-    used = cache.get(key, 0)
-    if used >= allowed:
+    take = _take_in_this_process if scope in _FREQUENT else _take_for_the_site
+    if not take(key, allowed, period):
         raise ThrottledError(period - elapsed)
-    cache.set(key, used + 1, period)
+
+
+def _take_in_this_process(key: str, allowed: int, period: int) -> bool:
+    cache = caches["default"]
+    cache.add(key, 0, 2 * period)
+    return cache.incr(key) <= allowed
+
+
+def _take_for_the_site(key: str, allowed: int, period: int) -> bool:
+    """The database cache's `incr` is not atomic, but its `add` is, so each request claims a numbered ticket."""
+    cache = caches["shared"]
+    for ticket in range(cache.get(key, 0), allowed):
+        if cache.add(f"{key}:{ticket}", True, period):
+            cache.set(key, ticket + 1, period)  # only says where to start looking
+            return True
+    return False
 
 
 def client_address(request: HttpRequest) -> str:

@@ -9,14 +9,14 @@ logger = logging.getLogger(__name__)
 
 
 class Pulse(threading.Thread):
-    """Calls a function at every heartbeat until stopped, and outlasts a database that goes away for a while."""
+    """Calls a function every so many heartbeats until stopped, and outlasts a database that goes away for a while."""
 
-    def __init__(self, beat: Callable[[], object]) -> None:
+    def __init__(self, beat: Callable[[], object], every: int = 1) -> None:
         super().__init__(daemon=True)
-        self._beat, self._ended = beat, threading.Event()
+        self._beat, self._every, self._ended = beat, every, threading.Event()
 
     def run(self) -> None:
-        while not self._ended.wait(settings.RFCR_HEARTBEAT_SECONDS):
+        while not self._ended.wait(self._every * settings.RFCR_HEARTBEAT_SECONDS):
             try:
                 self._beat()
             except Exception as error:

@@ -52,8 +52,9 @@ def run_here(kind: JobKind, subject: str, watcher: Watcher | None = None, **argu
                 watcher(0, f"Waiting for {job} to end")
             time.sleep(0.5)
     runner.run(job, watcher)
-    job.refresh_from_db()
-    return job
+    if ended := Job.objects.filter(pk=job.pk).first():
+        return ended
+    raise RefusedError(f"The catalogue was deleted while its {kind.name} job ran.")
 
 
 def ensure_done(job: Job) -> Job:

@@ -3,12 +3,13 @@
 import errno
 import logging
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import InterfaceError, OperationalError, connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from conversations.common.errors import REFUSALS
+from conversations.common.errors import DELETED_MEANWHILE, REFUSALS, is_from_bucket
 from conversations.jobs.attempt import Attempt, StoppedError, Watcher
 from conversations.jobs.kinds import kind_named
 from conversations.jobs.models import Job, Status
@@ -38,6 +39,8 @@ def run(job: Job, watcher: Watcher | None = None) -> None:
         logger.info("Finished %s", job)
         job_done.send_robust(Job, job=job)
     except StoppedError:
+        if _was_deleted(job):
+            _clean_up(job)
         end(attempt.row, Status.CANCELLED)
     except KeyboardInterrupt:
         end(attempt.row, Status.CANCELLED)
@@ -46,6 +49,8 @@ def run(job: Job, watcher: Watcher | None = None) -> None:
         if _lost_the_database(error) and job.attempt < job.attempts_allowed:
             # Left as running with no heartbeat, it is retried like the job of a dead worker.
             logger.warning("%s lost its database: %s", job, error)
+        elif _was_deleted(job):
+            _clean_up(job)
         else:
             end(attempt.row, Status.FAILED, error=_in_plain_words(error), details=attempt.details)
     finally:
@@ -58,8 +63,20 @@ def end(rows: QuerySet[Job], status: Status, **fields: object) -> None:
         ended = rows.filter(pk=job.pk).update(status=status, note="", finished_at=timezone.now(), **fields)
         if ended:
             logger.info("%s ended as %s. %s", job, status, fields.get("error", ""))
-        if ended and (clean_up := kind_named(job.kind).clean_up):
+            _clean_up(job)
+
+
+def _clean_up(job: Job) -> None:
+    if clean_up := kind_named(job.kind).clean_up:
+        try:
             import_string(clean_up)(job)
+        except Exception as error:  # the storage may be away, and housekeeping will come by later
+            logger.warning("The files of %s could not be deleted: %s", job, error)
+
+
+def _was_deleted(job: Job) -> bool:
+    """A job is deleted with its catalogue. Unlike a read, an update waits for a deletion that is under way."""
+    return not Job.objects.filter(pk=job.pk).update(kind=job.kind)
 
 
 def _lost_the_database(error: Exception) -> bool:
@@ -72,6 +89,10 @@ def _lost_the_database(error: Exception) -> bool:
 def _in_plain_words(error: Exception) -> str:
     if isinstance(error, REFUSALS):
         return str(error)
+    if isinstance(error, ObjectDoesNotExist):
+        return DELETED_MEANWHILE
+    if is_from_bucket(error):
+        return f"The storage can't be used: {error}"
     if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or "disk is full" in str(error):
         return DISK_FULL
     if isinstance(error, MemoryError) or any(sign in str(error) for sign in ("out of memory", "allocate memory")):

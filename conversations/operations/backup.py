@@ -5,7 +5,7 @@ import json
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -21,27 +21,27 @@ from django.db.models import Field, Model
 
 from conversations.common import statements
 from conversations.common.bulk import chunks, insert
-from conversations.common.commands import migrate
+from conversations.common.commands import alone, migrate
 from conversations.common.errors import RefusedError
 from conversations.common.files import names_in
+from conversations.operations.backup_contents import STORED, model_faults
+from conversations.training import files, versions
+from conversations.training.models import ModelVersion
 
 FORMAT = 1
-MANIFEST, SECRET, STORED = "backup.json", "secret_key", "storage/"
+MANIFEST, SECRET = "backup.json", "secret_key"
 _LEFT_OUT = ("auth", "contenttypes", "sessions", "jobs.worker")  # made by migrations, or soon stale
 
 
 def write(file: IO[bytes]) -> None:
-    """The site may keep running meanwhile."""
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        with _snapshot():
-            schema = MigrationExecutor(connection).loader.graph.leaf_nodes()
-            for model in _tables(apps):
-                rows = model._base_manager.order_by("pk").values_list(*_columns(model)).iterator(5000)
-                with archive.open(f"tables/{model._meta.label_lower}.jsonl", "w", force_zip64=True) as member:
-                    member.writelines(
-                        json.dumps(chunk, default=_as_text).encode() + b"\n" for chunk in chunks(rows, 5000)
-                    )
-            last_ids = {model._meta.label_lower: _last_id(model) for model in _tables(apps) if _counts_ids(model)}
+    """The site may keep running meanwhile. The file must be open for reading too, since the result is checked."""
+    if not _has_data():
+        where = settings.RFCR_HOME if connection.vendor == "sqlite" else "this database"
+        raise RefusedError(f"There is no site in {where} to back up. Check RFCR_HOME and DATABASE_URL.")
+    migrate()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, alone(versions.DELETING_FILES):
+        files.check_storage()
+        manifest = _write_tables(archive)
         # After the tables, so that it has the files of every version that they name. Files are never changed.
         for name in names_in("catalogs"):
             with (
@@ -52,31 +52,73 @@ def write(file: IO[bytes]) -> None:
                 shutil.copyfileobj(source, member)
         if (secret := settings.RFCR_HOME / SECRET).exists():
             archive.write(secret, SECRET)
-        columns = {model._meta.label_lower: _columns(model) for model in _tables(apps)}
-        archive.writestr(
-            MANIFEST, json.dumps({"format": FORMAT, "schema": schema, "columns": columns, "last_ids": last_ids})
-        )
+        archive.writestr(MANIFEST, json.dumps(manifest))
+        if faults := model_faults(archive, manifest):
+            raise RefusedError(f"No backup was written. {' '.join(faults.values())} {_advice(faults)}")
 
 
-def restore(path: Path) -> None:
+def _write_tables(archive: zipfile.ZipFile) -> dict[str, Any]:
+    """Returns the manifest that describes them."""
+    with _snapshot():
+        schema = MigrationExecutor(connection).loader.graph.leaf_nodes()
+        for model in _tables(apps):
+            rows = model._base_manager.order_by("pk").values_list(*_columns(model)).iterator(5000)
+            with archive.open(f"tables/{model._meta.label_lower}.jsonl", "w", force_zip64=True) as member:
+                member.writelines(json.dumps(chunk, default=_as_text).encode() + b"\n" for chunk in chunks(rows, 5000))
+        last_ids = {model._meta.label_lower: _last_id(model) for model in _tables(apps) if _counts_ids(model)}
+    columns = {model._meta.label_lower: _columns(model) for model in _tables(apps)}
+    return {"format": FORMAT, "schema": schema, "columns": columns, "last_ids": last_ids}
+
+
+def _advice(version_ids: Iterable[int]) -> str:
+    """Takes versions that really are damaged out of service, so that they don't stand in the way of every backup."""
+    advice = "Try again."
+    for version in ModelVersion.objects.filter(pk__in=version_ids):
+        try:
+            files.check_all(version)
+        except files.DamagedModelError as error:
+            versions.report_damage(version, error)
+            advice = "What is damaged is now out of service, and the next backup will do without it."
+    return advice
+
+
+def restore(path: Path, allow_missing_models: bool = False) -> None:
     """Into a new site. The tables are filled as they were when the backup was made, and then migrated."""
     try:
         with zipfile.ZipFile(path) as archive:
-            _restore(archive, json.loads(archive.read(MANIFEST)))
+            manifest = json.loads(archive.read(MANIFEST))
+            _check_restorable(archive, manifest)
+            faults = model_faults(archive, manifest)
+            if faults and not allow_missing_models:
+                raise RefusedError(
+                    f"Nothing was restored. {' '.join(faults.values())} "
+                    "To restore the rest and then train again, use --allow-missing-models."
+                )
+            _restore(archive, manifest)
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError) as error:
         raise RefusedError(f"{path.name} is not a backup, or is damaged ({error}). Nothing was restored.") from error
-    finally:
-        migrate()
+    migrate()
+    ModelVersion.objects.filter(pk__in=faults).update(pruned=True, active=False)
+
+
+def _check_restorable(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
+    known = MigrationExecutor(connection).loader.graph.nodes
+    if manifest["format"] > FORMAT or not all(tuple(node) in known for node in manifest["schema"]):
+        raise RefusedError("This backup comes from a later version of RFCR. Upgrade first.")
+    if _has_data():
+        raise RefusedError("This site already has data. Restore into a new RFCR_HOME or an empty database.")
+    if not any(archive.getinfo(f"tables/{label}.jsonl").file_size for label in manifest["columns"]):
+        raise RefusedError("This backup is of an empty site. It may have been made with a wrong RFCR_HOME.")
+
+
+def _has_data() -> bool:
+    existing = connection.introspection.table_names()
+    return any(model._meta.db_table in existing and model._base_manager.exists() for model in _tables(apps))
 
 
 def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
-    executor, schema = MigrationExecutor(connection), [tuple(node) for node in manifest["schema"]]
-    if manifest["format"] > FORMAT or not set(schema) <= set(executor.loader.graph.nodes):
-        raise RefusedError("This backup comes from a later version of RFCR. Upgrade first.")
-    existing = connection.introspection.table_names()
-    if any(model._meta.db_table in existing and model._base_manager.exists() for model in _tables(apps)):
-        raise RefusedError("This site already has data. Restore into a new RFCR_HOME or an empty database.")
-    tables = _tables(executor.migrate(schema).apps)
+    state = MigrationExecutor(connection).migrate([tuple(node) for node in manifest["schema"]])
+    tables = [model for model in _tables(state.apps) if model._meta.label_lower in manifest["columns"]]
     with transaction.atomic():
         for model in tables:
             label = model._meta.label_lower

@@ -3,7 +3,8 @@ from collections.abc import Callable
 from django.db import Error
 from django.http import HttpRequest, HttpResponse
 
-from conversations.catalog.models import Catalog
+from conversations.common.errors import StorageAwayError
+from conversations.training.files import check_storage
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -15,9 +16,11 @@ def health_check(get_response: Handler) -> Handler:
         if request.path not in ("/healthz", "/healthz/"):
             return get_response(request)
         try:
-            Catalog.objects.exists()
+            check_storage()  # asks the database first
         except Error:
             return HttpResponse("database unavailable\n", "text/plain", 503)
+        except StorageAwayError:
+            return HttpResponse("model storage unavailable\n", "text/plain", 503)
         return HttpResponse("ok\n", "text/plain")
 
     return middleware

@@ -39,7 +39,7 @@ def worker_command(queues: str = "default,training") -> list[str]:
 
 def service_environment() -> dict[str, str]:
     """Long-running processes log what they do. Commands have their own output instead."""
-    return {"RFCR_LOG_LEVEL": "INFO"} | dict(os.environ)
+    return dict(os.environ) | {"RFCR_LOG_LEVEL": os.environ.get("RFCR_LOG_LEVEL") or "INFO"}
 
 
 def become(command: list[str]) -> None:
@@ -47,12 +47,17 @@ def become(command: list[str]) -> None:
 
 
 def is_healthy(host: str, port: int) -> bool:
+    return health_status(host, port) == 200
+
+
+def health_status(host: str, port: int) -> int | None:
+    """The status with which /healthz answers, if it does."""
     client = HTTPConnection(host, port, timeout=10)
     try:
         client.request("GET", "/healthz")
-        return client.getresponse().status == 200
+        return client.getresponse().status
     except (OSError, HTTPException):
-        return False
+        return None
     finally:
         client.close()
 

@@ -1,5 +1,6 @@
 """Housekeeping, run by Celery beat."""
 
+import logging
 from datetime import timedelta
 from typing import Any
 
@@ -12,15 +13,21 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from conversations.accounts.models import VISITOR_PREFIX, User
-from conversations.catalog.models import Profile
+from conversations.accounts.models import User
+from conversations.catalog.models import Catalog, Profile
 from conversations.catalog.tasks import IMPORT, bad_rows_file
 from conversations.common.bulk import chunks, taking_turns
+from conversations.common.errors import RefusedError
+from conversations.common.files import drop_orphaned_copies, reading_storage
 from conversations.console.models import Upload
 from conversations.dialogue.models import Conversation, Origin
 from conversations.jobs.models import Job
 from conversations.jobs.pulse import Pulse
+from conversations.operations import broker, forgetting
+from conversations.training import versions
 from rfcr_site.celery import app
+
+logger = logging.getLogger(__name__)
 
 LAST_BEAT = "last-beat"
 UPLOADS_KEPT = timedelta(days=7)
@@ -30,7 +37,7 @@ UPLOADS_KEPT = timedelta(days=7)
 def expire_old_data() -> None:
     """Guests' ratings stay, since they train the model, and so do the dashboard's counts."""
     now, members = timezone.now(), User.objects.values("visitor")
-    guests = Profile.objects.filter(external_id__startswith=VISITOR_PREFIX).exclude(external_id__in=members)
+    guests = Profile.objects.exclude(source="").exclude(external_id__in=members)
     old = Conversation.objects.filter(updated_at__lt=now - timedelta(settings.RFCR_GUEST_DAYS))
     trials_by_guests = Q(origin=Origin.TRIAL) & ~Q(visitor__in=members)
     _delete(old.filter(Q(origin=Origin.REAL, profile__in=guests) | trials_by_guests))
@@ -47,6 +54,30 @@ def _delete(rows: QuerySet[Any]) -> None:
     for ids in chunks(list(rows.order_by().values_list("pk", flat=True)), 500):
         with taking_turns(transaction.atomic):
             rows.filter(pk__in=ids).delete()
+
+
+@app.task
+def prune_models() -> None:
+    for catalog in Catalog.objects.all():
+        try:
+            with reading_storage():
+                versions.recheck_damaged(catalog)
+                forgetting.forget_erased(catalog)
+                versions.prune(catalog)
+        except (RefusedError, Catalog.DoesNotExist) as error:
+            logger.warning("The models of %s were not pruned this time. %s", catalog.slug, error)
+
+
+@signals.worker_ready.connect
+def start_dropping_copies(**_: Any) -> None:
+    """Each machine has copies of its own, which a task that runs on one worker would not reach."""
+    Pulse(drop_orphaned_copies, every=100).start()
+
+
+@signals.beat_init.connect
+def start_trimming_broker(**_: Any) -> None:
+    """This is no task, since messages pile up also while no worker takes any."""
+    Pulse(broker.trim, every=20).start()
 
 
 @signals.beat_init.connect

@@ -3,12 +3,14 @@
 import hashlib
 import os
 from collections.abc import Iterable
-from typing import TypeVar
+from io import BufferedReader
+from typing import IO, TypeVar, cast
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from conversations.common.files import drop_copy, local_path
+from conversations.common.errors import StorageAwayError
+from conversations.common.files import drop_copy, is_local, local_path, names_in, reading_storage
 from conversations.training.models import ModelVersion
 from engine.parts.base import Part
 
@@ -28,9 +30,10 @@ def save(folder: str, parts: Iterable[Part], prefix: str = "") -> dict[str, str]
     for part in parts:
         name, content = file_name(type(part), prefix), part.to_bytes()
         stored = default_storage.save(f"{folder}/{name}", ContentFile(content))
-        # The database will soon point at this file, so it must not be left in a cache that a power cut empties.
-        with local_path(stored).open("r+b") as file:
-            os.fsync(file.fileno())
+        if is_local():
+            # The database will soon point at this file, so it must not be left in a cache that a power cut empties.
+            with local_path(stored).open("r+b") as file:
+                os.fsync(file.fileno())
         checksums[name] = hashlib.sha256(content).hexdigest()
     return checksums
 
@@ -42,20 +45,46 @@ def has(version: ModelVersion, kind: type[Part], prefix: str = "") -> bool:
 def load(version: ModelVersion, kind: type[P], prefix: str = "") -> P:
     name = file_name(kind, prefix)
     check(version, name)
-    return kind.load(local_path(f"{version.folder}/{name}"))
-
-
-def check(version: ModelVersion, name: str, may_fetch_again: bool = True) -> None:
     try:
-        with local_path(f"{version.folder}/{name}").open("rb") as file:
-            checksum = hashlib.file_digest(file, "sha256").hexdigest()
-    except FileNotFoundError as error:
-        raise DamagedModelError(f"Its file {name} is missing.") from error
-    if checksum != version.checksums[name]:
-        if may_fetch_again and drop_copy(f"{version.folder}/{name}"):
-            return check(version, name, may_fetch_again=False)
-        raise DamagedModelError(f"Its file {name} is damaged.")
-    return None
+        with reading_storage():
+            return kind.load(local_path(f"{version.folder}/{name}"))
+    except FileNotFoundError as error:  # it was there a moment ago
+        raise StorageAwayError from error
+
+
+def check(version: ModelVersion, name: str) -> None:
+    """Raises DamagedModelError only if the storage is there and the file is wrong in it, and else StorageAwayError."""
+    if _fault(version, name):
+        check_storage()
+        # The fault may have been in this machine's copy, or the storage may have come back only just now.
+        drop_copy(f"{version.folder}/{name}")
+        if fault := _fault(version, name):
+            raise DamagedModelError(f"Its file {name} is {fault}.")
+
+
+def check_all(version: ModelVersion) -> None:
+    for name in version.checksums:
+        check(version, name)
+
+
+def check_storage() -> None:
+    """An unmounted disk or a wrong address gives no error: it only looks as if every model file were missing."""
+    folders = ModelVersion.objects.filter(pruned=False).order_by("-active").values_list("folder", flat=True)
+    with reading_storage():
+        if folders and not any(any(names_in(folder)) for folder in folders):
+            raise StorageAwayError
+
+
+def checksum_of(file: IO[bytes]) -> str:
+    return hashlib.file_digest(cast(BufferedReader, file), "sha256").hexdigest()
+
+
+def _fault(version: ModelVersion, name: str) -> str:
+    try:
+        with reading_storage(), local_path(f"{version.folder}/{name}").open("rb") as file:
+            return "" if checksum_of(file) == version.checksums[name] else "damaged"
+    except FileNotFoundError:
+        return "missing"
 
 
 def file_name(kind: type[Part], prefix: str = "") -> str:

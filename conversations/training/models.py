@@ -16,7 +16,7 @@ class TrainingSettings(models.Model):
         "Retrain by itself",
         choices=[(0, "Never"), (1, "Hourly"), (24, "Daily"), (168, "Weekly")],
         default=0,
-        help_text="Only when items or ratings have changed.",
+        help_text="Only when items or ratings have changed. An erased person brings on a training in any case.",
     )
     dimensions = models.PositiveSmallIntegerField(
         default=TasteConfig.dimensions, validators=_between(1, 1024), help_text="Of rfcr-plus's taste factors."
@@ -57,6 +57,7 @@ class ModelVersion(models.Model):
     finite = models.BooleanField(default=True)
     damage = models.CharField(max_length=300, blank=True)
     pruned = models.BooleanField(default=False)
+    erasure_seen_at = models.DateTimeField(null=True)  # when its files were found to hold someone who is erased
 
     folder = models.CharField(max_length=200)
     checksums = models.JSONField()  # by file name

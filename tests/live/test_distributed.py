@@ -5,10 +5,8 @@ import re
 import subprocess
 from pathlib import Path
 
-import boto3
 import pytest
 import yaml
-from moto.server import ThreadedMotoServer
 
 from benchmarks.site import Client, Site
 from tests.live.steps import POSTGRES, REDIS, live_site, until
@@ -39,21 +37,22 @@ def test_the_compose_files_have_health_checks_and_no_default_secret():
     assert re.findall(r"^USER (\w+)", (DOCKER / "Dockerfile").read_text(), re.MULTILINE) == ["10001"]
 
 
-@pytest.fixture
-def bucket():
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    address = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
-    boto3.client(
-        "s3", "us-east-1", endpoint_url=address, aws_access_key_id="a", aws_secret_access_key="b"
-    ).create_bucket(Bucket="rfcr")
-    yield f"s3://rfcr/site?endpoint_url={address}&access_key=a&secret_key=b&region_name=us-east-1"
-    server.stop()
+def test_compose_passes_on_every_documented_variable_and_all_are_documented():
+    manual = (DOCKER.parent / "docs/operations.md").read_text()
+    table = "".join(re.findall(r"^\| (`[A-Z].*?) \|", manual, re.MULTILINE))
+    documented = set(re.findall(r"`([A-Z_]+)`", table))
+    read = set(re.findall(r'variable\("(\w+)"', (DOCKER.parent / "rfcr_site/settings.py").read_text()))
+
+    assert {"SECRET_KEY", "TIME_ZONE"} <= read - {"DEBUG"} <= documented
+    for service in ("web", "worker", "beat"):
+        given = SERVICES[service]["environment"]
+        passed_on = {name for name, value in given.items() if value is None or value.startswith(f"${{{name}:")}
+        assert passed_on == documented - {"RFCR_HOME"}  # which is the volume
 
 
 @pytest.mark.skipif(not (POSTGRES and REDIS), reason="needs PostgreSQL and Redis: see benchmarks/services.py")
 def test_several_machines_serve_one_site(bucket, tmp_path):
-    with live_site(4, STORAGE_URL=bucket, SECRET_KEY="shared " * 9, RFCR_WEB_PROCESSES="1") as site:
+    with live_site(4, STORAGE_URL=bucket.url, SECRET_KEY="shared " * 9, RFCR_WEB_PROCESSES="1") as site:
 
         def launch(name, service, *options):
             machine = Site(tmp_path / name, **site.environment | {"RFCR_HOME": str(tmp_path / name)})

@@ -3,12 +3,15 @@ import os
 import subprocess
 import sys
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.db import OperationalError
 from django.test import Client
 from django.utils import timezone
 
+from conversations.accounts.models import new_visitor
 from conversations.catalog.models import Profile, Rating
 from conversations.common import rates
 from conversations.dialogue.models import Conversation
@@ -85,3 +88,21 @@ def test_old_guest_conversations_expire(api, member, analyst, days, expired):
     assert (set(map(str, Conversation.objects.values_list("pk", flat=True))) == kept) == expired
     assert (Profile.objects.count(), Rating.objects.count()) == (27 - expired, 193)
     assert analyst.get("/dashboard/catalogs/shop/").context["started"] == 4
+
+
+def test_a_user_whom_the_api_names_is_no_guest_whatever_the_name(api):
+    conversation = api.start(user="visitor-42")
+    Conversation.objects.update(updated_at=timezone.now() - timedelta(91))
+
+    expire_old_data()
+
+    assert api.read(conversation)["id"] == conversation["id"]
+
+
+def test_guests_from_before_sources_were_recorded_are_still_guests(catalog):
+    guest = Profile.objects.create(catalog=catalog, external_id=new_visitor())
+    Profile.objects.create(catalog=catalog, external_id="visitor-42")
+
+    import_module("conversations.operations.migrations.0001_mark_earlier_guests").mark_guests(apps, None)
+
+    assert list(Profile.objects.exclude(source="")) == [guest]

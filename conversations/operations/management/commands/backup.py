@@ -7,10 +7,12 @@ from typing import Any
 from conversations.common.commands import SiteCommand
 from conversations.common.errors import RefusedError
 from conversations.operations import backup
+from conversations.training.models import ModelVersion
 
 
 class Command(SiteCommand):
     help = "Writes the database, the models and the generated secret key to one zip. The site may keep running."
+    migrates = False  # not before it knows that there is a site
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", type=Path, help="a new file")
@@ -27,4 +29,6 @@ class Command(SiteCommand):
                 Path(partial.name).rename(path)
             finally:
                 Path(partial.name).unlink(missing_ok=True)
+        for version in ModelVersion.objects.filter(pruned=False).exclude(damage=""):
+            self.stderr.write(f"Version {version.number} of {version.catalog.slug} is damaged. {version.damage}")
         self.stdout.write(f"Wrote {path}")

@@ -12,7 +12,8 @@ class Command(SiteCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", type=Path)
+        parser.add_argument("--allow-missing-models", action="store_true", help="restore all else, if some are lacking")
 
-    def handle(self, *args: Any, path: Path, **options: Any) -> None:
-        backup.restore(path)
+    def handle(self, *args: Any, path: Path, allow_missing_models: bool, **options: Any) -> None:
+        backup.restore(path, allow_missing_models)
         self.stdout.write("Restored. Members must sign in again.")

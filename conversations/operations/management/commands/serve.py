@@ -19,11 +19,12 @@ from conversations.common.errors import RefusedError
 from conversations.operations.processes import (
     ProcessGroup,
     celery_command,
-    is_healthy,
+    health_status,
     service_environment,
     web_command,
     worker_command,
 )
+from conversations.operations.tasks import start_dropping_copies
 
 EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1", "localhost": "127.0.0.1"}
 
@@ -50,7 +51,8 @@ class Command(SiteCommand):
         _on_stop_signals(lambda number, _: stops.append(number))
         with TemporaryDirectory() as metrics, ProcessGroup(env=environment) as group:
             group.start("web", web_command(host, port), env=environment | {"PROMETHEUS_MULTIPROC_DIR": metrics})
-            while not is_healthy(reachable, port):
+            # Any answer will do: if the models are lost, it takes a worker and an admin to replace them.
+            while not health_status(reachable, port):
                 if stops:
                     return
                 self.supervise(group)
@@ -60,6 +62,7 @@ class Command(SiteCommand):
             with alone("admin"):
                 self.welcome(f"http://{name}:{port}/")
             connection.close()
+            start_dropping_copies()
             while not stops:
                 self.supervise(group)
 
