@@ -1,11 +1,13 @@
 """What an admin has decided about a catalogue, as it travels in an export's catalog.json."""
 
+import json
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import Model
 
-from conversations.catalog.models import Attribute, Catalog, Facet, Item
+from conversations.catalog.importing.shops.products import Product
+from conversations.catalog.models import Attribute, Catalog, Facet, Item, Listing, Profile
 from conversations.catalog.wording import default_phrase
 from conversations.common.bulk import chunks
 from conversations.common.errors import RefusedError
@@ -23,12 +25,16 @@ SETTINGS = (
     "taste_weight",
     "min_support",
 )
+SHOP_FIELDS = ("shop_url", "shop_format")
 FACET_FIELDS = ("name", "question", "prompt", "asked", "variants")
 ATTRIBUTE_FIELDS = ("value", "phrase", "asked")
 
 
 def describe(catalog: Catalog) -> dict[str, Any]:
-    attributes = Attribute.objects.current(catalog).select_related("facet").order_by("facet__name", "value")
+    attributes = Attribute.objects.current(catalog).filter(facet__deleted=False)
+    attributes = attributes.select_related("facet").order_by("facet__name", "value")
+    self_made = Profile.objects.current(catalog).exclude(source="").filter(ratings__isnull=False)
+    products = Listing.objects.current(catalog).exclude(shop_facts="")
     return {
         "settings": {name: getattr(catalog, name) for name in SETTINGS},
         "facets": list(Facet.objects.current(catalog).order_by("name").values(*FACET_FIELDS)),
@@ -43,6 +49,9 @@ def describe(catalog: Catalog) -> dict[str, Any]:
             if edges
         },
         "withheld": sorted(Item.objects.filter(catalog=catalog, withheld=True).values_list("external_id", flat=True)),
+        "sources": dict(self_made.order_by("external_id").values_list("external_id", "source").distinct()),
+        "shop": {name: getattr(catalog, name) for name in SHOP_FIELDS},
+        "products": dict(products.order_by("item__external_id").values_list("item__external_id", "shop_facts")),
     }
 
 
@@ -59,6 +68,12 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
             ],
             "edges": {str(name): sorted(map(float, edges)) for name, edges in given["edges"].items()},
             "withheld": list(map(str, given["withheld"])),
+            "sources": {
+                user: _cleaned(Profile, ("source",), {"source": source})["source"]
+                for user, source in given.get("sources", {}).items()
+            },
+            "shop": _cleaned(Catalog, SHOP_FIELDS, given["shop"]) if "shop" in given else {},
+            "products": {key: str(Product(**json.loads(facts))) for key, facts in given.get("products", {}).items()},
         }
     except (AttributeError, KeyError, TypeError, ValueError, ValidationError) as error:
         raise RefusedError(f"catalog.json is damaged: {error!r}") from error
@@ -66,7 +81,8 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
 
 def apply(catalog: Catalog, curation: dict[str, Any], is_first_import: bool) -> None:
     """A catalogue that already had items keeps its own settings, and any catalogue keeps its name."""
-    if not curation:
+    mark_deleted(catalog, curation.get("deleted_facets", {}))
+    if "settings" not in curation:
         return
     for facet in curation["facets"]:
         Facet.objects.filter(catalog=catalog, name=facet["name"]).update(**facet)
@@ -77,8 +93,24 @@ def apply(catalog: Catalog, curation: dict[str, Any], is_first_import: bool) -> 
         same.update(phrase=attribute["phrase"], asked=attribute["asked"])
     for external_ids in chunks(curation["withheld"]):
         Item.objects.filter(catalog=catalog, external_id__in=external_ids).update(withheld=True)
+    _keep_sources(catalog, curation["sources"])
     if is_first_import:
-        catalog.change(**curation["settings"] | {"name": catalog.name})
+        shop = {name: value for name, value in curation["shop"].items() if not getattr(catalog, name)}
+        catalog.change(**curation["settings"] | shop | {"name": catalog.name})
+
+
+def mark_deleted(catalog: Catalog, facets: dict[str, bool]) -> None:
+    for name, deleted in facets.items():
+        Facet.objects.filter(catalog=catalog, name=name).update(deleted=deleted)
+
+
+def _keep_sources(catalog: Catalog, sources: dict[str, str]) -> None:
+    """Visitors who made their own profiles don't become people whom the owner vouches for by being exported."""
+    for external_ids in chunks(sources):
+        made_now = list(Profile.objects.filter(catalog=catalog, since=catalog.generation, external_id__in=external_ids))
+        for profile in made_now:
+            profile.source = sources[profile.external_id]
+        Profile.objects.bulk_update(made_now, ["source"], batch_size=500)
 
 
 def _cleaned(model: type[Model], names: tuple[str, ...], given: dict[str, Any]) -> dict[str, Any]:

@@ -5,6 +5,8 @@ from contextlib import contextmanager, suppress
 
 from django.db import transaction
 
+from conversations.catalog import curation, links
+from conversations.catalog.importing.options import FACET_ROLES, Role
 from conversations.catalog.models import Attribute, Catalog, Facet, Item, Listing, Rating
 from conversations.catalog.records import ItemRecord
 from conversations.catalog.revising import ABSENT, Revision
@@ -30,7 +32,8 @@ def upsert_items(catalog: Catalog, records: Sequence[ItemRecord]) -> dict[str, i
         for record in records:
             untitled = record.title is None and not revision.holds(record.id)
             twice = first.setdefault(record.id, record) != record
-            if fault := record.fault() or (twice and "it is given twice") or (untitled and "a new item needs a title"):
+            invalid = record.fault(id_was_stored=revision.holds(record.id))
+            if fault := invalid or (twice and "it is given twice") or (untitled and "a new item needs a title"):
                 raise RefusedError(f"Item {record.id[:60]!r} can't be stored: {fault}. Nothing was changed.")
         revision.apply(records)
     return revision.counts({record.id for record in records})
@@ -41,6 +44,41 @@ def delete_item(catalog: Catalog, item: Item) -> None:
         revision.after[item.external_id] = ABSENT
         Rating.objects.filter(item=item).delete()
         Item.objects.filter(pk=item.pk).update(withheld=False)
+
+
+def delete_facet(catalog: Catalog, facet: Facet) -> None:
+    """Takes it off every item, and has later files leave its column out."""
+    with _revising(catalog, None) as revision:
+        revision.remove_facet(facet.name)
+        left_out = dict.fromkeys(_columns_of(catalog, facet), Role.IGNORE.value)
+        Facet.objects.filter(pk=facet.pk).update(edges=[])
+        catalog.change(column_roles=catalog.column_roles | left_out)
+
+
+@transaction.atomic
+def restore_facet(catalog: Catalog, facet: Facet) -> None:
+    """Lets the next import fill it again."""
+    _lock_against_imports(catalog)
+    Facet.objects.filter(pk=facet.pk).update(deleted=False)
+    columns = _columns_of(catalog, facet)
+    catalog.change(column_roles={name: role for name, role in catalog.column_roles.items() if name not in columns})
+
+
+def _columns_of(catalog: Catalog, facet: Facet) -> set[str]:
+    """The keys, in the catalogue's `column_roles`, of the columns that could fill the facet."""
+    roles = catalog.column_roles
+    columns = {name for name, role in roles.items() if role == Role.PRICE == facet.name}
+    if roles.get(without_unit := name_key(facet.name.rpartition(" in ")[0])) in (Role.RANGES, Role.IGNORE):
+        columns.add(without_unit)
+    is_free = roles.get(name_key(facet.name), Role.IGNORE) in (*FACET_ROLES, Role.IGNORE)
+    return columns | {name_key(facet.name)} if is_free else columns
+
+
+def change_shop_address(catalog: Catalog, address: str) -> None:
+    """The links to the shop's products follow."""
+    with _revising(catalog, None) as revision:
+        links.relink(revision, address)
+        catalog.change(shop_url=address)
 
 
 @transaction.atomic
@@ -77,6 +115,7 @@ def _revising(catalog: Catalog, only: list[str] | None) -> Iterator[Revision]:
             stage.discard()
         revision = Revision(catalog, only)
         yield revision
+        curation.mark_deleted(catalog, revision.deleted_facets())
         if changes := revision.changes():
             stage.write_items(revision, changes)
             stage.switch()

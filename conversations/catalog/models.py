@@ -35,12 +35,18 @@ class QuestionStyle(models.TextChoices):
     CHOICE = "choice", "Tick all that apply"
 
 
+class ShopFormat(models.TextChoices):
+    SHOPIFY = "Shopify", "Shopify"
+    WOOCOMMERCE = "WooCommerce", "WooCommerce"
+
+
 class Catalog(models.Model):
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100)
     description = models.CharField(max_length=300, blank=True, help_text="Shown to visitors under the name.")
     currency = models.CharField(max_length=5, blank=True, help_text="Written before prices, such as £ or $.")
     shop_url = models.URLField(blank=True)  # where a shop export's products are
+    shop_format = models.CharField(max_length=20, choices=ShopFormat, blank=True, default="", db_default="")
     published = models.BooleanField(default=False)
     simulated = models.BooleanField(default=False)  # its ratings are made up, so no quality figure comes from it
     embed_origins = models.JSONField(default=list, blank=True)
@@ -142,6 +148,14 @@ def _newest(rows: Any, catalog: Catalog, *key: str) -> Any:
     return rows.filter(since__lte=generation).exclude(Q(since__lt=generation) & Exists(newer))
 
 
+class FacetQuerySet(StagedQuerySet["Facet"]):
+    def with_deleted(self, catalog: Catalog) -> Self:
+        return super().current(catalog)
+
+    def current(self, catalog: Catalog) -> Self:
+        return self.with_deleted(catalog).filter(deleted=False)
+
+
 class Facet(models.Model):
     catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="+")
     since = models.PositiveIntegerField(default=0)
@@ -155,8 +169,10 @@ class Facet(models.Model):
         help_text="As with sizes: “no” to one value then counts only against items that come in no other.",
     )
     edges = models.JSONField(default=list)  # where its ranges meet, if its values are numbers
+    # No item has it any more. Its rows stay, since conversations and trained models refer to its attributes.
+    deleted = models.BooleanField(default=False, db_default=False)
 
-    objects = StagedQuerySet["Facet"].as_manager()
+    objects = FacetQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["catalog", "name"], name="one_facet")]
@@ -242,6 +258,7 @@ class Listing(models.Model):
     image = models.CharField(max_length=limits.URL_LENGTH, blank=True)
     description = models.TextField(blank=True)
     availability = models.CharField(max_length=10, choices=Availability, default=Availability.SHOWN)
+    shop_facts = models.TextField(blank=True, default="", db_default="")  # its variants and such, for the next import
     attributes = models.JSONField(default=list)  # ids, in order
     numbers = models.JSONField(default=dict)  # by facet name: the price, and others that are asked as ranges
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from django.db.models import Q
 from django.db.models.functions import Left
 
 from conversations.catalog import wording
@@ -47,6 +48,7 @@ class Label:
     prompt: str
     asked: bool
     currency: str
+    facet_asked: bool = True
 
     def __str__(self) -> str:
         return f"{self.facet}: {self.value}"
@@ -85,11 +87,11 @@ def title_of(cards: Mapping[int, Card], item_id: int) -> str:
 
 
 def labels_of(catalog: Catalog, attribute_ids: Collection[int] | None = None) -> dict[int, Label]:
-    attributes = Attribute.objects.current(catalog)
-    columns = ("pk", "facet__name", "value", "phrase", "facet__question", "facet__prompt", "asked", "facet__asked")
+    attributes = Attribute.objects.current(catalog).annotate(facet_asked=Q(facet__asked=True, facet__deleted=False))
+    columns = ("pk", "facet__name", "value", "phrase", "facet__question", "facet__prompt", "asked", "facet_asked")
     parts = [attributes] if attribute_ids is None else [attributes.filter(pk__in=ids) for ids in chunks(attribute_ids)]
     return {
-        pk: Label(pk, facet, value, phrase, template, prompt, asked and facet_asked, catalog.currency)
+        pk: Label(pk, facet, value, phrase, template, prompt, asked and facet_asked, catalog.currency, facet_asked)
         for part in parts
         for pk, facet, value, phrase, template, prompt, asked, facet_asked in part.values_list(*columns)
     }

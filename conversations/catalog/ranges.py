@@ -9,6 +9,7 @@ import numpy as np
 from conversations.catalog.text import words_of
 
 MOST_RANGES = 6
+SMALLEST_NUMBER = 1e-90  # but for 0; nearer to it, steps between ranges underflow
 WORTH_CUTTING_ANEW = 0.3  # the drop in the largest range's share of the items
 RANGES_SUFFIX = " (ranges)"  # marks such a facet's column in an export, where its name alone might mean something else
 _ROUND_NUMBERS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 7.5, 10)
@@ -20,7 +21,7 @@ def is_year(facet: str) -> bool:
 
 def edges_for(facet: str, numbers: Sequence[float]) -> list[float]:
     """Round numbers near the quantiles, so that the ranges hold similar shares of the items."""
-    values = np.asarray(numbers, float)
+    values = np.where(np.abs(numbers) < SMALLEST_NUMBER, 0.0, numbers)
     if len(np.unique(values)) < 2:
         return []
     count = int(np.clip(math.sqrt(len(values)), 2, MOST_RANGES))

@@ -7,9 +7,11 @@ from enum import StrEnum
 
 from conversations.catalog import limits
 from conversations.catalog.models import Availability
+from conversations.catalog.ranges import SMALLEST_NUMBER
 from conversations.catalog.text import name_key, tidy
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#]+([/?#].*)?", re.IGNORECASE)
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
 
 
 class Stock(StrEnum):
@@ -24,7 +26,7 @@ class Stock(StrEnum):
 
 @dataclass(slots=True)
 class ItemRecord:
-    """Whatever is None or not named stays as it is."""
+    """What the source doesn't say is None or not named, and stays as it is. What it says is empty is cleared."""
 
     id: str
     title: str | None = None
@@ -35,18 +37,19 @@ class ItemRecord:
     hidden_as: Availability = Availability.HIDDEN  # an export also says why
     stock: Stock | None = None
     in_file: bool = False  # it has a row in an items file, and so is not missing
+    shop_facts: str | None = None
     values: dict[str, list[str]] = field(default_factory=dict)  # by facet name; an empty list clears the facet
     numbers: dict[str, float | None] = field(default_factory=dict)  # by facet name; asked as ranges
 
-    def fault(self) -> str | None:
-        """Why it can't be stored, if it can't."""
-        if not self.id:
-            return "the id is empty"
-        if self.title == "":
+    def fault(self, id_was_stored: bool = False) -> str | None:
+        """Why it can't be stored, if it can't. An id that a catalogue has held is not judged again."""
+        title = None if self.title is None else tidy(self.title)
+        if fault := id_fault("id", self.id, id_was_stored):
+            return fault
+        if title == "":
             return "the title is empty"
         for name, text, limit in (
-            ("id", self.id, limits.ID_LENGTH),
-            ("title", self.title, limits.TITLE_LENGTH),
+            ("title", title, limits.TITLE_LENGTH),
             ("url", self.url, limits.URL_LENGTH),
             ("image", self.image, limits.URL_LENGTH),
             ("description", self.description, limits.CELL_LENGTH),
@@ -60,22 +63,36 @@ class ItemRecord:
             for number in self.numbers.values()
         ):
             return "a number is too large"
+        if any(0 < abs(number or 0) < SMALLEST_NUMBER for number in self.numbers.values()):
+            return "a number is too near 0"
         if any((number or 0) < 0 for name, number in self.numbers.items() if name_key(name) == "price"):
             return "the price is negative"
         if sum(map(len, self.values.values())) > limits.ATTRIBUTES_PER_ITEM:
             return f"the item has more than {limits.ATTRIBUTES_PER_ITEM:,} attributes"
         for facet, values in [*self.values.items(), *((facet, []) for facet in self.numbers)]:
-            if fault := attribute_fault(facet, max(values, key=len, default="")):
+            if fault := attribute_fault(facet, max(map(tidy, values), key=len, default="")):
                 return fault
         return None
 
 
+def id_fault(what: str, external_id: str, was_stored: bool = False) -> str | None:
+    """An id must fit in an address, or the API could neither read nor erase what it names."""
+    if not external_id:
+        return f"the {what} is empty"
+    if len(external_id) > limits.ID_LENGTH:
+        return f"the {what} is longer than {limits.ID_LENGTH} characters"
+    if not was_stored and _CONTROL_CHARACTER.search(external_id):
+        return f"the {what} {external_id[:60]!r} has a line break or another control character"
+    return None
+
+
 def attribute_fault(facet: str, value: str) -> str | None:
+    """They are measured as they would be stored, which can be longer than they were written."""
     if not facet.strip():
         return "the facet is empty"
-    if len(facet) > limits.FACET_LENGTH:
+    if len(facet_name(facet)) > limits.FACET_LENGTH:
         return f"the facet {facet[:30]!r}… is longer than {limits.FACET_LENGTH} characters"
-    if len(value) > limits.VALUE_LENGTH:
+    if len(tidy(value)) > limits.VALUE_LENGTH:
         return f"the {facet} {value[:30]!r}… is longer than {limits.VALUE_LENGTH} characters"
     return None
 

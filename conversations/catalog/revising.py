@@ -1,13 +1,13 @@
 """Works out which listings a set of records changes. Nothing here writes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from conversations.catalog.models import PASSING_REASONS, Availability, Catalog, Listing, ListingQuerySet
 from conversations.catalog.ranges import edges_kept_or_cut, range_of
 from conversations.catalog.records import ItemRecord, Stock
-from conversations.catalog.text import tidy
+from conversations.catalog.text import name_key, tidy, words_of
 from conversations.catalog.vocabulary import Pair, Vocabulary
 from conversations.common.bulk import chunks
 
@@ -20,6 +20,7 @@ class Content(NamedTuple):
     image: str = ""
     description: str = ""
     availability: str = Availability.DELETED.value
+    shop_facts: str = ""
     attributes: tuple[Pair, ...] = ()
     numbers: tuple[tuple[str, float], ...] = ()
 
@@ -37,6 +38,7 @@ class Revision:
         self.before: dict[str, Content] = {}
         self.item_ids: dict[str, int] = {}
         self.listing_ids: dict[str, int] = {}
+        self.removed: set[str] = set()  # facets
         self._is_whole = only is None
         listings = Listing.objects.newest(catalog)
         for part in [listings] if only is None else [listings.with_ids(catalog, ids) for ids in chunks(only)]:
@@ -59,12 +61,48 @@ class Revision:
             if external_id not in external_ids and content.availability == Availability.SHOWN:
                 self.after[external_id] = content._replace(availability=Availability.MISSING.value)
 
+    def remove_facet(self, name: str) -> None:
+        self.removed.add(name)
+        self.vocabulary.deleted.add(name)
+        self.edges[name] = []
+        for key, content in self.after.items():
+            self.after[key] = content._replace(
+                attributes=tuple(pair for pair in content.attributes if pair[0] != name),
+                numbers=tuple(pair for pair in content.numbers if pair[0] != name),
+            )
+
+    def rename_facet(self, old: str, new: str, but_for: Collection[str]) -> None:
+        """The items in `but_for` have their values under the new name already."""
+        records = []
+        for key, content in self.after.items():
+            if key in but_for:
+                continue
+            if (number := dict(content.numbers).get(old)) is not None:
+                records.append(ItemRecord(key, numbers={new: number}))
+            elif values := [value for facet, value in content.attributes if facet == old]:
+                flag = {name_key(old): " ".join(words_of(new))}
+                records.append(ItemRecord(key, values={new: [flag.get(name_key(value), value) for value in values]}))
+        self.vocabulary.renamed[new] = self.vocabulary.facets[old]
+        self.remove_facet(old)
+        self.apply([record for record in records if self.holds(record.id)])
+
+    def deleted_facets(self) -> dict[str, bool]:
+        """The facets that become deleted, and the deleted ones that items have again."""
+        if not (deleted := self.vocabulary.deleted):
+            return {}
+        used = {pair[0] for content in self.changes().values() for pair in (*content.attributes, *content.numbers)}
+        return dict.fromkeys(self.removed, True) | dict.fromkeys(deleted & used, False)
+
     def changes(self) -> dict[str, Content]:
         return {key: content for key, content in self.after.items() if content != self.before.get(key)}
 
     def counts(self, named: set[str]) -> dict[str, int]:
         """`named` are the items that the records spoke of."""
-        changes = self.changes()
+        changes = {
+            key: content
+            for key, content in self.changes().items()
+            if content._replace(shop_facts="") != self.before.get(key, ABSENT)._replace(shop_facts="")
+        }
         added = sum(self.before.get(key, ABSENT).availability == Availability.DELETED for key in changes)
         return {"added": added, "changed": len(changes) - added, "unchanged": len(named - changes.keys())}
 
@@ -88,6 +126,7 @@ class Revision:
             old.image if record.image is None else record.image,
             old.description if record.description is None else record.description.replace("\r\n", "\n"),
             _availability(old.availability, record).value,
+            old.shop_facts if record.shop_facts is None else record.shop_facts,
             tuple(sorted(attributes)),
             tuple(sorted(numbers.items())),
         )
@@ -118,9 +157,8 @@ def _availability(old: str, record: ItemRecord) -> Availability:
         return record.hidden_as
     if record.stock == Stock.HIDE or (old == Availability.SOLD_OUT and record.stock == Stock.OUT):
         return Availability.SOLD_OUT
-    unsaid = record.hidden is None and not record.in_file
-    if (old == Availability.MISSING and unsaid) or (
-        old == Availability.SOLD_OUT and record.hidden is None and not record.stock
-    ):
+    shown_by_hand = record.hidden is False and not record.in_file
+    is_back = {Availability.MISSING.value: record.in_file, Availability.SOLD_OUT.value: record.stock == Stock.IN}
+    if not is_back.get(old, True) and not shown_by_hand:
         return Availability(old)
     return Availability.SHOWN

@@ -6,6 +6,7 @@ import unicodedata
 PLACEHOLDERS = frozenset(
     {"", "-", "--", "–", "—", "?", "n/a", "#n/a", "n.a.", "nan", "null", "tbd", "\\n", "unknown"}
     | {"not available", "not applicable", "unspecified", "(no genres listed)", "default title", "uncategorized"}
+    | {"uncategorised"}
 )
 
 
@@ -25,6 +26,8 @@ def search_key(text: str) -> str:
 
 def name_key(name: str) -> str:
     """The same for `User-ID`, `userId` and `user id`."""
+    if re.match(r"(?i)m[eé]ta ?: ", name):
+        return name  # WordPress's keys are exact, and `size` and `_size` come in pairs
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold()) or name
 
 

@@ -20,7 +20,8 @@ FACETS_OVER_TAGS = ("genre", "genres", "type", "category", "categories", "brand"
 class Vocabulary:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self.facets = {facet.name: facet for facet in Facet.objects.current(catalog)}
+        self.facets = {facet.name: facet for facet in Facet.objects.with_deleted(catalog)}
+        self.deleted = {name for name, facet in self.facets.items() if facet.deleted}
         self._names = {name_key(name): name for name in self.facets}
         self._facet_cache: dict[str, str] = {}
         self.ids: dict[Pair, int] = {}
@@ -28,12 +29,23 @@ class Vocabulary:
         self.pairs = {pk: pair for pair, pk in self.ids.items()}
         self._spellings = {(facet, spelling_key(value)): (facet, value) for facet, value in self.ids}
         self._resolved: dict[Pair, Pair | None] = {}
+        self.renamed: dict[str, Facet] = {}  # the facets that new names take the place of
         self.placeholders: Counter[str] = Counter()
 
     def facet(self, text: str) -> str:
         if text not in self._facet_cache:
             self._facet_cache[text] = self._names.setdefault(name_key(text), facet_name(text))
         return self._facet_cache[text]
+
+    def of_column(self, column: str) -> list[str]:
+        """The facets that a column of this name has made. One of numbers is also named after their unit."""
+        names = sorted(self.facets.keys() - self.deleted)
+        return [
+            name
+            for name in names
+            if name_key(column) == name_key(name)
+            or (self.facets[name].edges and name_key(column) == name_key(name.rpartition(" in ")[0]))
+        ]
 
     def learn(self, pairs: Iterable[Pair]) -> None:
         """Of the spellings of a new value, the most common one is kept."""
@@ -45,7 +57,7 @@ class Vocabulary:
                 self._resolved[given] = None
                 continue
             key = spelling_key(value)
-            homes = (facet, *FACETS_OVER_TAGS) if facet in TAG_FACETS else (facet,)
+            homes = [facet, *(home for home in FACETS_OVER_TAGS if facet in TAG_FACETS and home not in self.deleted)]
             known = next((self._spellings[home, key] for home in homes if (home, key) in self._spellings), None)
             self._resolved[given] = known or self._spellings.setdefault((facet, key), (facet, value))
 
@@ -58,6 +70,10 @@ class Vocabulary:
     def add_facets(self, names: Iterable[str], generation: int) -> None:
         for name in sorted(set(names) - set(self.facets)):
             wording = default_wording(name)._asdict() | {"variants": offers_a_choice(name)}
+            if old := self.renamed.get(name):
+                wording |= {"asked": old.asked, "variants": old.variants}
+                usual = default_wording(old.name)._asdict()
+                wording |= {key: getattr(old, key) for key in usual if getattr(old, key) != usual[key]}
             self.facets[name] = Facet.objects.create(catalog=self._catalog, since=generation, name=name, **wording)
 
     def read_ids(self, attributes: QuerySet[Attribute]) -> None:

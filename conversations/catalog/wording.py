@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from conversations.catalog import limits
 from conversations.catalog.text import name_key, spelling_key, words_of
 
 PLACEHOLDER = "{value}"
@@ -67,7 +68,7 @@ def default_wording(facet: str) -> Wording:
     for names, wording in _WORDINGS.items():
         if not set(words).isdisjoint(names.split()):
             return wording
-    label = " ".join(words) or facet
+    label = (" ".join(words) or facet)[: limits.FACET_LENGTH]  # without case, some letters become two
     if label in _COUNTED:
         return Wording(f"Would {PLACEHOLDER} {label} suit you?", f"How many {label}?")
     return Wording(f"For {label}, would you like {PLACEHOLDER}?", f"What would you like for {label}?")

@@ -216,7 +216,8 @@ def test_a_price_list_updates_prices_and_keeps_the_ranges_that_were_asked_about(
     load(items="id,price\n" + "".join(f"{n},{3 + n}\n" for n in range(18, 26)))
 
     assert Facet.objects.get().edges == edges
-    assert contents()[0]["20"][::5] == ("Thing", (("price", "under 30"),))
+    item = contents()[0]["20"]
+    assert (item.title, item.attributes) == ("Thing", (("price", "under 30"),))
 
 
 def test_an_encoding_that_cannot_be_told_is_reported_and_can_be_named(load):

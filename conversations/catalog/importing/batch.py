@@ -1,4 +1,5 @@
 from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -6,6 +7,10 @@ import pandas as pd
 
 from conversations.catalog.importing.tables import BadRow, Table
 from conversations.catalog.records import ItemRecord
+from conversations.catalog.revising import Revision
+
+MOST_LISTED = 50
+MOST_STRAY_SEPARATORS = 10
 
 
 @dataclass
@@ -13,6 +18,10 @@ class Batch:
     """Everything that an import's files say, read but not yet checked against the catalogue."""
 
     tables: list[Table] = field(default_factory=list)
+    # What a row means can depend on what the catalogue holds, so these fill the batch once that is loaded.
+    readers: list[Callable[[Revision], None]] = field(default_factory=list)
+    is_export: bool = False  # its texts and ids are as a catalogue stored them
+    has_named_columns: bool = False  # its facets are called what their columns are
     records: dict[str, ItemRecord] = field(default_factory=dict)
     ids_in_file: set[str] | None = None  # of the items file, bad rows included
     titles_are_ids: bool = False
@@ -24,13 +33,11 @@ class Batch:
     catalog_fields: dict[str, Any] = field(default_factory=dict)
 
     def add(self, table: Table, line: int, record: ItemRecord) -> None:
-        if self.ids_in_file is None:
-            self.ids_in_file = set()
-        self.ids_in_file.add(record.id)
+        self.has_rows_for([record.id])
         record.in_file = True
         if line in table.bad_rows:
             return
-        if fault := record.fault():
+        if fault := record.fault(id_was_stored=self.is_export):
             table.reject(line, fault)
         elif self.records.setdefault(record.id, record) is record:
             if record.title is None:
@@ -41,5 +48,44 @@ class Batch:
             advice = "; add an id column to tell them apart" if self.titles_are_ids else ""
             table.reject(line, f"the id {record.id!r} is already used by an earlier, different row{advice}")
 
+    def has_rows_for(self, external_ids: Iterable[str]) -> None:
+        """Those items aren't missing, even if their rows are bad."""
+        if self.ids_in_file is None:
+            self.ids_in_file = set()
+        self.ids_in_file.update(external_ids)
+
+    def leave_out_deleted_facets(self, revision: Revision) -> None:
+        """For formats whose columns nobody can choose to leave out."""
+        vocabulary, found = revision.vocabulary, set()
+        for record in self.records.values():
+            for given in (record.values, record.numbers):
+                for name in [name for name in given if vocabulary.facet(name) in vocabulary.deleted]:
+                    found.add(name)
+                    del given[name]
+        if found:
+            self.notes.append(f"Deleted facets were left out: {listed(sorted(found))}. Restore them under Questions.")
+
     def bad_rows(self) -> list[BadRow]:
         return [table.bad_rows[line] for table in self.tables for line in sorted(table.bad_rows)]
+
+
+def skipped_ids(table: Table, column: str | None) -> set[str]:
+    """What the id could be in each row that couldn't be cut into the header's columns."""
+    if column is None:
+        return set()
+    position, ids = list(table.frame.columns).index(column), set()
+    for row in table.bad_rows.values():
+        if row.line not in table.frame.index:
+            cells = row.cells if len(row.cells) > 1 else row.cells[0].split(table.separator or ",")
+            # A stray separator may come before the id, after it, or inside it.
+            end = position + min(max(len(cells) - len(table.frame.columns), 0), MOST_STRAY_SEPARATORS) + 1
+            spans = (cells[start:stop] for start in range(position, end) for stop in range(start + 1, end + 1))
+            for span in spans:
+                ids |= {(table.separator + space).join(span).strip(' "') for space in ("", " ")}
+    return ids
+
+
+def listed(names: Sequence[str]) -> str:
+    """For a note in the report."""
+    more = f" and {len(names) - MOST_LISTED:,} more" if len(names) > MOST_LISTED else ""
+    return ", ".join(f"“{name[:60]}”" for name in names[:MOST_LISTED]) + more

@@ -1,16 +1,20 @@
 """Checks a batch's items against the catalogue, and works out what it would change."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
 
 import pandas as pd
 
 from conversations.catalog.importing.batch import Batch
 from conversations.catalog.importing.options import Options
+from conversations.catalog.importing.renaming import follow_renamed_columns
 from conversations.catalog.importing.tables import Table, per_value
+from conversations.catalog.links import relink
 from conversations.catalog.models import Catalog
 from conversations.catalog.records import ItemRecord
 from conversations.catalog.revising import Revision
-from conversations.catalog.text import tidy
+from conversations.catalog.text import spelling_key, tidy
 from conversations.common.errors import RefusedError
 
 FEWEST_TWINS = 3  # fewer new items with old titles are taken for other editions
@@ -20,7 +24,12 @@ def revise_items(catalog: Catalog, batch: Batch, options: Options, edges: dict[s
     """`edges` are the ranges of an exported catalogue, for facets that this one lacks."""
     revision = Revision(catalog)
     revision.edges = edges | revision.edges
+    if options.shop_url:
+        relink(revision, options.shop_url)
+    for read in batch.readers:
+        read(revision)
     if revision.before and not options.same_titles:
+        _refuse_moved_ids(batch, revision)
         _refuse_doubling(batch, revision)
     for item, (table, line) in batch.untitled.items():
         if not revision.holds(item):
@@ -28,20 +37,45 @@ def revise_items(catalog: Catalog, batch: Batch, options: Options, edges: dict[s
             del batch.records[item]
     if batch.links:
         table, links = batch.links
-        links = of_known_items(table, links, revision, batch)
+        links = of_known_items(
+            table,
+            links.assign(item=respelt(links["item"], revision, batch.records if batch.titles_are_ids else ())),
+            revision,
+            batch,
+        )
         by_item: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for item, facet, value in links.itertuples(index=False):
             by_item[item][facet].append(value)
         for item, values in by_item.items():
             record = batch.records.setdefault(item, ItemRecord(item))
             record.values = record.values | {name: record.values.get(name, []) + own for name, own in values.items()}
-            if fault := record.fault():
+            # Repeats decide how a value is spelled, but make only one attribute.
+            distinct = {
+                name: list({spelling_key(v): v for v in given}.values()) for name, given in record.values.items()
+            }
+            if fault := replace(record, values=distinct).fault(id_was_stored=True):
                 table.reject_each(links["item"][links["item"] == item], lambda _, fault=fault: fault)  # type: ignore[misc]
                 record.values = {name: own for name, own in record.values.items() if name not in values}
     revision.apply(list(batch.records.values()))
+    follow_renamed_columns(batch, revision)
     if options.hide_missing and batch.ids_in_file is not None:
         revision.hide_all_but(batch.ids_in_file)
     return revision
+
+
+def _refuse_moved_ids(batch: Batch, revision: Revision) -> None:
+    """Row numbers that serve as ids shift when a sheet is sorted or cut, and ratings would go to other items."""
+    titles = {key: spelling_key(content.title) for key, content in revision.before.items() if revision.holds(key)}
+    given = {key: spelling_key(record.title) for key, record in batch.records.items() if record.title}
+    owners = {title: key for key, title in titles.items() if given.get(key) != title}
+    if moved := [key for key, title in given.items() if title in owners and titles.get(key, title) != title]:
+        key = moved[0]
+        raise RefusedError(
+            f"{len(moved):,} of the file's ids would pass to other items, with their ratings: {key!r}, for one, is "
+            f"{revision.before[key].title[:60]!r} here, and in the file it has the title of {owners[given[key]]!r}, "
+            f"{(batch.records[key].title or '')[:60]!r}. Give each item the id that it had; row numbers make poor ids. "
+            "If the items were renamed, choose to import them even so (--same-titles)."
+        )
 
 
 def _refuse_doubling(batch: Batch, revision: Revision) -> None:
@@ -67,7 +101,16 @@ def _refuse_doubling(batch: Batch, revision: Revision) -> None:
 
 def known_by_title(revision: Revision) -> list[str]:
     """The ids that are their items' titles."""
-    return [key for key, own in revision.after.items() if tidy(key) == own.title]
+    return [key for key, own in revision.after.items() if spelling_key(key) == spelling_key(own.title)]
+
+
+def respelt(ids: pd.Series, revision: Revision, others: Iterable[str] = ()) -> pd.Series:
+    """Where titles serve as ids, people type them in any case. `others` are further ids that they may mean."""
+    by_spelling = defaultdict(set)
+    for key in (*known_by_title(revision), *others):
+        by_spelling[spelling_key(key)].add(key)
+    meant = {spelling: keys.pop() for spelling, keys in by_spelling.items() if len(keys) == 1}
+    return per_value(ids, lambda key: key if revision.holds(key) else meant.get(spelling_key(key), key))
 
 
 def of_known_items(table: Table, rows: pd.DataFrame, revision: Revision, batch: Batch) -> pd.DataFrame:

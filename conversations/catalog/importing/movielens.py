@@ -4,10 +4,11 @@ import re
 
 import pandas as pd
 
-from conversations.catalog.importing.batch import Batch
+from conversations.catalog.importing.batch import Batch, skipped_ids
 from conversations.catalog.importing.plain import add_links
 from conversations.catalog.importing.tables import Table, per_value
 from conversations.catalog.records import ItemRecord
+from conversations.catalog.revising import Revision
 from conversations.common.errors import RefusedError
 
 _YEAR = re.compile(r"\((\d{3})\d(?:[–-]\d{0,4})?\)+$")
@@ -26,11 +27,19 @@ def read_movies(batch: Batch, movies: Table, links: Table | None) -> None:
         if imdb_ids.get(movie, "").isdigit():
             record.url = f"https://www.imdb.com/title/tt{imdb_ids[movie]:0>7}/"
         batch.add(movies, line, record)
+    batch.has_rows_for(skipped_ids(movies, movies.find("movieId")))
+    batch.readers.append(batch.leave_out_deleted_facets)
 
 
 def read_tags(batch: Batch, tags: Table) -> None:
     movie, tag = _columns(tags, "movieId", "tag")
-    add_links(batch, tags, movie, pd.Series("tag", movie.index, object), per_value(tag, lambda text: text.strip('"')))
+    facet, values = pd.Series("tag", movie.index, object), per_value(tag, lambda text: text.strip('"'))
+
+    def read(revision: Revision) -> None:
+        if "tag" not in revision.vocabulary.deleted:
+            add_links(batch, tags, movie, facet, values)
+
+    batch.readers.append(read)
 
 
 def _columns(table: Table, *names: str) -> list[pd.Series]:

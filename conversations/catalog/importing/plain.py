@@ -1,21 +1,26 @@
 """Files of items, attributes and ratings, read through a mapping."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from conversations.catalog import limits
 from conversations.catalog.importing import cells
-from conversations.catalog.importing.batch import Batch
+from conversations.catalog.importing.batch import Batch, skipped_ids
+from conversations.catalog.importing.checking import respelt
+from conversations.catalog.importing.left_out import settle_left_out
 from conversations.catalog.importing.mapping import Column, Mapping, split
 from conversations.catalog.importing.options import FACET_ROLES, Options, Role
 from conversations.catalog.importing.tables import Table, per_value
 from conversations.catalog.models import PASSING_REASONS, Availability, Reaction
 from conversations.catalog.ranges import RANGES_SUFFIX, is_year
-from conversations.catalog.records import ItemRecord, Stock, attribute_fault
-from conversations.catalog.text import is_placeholder, words_of
+from conversations.catalog.records import ItemRecord, Stock, attribute_fault, id_fault
+from conversations.catalog.revising import Revision
+from conversations.catalog.text import is_placeholder, tidy, words_of
 
+USUAL_TOP_GRADES = (5, 10)
 _TEXT_FIELDS: dict[Role, Callable[[str], str]] = {
     Role.TITLE: cells.unescaped,
     Role.URL: lambda cell: "" if is_placeholder(cell) else f"https://{cell}" if cell.startswith("www.") else cell,
@@ -25,19 +30,37 @@ _TEXT_FIELDS: dict[Role, Callable[[str], str]] = {
 
 
 def read_items(batch: Batch, table: Table, mapping: Mapping, options: Options) -> None:
-    records = [ItemRecord(cell) for cell in table.ids(mapping.column_of(Role.ID) or mapping.column_of(Role.TITLE))]
+    batch.readers.append(partial(_read_items, batch, table, mapping, options))
+
+
+def read_attributes(batch: Batch, table: Table, mapping: Mapping, options: Options) -> None:
+    batch.readers.append(lambda _: _read_attributes(batch, table, mapping))
+
+
+def read_ratings(batch: Batch, table: Table, mapping: Mapping, options: Options) -> None:
+    batch.readers.append(lambda _: _read_ratings(batch, table, mapping, options))
+
+
+def _read_items(batch: Batch, table: Table, mapping: Mapping, options: Options, revision: Revision) -> None:
+    mapping = replace(mapping, columns=settle_left_out(batch, mapping, options, revision))
+    id_column = mapping.column_of(Role.ID) or mapping.column_of(Role.TITLE)
+    ids, skipped = _ids(batch, table, id_column), pd.Series(list(skipped_ids(table, id_column)), dtype=object)
+    if mapping.titles_are_ids:
+        ids, skipped = _titles_as_ids(ids, revision), respelt(skipped, revision)
+    batch.has_rows_for(skipped)
+    batch.has_named_columns = not batch.is_export
+    records = [ItemRecord(cell) for cell in ids]
     for column in mapping.columns:
         if column.role in _TEXT_FIELDS:
-            for record, text in zip(records, map(_TEXT_FIELDS[column.role], table.column(column.name)), strict=True):
+            convert = str if batch.is_export else _TEXT_FIELDS[column.role]
+            for record, text in zip(records, map(convert, table.column(column.name)), strict=True):
                 setattr(record, column.role, text)
         elif column.role in (*FACET_ROLES, Role.PRICE):
-            _read_facet(table, column, records, options)
+            _read_facet(table, column, records, options, revision)
         elif column.role == Role.HIDDEN:
-            _read_hidden(table, column.name, records)
+            _read_hidden(table, column.name, records, batch.is_export)
         elif column.role == Role.STOCK:
             _read_stock(table, column.name, records, options)
-        elif column.role == Role.IGNORE:
-            batch.notes.append(f"The column “{column.name}” was left out: {column.reason}.")
     if mapping.titles_are_ids:
         batch.titles_are_ids = True
         batch.notes.append(f"{table.name} has no id column, so its titles serve as ids.")
@@ -48,9 +71,21 @@ def read_items(batch: Batch, table: Table, mapping: Mapping, options: Options) -
         batch.catalog_fields["currency"] = currency
 
 
-def read_attributes(batch: Batch, table: Table, mapping: Mapping, options: Options) -> None:
+def _ids(batch: Batch, table: Table, column: str | None) -> pd.Series:
+    return table.column(column) if batch.is_export else table.ids(column)
+
+
+def _titles_as_ids(titles: pd.Series, revision: Revision) -> pd.Series:
+    """A title whose case or spacing has changed keeps its id, unless the file also has it as it was."""
+    ids = per_value(titles, lambda title: title if title.isprintable() else tidy(title))
+    meant = respelt(ids, revision)
+    return meant.mask(meant.isin(ids), ids)
+
+
+def _read_attributes(batch: Batch, table: Table, mapping: Mapping) -> None:
     facet, value = (table.column(mapping.column_of(role)) for role in (Role.FACET, Role.VALUE))
-    add_links(batch, table, table.ids(mapping.column_of(Role.ITEM)), facet, per_value(value, cells.unescaped))
+    value = value if batch.is_export else per_value(value, cells.unescaped)
+    add_links(batch, table, _ids(batch, table, mapping.column_of(Role.ITEM)), facet, value)
 
 
 def add_links(batch: Batch, table: Table, item: pd.Series, facet: pd.Series, value: pd.Series) -> None:
@@ -62,14 +97,12 @@ def add_links(batch: Batch, table: Table, item: pd.Series, facet: pd.Series, val
     batch.links = table, pd.DataFrame({"item": item, "facet": facet, "value": value})
 
 
-def read_ratings(batch: Batch, table: Table, mapping: Mapping, options: Options) -> None:
-    user, item = (table.ids(mapping.column_of(role)) for role in (Role.USER, Role.ITEM))
+def _read_ratings(batch: Batch, table: Table, mapping: Mapping, options: Options) -> None:
+    user, item = (_ids(batch, table, mapping.column_of(role)) for role in (Role.USER, Role.ITEM))
     rating, reaction, timestamp = (
         table.column(mapping.column_of(role)) for role in (Role.RATING, Role.REACTION, Role.TIMESTAMP)
     )
-    table.reject_each(user[user == ""], lambda _: "the user is empty")
-    too_long = per_value(user, len) > limits.ID_LENGTH
-    table.reject_each(user[too_long], lambda _: f"the user is longer than {limits.ID_LENGTH} characters")
+    table.reject_each(per_value(user, lambda key: id_fault("user", key, batch.is_export)).dropna(), str)
     reaction = per_value(reaction, str.lower)
     table.reject_each(
         reaction[~reaction.isin(["", *Reaction.values])],
@@ -79,13 +112,14 @@ def read_ratings(batch: Batch, table: Table, mapping: Mapping, options: Options)
     if _zero_means_unrated(values, options):
         batch.notes.append(f"{(values == 0).sum():,} ratings of 0 were taken as “used but not rated”.")
         values = values.where(values != 0)
+    _note_stray_grades(batch, table, values.dropna())
     if mapping.column_of(Role.RATING) is None:
         batch.notes.append(f"{table.name} has no rating column, so each row counts as a plain event.")
     frame = {"user": user, "item": item, "value": values, "reaction": reaction}
     batch.ratings = table, pd.DataFrame(frame | {"timestamp": cells.timestamps(table, timestamp, options)})
 
 
-def _read_facet(table: Table, column: Column, records: list[ItemRecord], options: Options) -> None:
+def _read_facet(table: Table, column: Column, records: list[ItemRecord], options: Options, revision: Revision) -> None:
     texts = table.column(column.name)
     facet = "price" if column.role == Role.PRICE else column.name.removesuffix(RANGES_SUFFIX)
     numbers = pd.Series(np.nan, texts.index)
@@ -96,6 +130,8 @@ def _read_facet(table: Table, column: Column, records: list[ItemRecord], options
             texts = per_value(texts, cells.year_in)
         if unit := cells.unit_of(texts):
             facet, texts = f"{facet} in {unit}", per_value(texts, lambda text: text.removesuffix(unit).strip())
+        elif not texts.any():
+            facet = next(iter(revision.vocabulary.of_column(facet)), facet)  # blanks don't show their unit
         numbers = cells.numbers(table, texts, options)
     elif column.role == Role.FLAG:
         texts = per_value(texts, lambda text: " ".join(words_of(facet)) if cells.flag(text) else "")
@@ -109,7 +145,7 @@ def _read_facet(table: Table, column: Column, records: list[ItemRecord], options
             record.numbers[facet] = number
 
 
-def _read_hidden(table: Table, name: str, records: list[ItemRecord]) -> None:
+def _read_hidden(table: Table, name: str, records: list[ItemRecord], is_export: bool) -> None:
     texts = table.column(name)
     flags = per_value(texts, lambda cell: cell in PASSING_REASONS or cells.flag(cell))
     table.reject_each(texts[flags.isna()], lambda cell: f"hidden must be yes or no, not {cell[:40]!r}")
@@ -117,13 +153,29 @@ def _read_hidden(table: Table, name: str, records: list[ItemRecord]) -> None:
         record.hidden = hidden
         if text in PASSING_REASONS:
             record.hidden_as = Availability(text)
+        elif is_export and not hidden:
+            record.stock = Stock.IN  # or it would say sold-out
 
 
 def _read_stock(table: Table, name: str, records: list[ItemRecord], options: Options) -> None:
     stock = table.column(name)
-    said_no = per_value(stock, lambda cell: cell != "" and cells.flag(cell) is False).astype(bool)
-    for record, sold_out in zip(records, said_no | (cells.numbers(table, stock, options) <= 0), strict=True):
-        record.stock = Stock.of(sold_out, options.hide_sold_out)
+    counts = cells.numbers(table, stock, options)
+    for record, cell, count in zip(records, stock, counts, strict=True):
+        if not is_placeholder(cell):
+            record.stock = Stock.of(count <= 0 or cells.flag(cell) is False, options.hide_sold_out)
+
+
+def _note_stray_grades(batch: Batch, table: Table, values: pd.Series) -> None:
+    """A few ratings far above all the others are slips of the finger. Play counts thin out slowly instead."""
+    for top in USUAL_TOP_GRADES:
+        strays = values[values > top]
+        is_rare = 0 < len(strays) <= max(1, len(values) // 20) < len(values) - 1
+        if is_rare and strays.min() > 2 * top:
+            batch.notes.append(
+                f"{table.name}, line {strays.index[0]}: the rating {strays.iloc[0]:g} is far above the others, which "
+                f"go up to {top}. Such ratings ({len(strays):,}) were imported as they are; mend any that are slips."
+            )
+            return
 
 
 def _zero_means_unrated(values: pd.Series, options: Options) -> bool:

@@ -1,19 +1,26 @@
 """What an import would do. Nothing here writes, so a dry run and the import itself can't disagree."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from conversations.catalog import curation
-from conversations.catalog.importing.batch import Batch
+from conversations.catalog.importing.batch import Batch, listed
 from conversations.catalog.importing.checking import revise_items
 from conversations.catalog.importing.options import Options
 from conversations.catalog.importing.rating_changes import RatingChanges, revise_ratings
 from conversations.catalog.importing.sources import Sources
-from conversations.catalog.models import Catalog
+from conversations.catalog.models import Availability, Catalog
 from conversations.catalog.revising import Revision
 from conversations.common.errors import RefusedError
 
 BAD_ROWS_LISTED = 20
+_WHY_HIDDEN = {
+    Availability.MISSING: "the file lacks them",
+    Availability.SOLD_OUT: "they are sold out",
+    Availability.HIDDEN: "the file says so",
+}
 
 
 @dataclass(frozen=True)
@@ -27,7 +34,12 @@ class ImportPlan:
     @classmethod
     def of(cls, catalog: Catalog, sources: Sources, options: Options) -> "ImportPlan":
         batch, curated = sources.batch(), curation.checked(sources.curation)
+        batch.is_export = bool(curated)
         revision = revise_items(catalog, batch, options, curated.get("edges", {}))
+        for key, facts in curated.get("products", {}).items():
+            if key in batch.records:
+                revision.after[key] = revision.after[key]._replace(shop_facts=facts)
+        curated |= {"deleted_facets": revision.deleted_facets()}
         return cls(options, batch, curated, revision, revise_ratings(catalog, batch, revision))
 
     def report(self) -> dict[str, Any]:
@@ -54,9 +66,24 @@ class ImportPlan:
         if not (self.batch.records or len(self.ratings.rows) or self.ratings.unchanged):
             raise RefusedError(f"Nothing was imported: {'every row is bad' if bad_rows else 'the files have no rows'}.")
 
+    def _missing_and_hidden(self) -> Iterator[str]:
+        """Items added last come first, since one that was added by hand is the likeliest to be missed."""
+        revision, in_file = self.revision, self.batch.ids_in_file
+        shown = [key for key, content in revision.before.items() if content.availability == Availability.SHOWN]
+        titles: dict[str, list[str]] = defaultdict(list)
+        for key in sorted(shown, key=revision.item_ids.__getitem__, reverse=True):
+            content = revision.after[key]
+            if content.availability != Availability.SHOWN or (in_file is not None and key not in in_file):
+                titles[content.availability].append(content.title)
+        if lacking := titles[Availability.SHOWN]:
+            yield f"Items missing from the file, which stay as they were ({len(lacking):,}): {listed(lacking)}."
+        for availability, reason in _WHY_HIDDEN.items():
+            if hidden := titles[availability]:
+                yield f"Items now hidden because {reason} ({len(hidden):,}): {listed(hidden)}."
+
     def _notes(self) -> list[str]:
         batch, vocabulary = self.batch, self.revision.vocabulary
-        notes = list(batch.notes)
+        notes = [*batch.notes, *self._missing_and_hidden()]
         if placeholders := [name for name, _ in vocabulary.placeholders.most_common() if not name.endswith(": ")]:
             notes.append(f"Placeholders were left out: {'; '.join(placeholders[:10])}.")
         if batch.repeats["items"]:

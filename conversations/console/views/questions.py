@@ -1,5 +1,7 @@
 """The wording of questions, and which may be asked."""
 
+from typing import Any
+
 from django import forms
 from django.contrib import messages
 from django.db import transaction
@@ -41,20 +43,21 @@ class AttributeForm(forms.ModelForm[Attribute]):
 @require_safe
 def facets(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     published = Q(attributes__since__lte=catalog.generation)
-    rows = list(
+    rows: list[Any] = list(
         Facet.objects.current(catalog)
         .annotate(size=Count("attributes", filter=published), example=Min("attributes", filter=published))
         .order_by("name")
     )
     labels = labels_of(catalog, [facet.example for facet in rows if facet.example])
     context = {"catalog": catalog, "rows": [(facet, labels.get(facet.example)) for facet in rows]}
-    return render(request, "console/facets.html", context)
+    deleted = Facet.objects.with_deleted(catalog).filter(deleted=True).order_by("name")
+    return render(request, "console/facets.html", context | {"deleted": deleted})
 
 
 @catalog_view
 @require_safe
 def attributes(request: HttpRequest, catalog: Catalog) -> HttpResponse:
-    found = Attribute.objects.current(catalog).matching(request.GET.get("q", ""))
+    found = Attribute.objects.current(catalog).filter(facet__deleted=False).matching(request.GET.get("q", ""))
     if facet := request.GET.get("facet"):
         found = found.filter(facet__name=facet)
     page = page_of(request, found.order_by("facet__name", "value"))
@@ -70,6 +73,24 @@ def edit_facet(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse:
 
 
 @catalog_view
+@require_POST
+def delete_facet(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse:
+    facet = get_object_or_404(Facet.objects.with_deleted(catalog), pk=pk)
+    editing.delete_facet(catalog, facet)
+    messages.success(request, f"“{facet}” is off every item, and later imports leave its column out.")
+    return redirect("console:facets", catalog.slug)
+
+
+@catalog_view
+@require_POST
+def restore_facet(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse:
+    facet = get_object_or_404(Facet.objects.with_deleted(catalog), pk=pk)
+    editing.restore_facet(catalog, facet)
+    messages.success(request, f"“{facet}” is back. Import your file again to give the items their values.")
+    return redirect("console:facets", catalog.slug)
+
+
+@catalog_view
 def edit_attribute(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse:
     attribute = get_object_or_404(Attribute.objects.current(catalog), pk=pk)
     back = reverse("console:attributes", args=[catalog.slug], query={"q": attribute.value})
@@ -81,7 +102,13 @@ def edit_attribute(request: HttpRequest, catalog: Catalog, pk: int) -> HttpRespo
 def allow_asking(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse:
     attribute = get_object_or_404(Attribute.objects.current(catalog), pk=pk)
     editing.allow_asking(catalog, attribute, request.POST.get("asked") == "yes")
-    messages.success(request, f"“{attribute}” {'may be asked again' if attribute.asked else 'will not be asked'}.")
+    if attribute.asked and (attribute.facet.deleted or not attribute.facet.asked):
+        state = "deleted" if attribute.facet.deleted else "never asked"
+        messages.warning(
+            request, f"“{attribute}” still won’t be asked, because the facet “{attribute.facet}” is {state}."
+        )
+    else:
+        messages.success(request, f"“{attribute}” {'may be asked again' if attribute.asked else 'will not be asked'}.")
     back = request.POST.get("next", "")
     is_local = back.startswith("/") and url_has_allowed_host_and_scheme(back, None)
     return redirect(back if is_local else reverse("console:attributes", args=[catalog.slug]))
@@ -89,7 +116,8 @@ def allow_asking(request: HttpRequest, catalog: Catalog, pk: int) -> HttpRespons
 
 def _edit(request: HttpRequest, catalog: Catalog, form: FacetForm | AttributeForm, back: str) -> HttpResponse:
     if not form.is_valid():
-        return render(request, "console/wording.html", {"catalog": catalog, "form": form, "back": back})
+        context = {"catalog": catalog, "form": form, "back": back, "is_facet": isinstance(form, FacetForm)}
+        return render(request, "console/wording.html", context)
     with transaction.atomic():
         form.instance.save(update_fields=form.fields)
         catalog.change()

@@ -1,0 +1,59 @@
+"""Finds the columns that were renamed since the last import, so that their facets aren't there twice."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from conversations.catalog.importing.batch import Batch, listed
+from conversations.catalog.revising import Content, Revision
+from conversations.catalog.text import name_key, spelling_key
+
+AGREEMENT = 0.9  # the share of items whose values a new column must repeat
+FEWEST_ITEMS = 3
+
+Column = dict[str, set[object]]  # a facet's values, by item
+
+
+def follow_renamed_columns(batch: Batch, revision: Revision) -> None:
+    """A new facet takes the place of one that the file lacks, if it says the same about the same items."""
+    records = [record for record in batch.records.values() if record.in_file and record.id in revision.before]
+    if not batch.has_named_columns or not records or records[0].title is None:
+        return
+    vocabulary = revision.vocabulary
+    named = {vocabulary.facet(name) for record in batch.records.values() for name in (*record.values, *record.numbers)}
+    new = sorted(name for name in named if name not in vocabulary.facets or name in vocabulary.deleted)
+    if not new:
+        return
+    before = _columns((record.id, revision.before[record.id]) for record in records)
+    after = _columns((record.id, revision.after[record.id]) for record in records)
+    lacking = sorted(before.keys() - named - revision.removed - {"price"})
+    for name in list(new):
+        if old := next((old for old in lacking if _agree(before[old], after[name], len(records))), None):
+            revision.rename_facet(old, name, but_for=batch.records)
+            batch.notes.append(f"The facet “{old}” is now called “{name}”, as its column is.")
+            lacking.remove(old)
+            new.remove(name)
+    if lacking and (new := [name for name in new if after[name]]):
+        batch.notes.append(
+            f"The file brings {listed(new)} and lacks {listed(lacking)}. "
+            "If one stands for another, delete the old facet under Questions."
+        )
+
+
+def _columns(items: Iterable[tuple[str, Content]]) -> dict[str, Column]:
+    columns: dict[str, Column] = defaultdict(lambda: defaultdict(set))
+    for key, content in items:
+        numbers = dict(content.numbers)
+        for facet, number in numbers.items():
+            columns[facet][key].add(number)
+        for facet, value in content.attributes:
+            if facet not in numbers:
+                # A yes/no column's one value is its own name.
+                columns[facet][key].add(True if name_key(value) == name_key(facet) else spelling_key(value))
+    return columns
+
+
+def _agree(old: Column, new: Column, items: int) -> bool:
+    keys = old.keys() | new.keys()
+    same = [frozenset(old[key]) for key in old.keys() & new.keys() if old[key] == new[key]]
+    varies = len(set(same)) > 1 or (len(keys) < items and len(same) >= FEWEST_ITEMS)
+    return varies and len(same) >= AGREEMENT * len(keys)
