@@ -148,7 +148,7 @@ def _newest(rows: Any, catalog: Catalog, *key: str) -> Any:
     return rows.filter(since__lte=generation).exclude(Q(since__lt=generation) & Exists(newer))
 
 
-class FacetQuerySet(StagedQuerySet["Facet"]):
+class FacetQuerySet(StagedQuerySet[M]):
     def with_deleted(self, catalog: Catalog) -> Self:
         return super().current(catalog)
 
@@ -172,7 +172,7 @@ class Facet(models.Model):
     # No item has it any more. Its rows stay, since conversations and trained models refer to its attributes.
     deleted = models.BooleanField(default=False, db_default=False)
 
-    objects = FacetQuerySet.as_manager()
+    objects = FacetQuerySet["Facet"].as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["catalog", "name"], name="one_facet")]

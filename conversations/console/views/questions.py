@@ -1,7 +1,5 @@
 """The wording of questions, and which may be asked."""
 
-from typing import Any
-
 from django import forms
 from django.contrib import messages
 from django.db import transaction
@@ -43,7 +41,7 @@ class AttributeForm(forms.ModelForm[Attribute]):
 @require_safe
 def facets(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     published = Q(attributes__since__lte=catalog.generation)
-    rows: list[Any] = list(
+    rows = list(
         Facet.objects.current(catalog)
         .annotate(size=Count("attributes", filter=published), example=Min("attributes", filter=published))
         .order_by("name")
