@@ -36,9 +36,9 @@ class Upload(models.Model):
 
     @property
     def folder(self) -> str:
-        return (
-            f"{self.catalog.folder}/uploads/{self.pk}" if self.catalog and not self.new_name else f"uploads/{self.pk}"
-        )
+        """Among the catalogues' files even if it came before its catalogue, so that backups hold it."""
+        home = self.catalog.folder if self.catalog and not self.new_name else "catalogs/new"
+        return f"{home}/uploads/{self.pk}"
 
     def paths(self) -> dict[str, Path]:
         return {slot: local_path(name) for slot, name in self.files.items()}
