@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from conversations.accounts.access import admins_only
 from conversations.accounts.models import ApiKey
-from conversations.catalog import curation, exporting, lifecycle, relinking
+from conversations.catalog import curation, editing, exporting, lifecycle
 from conversations.catalog.models import ON_OFFER, Attribute, Catalog, Listing, Profile, Rating
 from conversations.common.errors import RefusedError
 from conversations.common.forms import posted
@@ -32,6 +32,7 @@ class SettingsForm(forms.ModelForm[Catalog]):
     shop_url = forms.URLField(
         label="Your shop’s address",
         max_length=200,
+        required=False,
         assume_scheme="https",
         validators=[URLValidator(["http", "https"])],
         help_text="When you change it, the links to your products change with it.",
@@ -50,8 +51,8 @@ class SettingsForm(forms.ModelForm[Catalog]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if not self.instance.shop_url:
-            del self.fields["shop_url"]  # it comes with a shop's export, which also says how links are formed
+        if not (self.instance.shop_url or self.instance.shop_format):
+            del self.fields["shop_url"]  # only a shop's export says how links are formed
 
     def clean_origins(self) -> list[str]:
         origins = [text.lower().rstrip("/") for text in self.cleaned_data["origins"].split()]
@@ -112,7 +113,8 @@ def edit_settings(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     form = SettingsForm(posted(request), instance=copy(catalog), initial={"origins": "\n".join(catalog.embed_origins)})
     if form.is_valid():
         try:
-            relinking.move_shop(catalog, form.cleaned_data.pop("shop_url", catalog.shop_url))
+            if (address := form.cleaned_data.pop("shop_url", catalog.shop_url)) != catalog.shop_url:
+                editing.change_shop_address(catalog, address)
         except RefusedError as error:
             form.add_error("shop_url", str(error))
         else:
