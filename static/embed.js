@@ -10,21 +10,28 @@
   frame.style.cssText = "width: 100%; height: 32rem; border: 0; border-radius: 1rem";
   script.after(frame);
 
+  // The host page keeps where the frame is and its last conversation, so neither needs a third-party cookie.
+  const lastConversation = `${memory}conversation`;
+  function stored(use) {
+    try {
+      return use(sessionStorage);
+    } catch {
+      return null; // the browser blocks storage, so a reload starts afresh
+    }
+  }
+  let conversation = stored((storage) => storage.getItem(lastConversation)) ?? "";
+
   addEventListener("message", ({ source, data, origin: sender }) => {
     if (source !== frame.contentWindow || sender !== origin) return;
     const shrinks = data.height < frame.offsetHeight - 200 && frame.getBoundingClientRect().top < 0;
     frame.style.height = `${data.height}px`;
     if (shrinks) frame.scrollIntoView();
-    // Kept by the host page, so that a reload carries on with no third-party cookie.
-    sessionStorage.setItem(memory, data.path);
+    conversation = data.conversation ?? conversation;
+    source.postMessage({ conversation }, origin);
+    stored((storage) => storage.setItem(memory, data.path));
+    stored((storage) => storage.setItem(lastConversation, conversation));
   });
 
-  let path = start;
-  try {
-    path = sessionStorage.getItem(memory) ?? start;
-    sessionStorage.removeItem(memory); // if that conversation has expired, the next reload starts afresh
-  } catch {
-    // The browser blocks storage, so a reload starts afresh.
-  }
-  frame.src = origin + path;
+  frame.src = origin + (stored((storage) => storage.getItem(memory)) ?? start);
+  stored((storage) => storage.removeItem(memory)); // if that page doesn't load, the next reload starts afresh
 })();

@@ -35,7 +35,7 @@ ACCESS = {
         ["home", "start", "embed", "api:schema", "api:docs", *(f"frame:{name}" for name in TALK)], EVERYONE
     ),
     **dict.fromkeys(["sign-in", "sign-out", "sign-up", "request-reset", "confirm-reset"], EVERYONE),
-    **dict.fromkeys(["account", "export-account", "delete-account", "change-password"], MEMBERS),
+    **dict.fromkeys(["account", "export-account", "delete-account", "change-password", "change-email"], MEMBERS),
     **dict.fromkeys(["own-ratings", *(f"talk:{name}" for name in TALK)], OWNER),
     "dashboard:conversation": OWNER | ANALYSTS,
     **{
@@ -117,7 +117,9 @@ def world(catalog, load, member, analyst, admin, settings):
         values["item"] = item.external_id if name.startswith("api") else item.pk
         values["uidb64"] = urlsafe_base64_encode(str(user.pk).encode())
         values["token"] = (
-            default_token_generator.make_token(user) if "reset" in name else frame_url(dialogue.id).split("/")[3]
+            default_token_generator.make_token(user)
+            if "reset" in name
+            else frame_url(dialogue.id, "shop").split("/")[3]
         )
         return reverse(name, kwargs={parameter: values[parameter] for parameter in parameters})
 

@@ -5,8 +5,9 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.views.decorators.cache import never_cache
 
 from conversations.accounts.models import User
@@ -44,6 +45,13 @@ def is_analyst(request: HttpRequest) -> bool:
 def is_admin(request: HttpRequest) -> bool:
     member = member_of(request)
     return member is not None and member.is_admin
+
+
+def turn_away(request: HttpRequest, back_to: str) -> HttpResponse:
+    """Answers alike for what is missing and what is another's. Whoever is signed out may be its owner."""
+    if member_of(request):
+        raise Http404
+    return redirect_to_login(back_to)
 
 
 def _only(allowed: Callable[[HttpRequest], bool]) -> Callable[[View], View]:

@@ -1,5 +1,6 @@
 import hashlib
 import secrets
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -11,6 +12,7 @@ from django.utils import timezone
 from conversations.catalog.models import Catalog
 
 VISITOR_PREFIX = "visitor-"
+NAME_TAKEN = "That name is taken."
 
 
 def new_visitor() -> str:
@@ -45,6 +47,7 @@ class User(AbstractBaseUser):
     is_active = models.BooleanField("May sign in", default=True)
     joined_at = models.DateTimeField(default=timezone.now)
     visitor = models.CharField(max_length=40, unique=True, default=new_visitor, editable=False)
+    session_epoch = models.PositiveIntegerField(default=0, editable=False)  # raising it ends every session
 
     objects: ClassVar[UserManager] = UserManager()
 
@@ -52,10 +55,22 @@ class User(AbstractBaseUser):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(
-                Lower("username"), name="one_username", violation_error_message="That name is taken."
-            )
+            models.UniqueConstraint(Lower("username"), name="one_username", violation_error_message=NAME_TAKEN)
         ]
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self.is_active:
+            self.session_epoch += 1
+        super().save(*args, **kwargs)
+
+    def get_session_auth_hash(self) -> str:
+        return self._in_epoch(super().get_session_auth_hash())
+
+    def get_session_auth_fallback_hash(self) -> Iterator[str]:
+        return map(self._in_epoch, super().get_session_auth_fallback_hash())
+
+    def _in_epoch(self, session_hash: str) -> str:
+        return f"{session_hash}:{self.session_epoch}" if self.session_epoch else session_hash
 
     @property
     def is_admin(self) -> bool:

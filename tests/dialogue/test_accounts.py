@@ -34,7 +34,7 @@ def test_signing_up_keeps_a_guests_history(client):
     assert url in account.text
     assert item.external_id in client.get("/account/ratings/shop/").text
     client.post("/account/sign-out/")
-    assert client.get(url).status_code == 404
+    assert client.get(url).url.startswith("/account/sign-in/")
     elsewhere = Client()
     elsewhere.post("/account/sign-in/", {"username": "ann", "password": PASSWORD})
     assert elsewhere.get(url).status_code == 200

@@ -3,6 +3,7 @@ import re
 import pytest
 from django.test import Client
 
+from conversations.catalog import editing
 from conversations.catalog.models import Attribute, Item, Profile, Rating
 from conversations.dialogue.models import Conversation, Turn
 from tests.shop import begin, listed_items, open_turn, train
@@ -118,9 +119,9 @@ def test_a_conversation_is_its_visitors_alone(client):
     url, stranger = begin(client), Client()
     begin(stranger)
 
-    assert (
-        stranger.get(url).status_code == stranger.post(f"{url}answer/", {"turn": 1, "answer": "no"}).status_code == 404
-    )
+    for response in (stranger.get(url), stranger.post(f"{url}answer/", {"turn": 1, "answer": "no"})):
+        assert response.url == f"/account/sign-in/?next={url}"
+    assert answers() == []
 
 
 def test_users_text_stays_text(load, admin):
@@ -160,3 +161,23 @@ def test_favourites_of_one_title_can_be_told_apart(client, load):
     page = client.post("/c/shop/", {"search": "", "item_search": "twin"}).text
 
     assert sorted(re.findall(r"Twin <small>(\w+)", page)) == ["Acme", "Borea"]
+
+
+def test_going_on_with_nothing_ticked_refuses_nothing(client):
+    client.post(f"{begin(client, style='choice')}answer/", {"turn": 1})
+
+    assert answers() == ["unsure"]
+
+
+def test_the_found_item_opens_when_hidden_and_is_explained_when_deleted(catalog, client):
+    url = begin(client)
+    item = Item.objects.get(pk=listed_items(client, url)[0])
+    client.post(f"{url}react/", {"item": item.pk, "reaction": "chosen"})
+    link = f"{url}items/{item.pk}/"
+
+    editing.withhold(catalog, item, True)
+    assert link in client.get(url).text
+    assert client.get(link).url == f"https://shop.example/{item.external_id}"
+
+    editing.delete_item(catalog, item)
+    assert "no longer available" in client.get(link, follow=True).text

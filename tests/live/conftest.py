@@ -1,12 +1,14 @@
 """A real site, started by `serve`: web processes, a Celery worker and beat, with Chromium as its visitor."""
 
 import re
-import shutil
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.live.steps import live_site, until
+from tests.live.steps import chromium, live_site, sign_in, until
 
 expect.set_options(timeout=60_000)
 
@@ -26,11 +28,8 @@ def site():
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)):
-        pytest.skip("needs Chromium on the PATH")
-    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=[offline, "--test-third-party-cookie-phaseout"])
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
@@ -51,3 +50,19 @@ def visit(site, browser):
     for context in contexts:
         context.close()
     assert errors == []
+
+
+@pytest.fixture
+def host_page(site, visit, tmp_path):
+    """The address of a page on another origin, which embeds the sample with the snippet from its Overview."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as shop:
+        Thread(target=shop.serve_forever, daemon=True).start()
+        origin, admin = f"http://localhost:{shop.server_port}", sign_in(visit(), site)
+        admin.goto("/admin/catalogs/sample/settings/")
+        admin.get_by_label("Sites that may embed it").fill(origin)
+        admin.get_by_role("button", name="Save").click()
+        admin.get_by_role("link", name="Overview").click()
+        snippet = admin.locator("pre").inner_text()
+        (tmp_path / "index.html").write_text(f'<link rel="icon" href="data:,"><body>{snippet}')
+        yield origin
+        shop.shutdown()

@@ -1,7 +1,10 @@
 import os
+import shutil
 import time
+from contextlib import contextmanager
 
-from playwright.sync_api import expect
+import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.site import temporary_site
 
@@ -11,6 +14,15 @@ POSTGRES, REDIS = (os.environ.get(name, "") for name in ("RFCR_TEST_DATABASE_URL
 def live_site(number, **environment):
     """On PostgreSQL and Redis if the tests were given them. Sites that run at once need different numbers."""
     return temporary_site(POSTGRES, REDIS and f"{REDIS}/{number}", RFCR_HEARTBEAT_SECONDS="0.5", **environment)
+
+
+@contextmanager
+def chromium():
+    if not (program := next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)):
+        pytest.skip("needs Chromium on the PATH")
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=[offline, "--test-third-party-cookie-phaseout"])
 
 
 def until(condition, seconds=90):
@@ -27,6 +39,13 @@ def sign_in(page, site):
     page.get_by_label("Password").fill(site.password)
     page.get_by_role("button", name="Sign in").click()
     expect(page.get_by_role("heading", name="Catalogues")).to_be_visible()
+    return page
+
+
+def start(page, address="/c/sample/"):
+    page.goto(address)
+    page.get_by_role("button", name="Start", exact=True).click()
+    expect(page.get_by_text("Question 1 of")).to_be_visible()
     return page
 
 

@@ -1,22 +1,11 @@
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
-
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.live.steps import answer_until_the_list, press, sign_in
+from tests.live.steps import answer_until_the_list, press, sign_in, start
 from tests.shop import ITEMS, RATINGS
 
 pytestmark = pytest.mark.xdist_group("site")
-
-
-def start(page, address="/c/sample/"):
-    page.goto(address)
-    page.get_by_role("button", name="Start", exact=True).click()
-    expect(page.get_by_text("Question 1 of")).to_be_visible()
-    return page
 
 
 def retrain_converse_and_look(page, slug, user):
@@ -166,33 +155,20 @@ def test_no_serious_accessibility_fault_and_no_sideways_scrolling(site, visit, s
     assert faults == []
 
 
-def test_embedding_from_another_origin(site, visit, tmp_path):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as shop:
-        Thread(target=shop.serve_forever, daemon=True).start()
-        allowed, other = (f"http://{host}:{shop.server_port}" for host in ("localhost", "127.0.0.1"))
-        admin = sign_in(visit(), site)
-        admin.goto("/admin/catalogs/sample/settings/")
-        admin.get_by_label("Sites that may embed it").fill(allowed)
-        admin.get_by_role("button", name="Save").click()
-        admin.get_by_role("link", name="Overview").click()
-        (tmp_path / "index.html").write_text(
-            f'<link rel="icon" href="data:,"><body>{admin.locator("pre").inner_text()}'
-        )
+def test_embedding_from_another_origin(visit, host_page):
+    page = visit()
+    page.goto(host_page)
+    frame = page.frame_locator("iframe")
+    frame.get_by_role("button", name="Start", exact=True).click()
+    press(frame, "No")
+    page.reload()
+    expect(frame.get_by_text("Question 2 of")).to_be_visible()
+    answer_until_the_list(frame)
+    assert page.context.cookies() == []
 
-        page = visit()
-        page.goto(allowed)
-        frame = page.frame_locator("iframe")
-        frame.get_by_role("button", name="Start", exact=True).click()
-        press(frame, "No")
-        page.reload()
-        expect(frame.get_by_text("Question 2 of")).to_be_visible()
-        answer_until_the_list(frame)
-        assert page.context.cookies() == []
-
-        stranger = visit(refusals_expected=True)
-        with stranger.expect_console_message(lambda message: "frame-ancestors" in message.text):
-            stranger.goto(other)
-        shop.shutdown()
+    stranger = visit(refusals_expected=True)
+    with stranger.expect_console_message(lambda message: "frame-ancestors" in message.text):
+        stranger.goto(host_page.replace("localhost", "127.0.0.1"))
 
 
 def test_the_api_docs_load(visit):

@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from conversations.accounts.access import admins_only
+from conversations.accounts.forms import save_account
 from conversations.accounts.models import User
 from conversations.common.forms import posted
 from conversations.common.paging import page_of
@@ -55,9 +56,8 @@ def search(request: HttpRequest) -> HttpResponse:
 def edit(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     person, is_self = None if pk is None else get_object_or_404(User, pk=pk), pk == request.user.pk
     form = PersonForm(posted(request), person, is_self)
-    if not form.is_valid():
+    if not (form.is_valid() and (saved := save_account(form))):
         return render(request, "console/person.html", {"form": form, "person": person, "is_self": is_self})
-    saved = form.save()
     if is_self:
         update_session_auth_hash(request, saved)
     messages.success(request, f"Saved {saved}.")

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from conversations.accounts.access import analysts_only, is_analyst
+from conversations.accounts.access import analysts_only, is_analyst, turn_away
 from conversations.catalog.models import Listing
 from conversations.catalog.presenting import Card, Label, cards_of, labels_of, title_of
 from conversations.dashboard import belief, explaining
@@ -36,10 +36,13 @@ MATCHES_EXPLAINED = 5
 @never_cache
 @require_safe
 def pictures(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
-    conversation, analyst = _conversation(conversation_id), is_analyst(request)
+    try:
+        conversation, analyst = _conversation(conversation_id), is_analyst(request)
+    except Http404:
+        return turn_away(request, request.get_full_path())
     catalog, own = conversation.catalog, owns(request, conversation)
     if not (analyst or (own and catalog.published)):
-        raise Http404
+        return turn_away(request, request.get_full_path())
     turns = [turn for turn in conversation.turns.all() if turn.state != State.WITHDRAWN]
     position = next((at for at in range(len(turns)) if str(at + 1) == request.GET.get("turn")), len(turns) - 1)
     at, last_list = turns[position], next((turn for turn in reversed(turns) if turn.is_list), None)

@@ -1,6 +1,6 @@
 """A member's own page: their conversations, their ratings and their data."""
 
-from typing import Any, cast
+from typing import cast
 
 from django import forms
 from django.contrib import messages
@@ -11,11 +11,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from conversations.accounts.forms import ConfirmedForm
 from conversations.accounts.models import Role, User
 from conversations.catalog import ratings
 from conversations.catalog.models import Rating, Reaction
 from conversations.catalog.presenting import cards_of
-from conversations.common import rates
 from conversations.common.forms import posted
 from conversations.common.paging import page_of
 from conversations.dialogue import people
@@ -23,17 +23,10 @@ from conversations.dialogue.forms import ReactionForm
 from conversations.dialogue.models import Conversation
 
 
-class DeletionForm(forms.Form):
-    password = forms.CharField(strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"}))
-
-    def __init__(self, data: Any, member: User) -> None:
-        super().__init__(data)
-        self._member = member
-
+class DeletionForm(ConfirmedForm):
     def clean_password(self) -> None:
-        if not self._member.check_password(self.cleaned_data["password"]):
-            raise forms.ValidationError("That is not your password.")
-        if self._member.is_admin and User.objects.filter(role=Role.ADMIN, is_active=True).count() == 1:
+        super().clean_password()
+        if self.member.is_admin and User.objects.filter(role=Role.ADMIN, is_active=True).count() == 1:
             raise forms.ValidationError("You are the only admin. Make someone else an admin first.")
 
 
@@ -84,8 +77,6 @@ def export(request: HttpRequest) -> HttpResponse:
 def delete(request: HttpRequest) -> HttpResponse:
     member = cast(User, request.user)
     form = DeletionForm(posted(request), member)
-    if form.is_bound:
-        rates.spend("sign-in", member.pk)
     if form.is_valid():
         logout(request)
         people.erase(member.visitor)

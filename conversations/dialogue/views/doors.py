@@ -1,6 +1,7 @@
 """The two ways into a conversation: on the site by cookie or account, and in another site's frame by token."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, cast
@@ -9,13 +10,16 @@ from uuid import UUID
 from csp.decorators import csp_replace
 from django.core import signing
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
+from django_htmx.http import HttpResponseClientRedirect
 
-from conversations.accounts.access import guest_of, is_analyst, visitor_of
+from conversations.accounts.access import guest_of, is_analyst, turn_away, visitor_of
 from conversations.catalog.models import Catalog
 from conversations.common.errors import REFUSALS
+from conversations.common.once import idempotent
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import Conversation
 from conversations.dialogue.opening import opened
@@ -41,21 +45,23 @@ def site_url(conversation_id: UUID) -> str:
     return f"/talk/{conversation_id}/"
 
 
-def frame_url(conversation_id: UUID) -> str:
-    return f"/embed/talk/{signing.dumps(conversation_id.hex, salt=_TOKEN_SALT)}/"
+def frame_url(conversation_id: UUID, slug: str) -> str:
+    """The token names the catalogue too, so that there is somewhere to start afresh once the conversation is gone."""
+    return f"/embed/talk/{signing.dumps(f'{conversation_id.hex} {slug}', salt=_TOKEN_SALT)}/"
 
 
 def returning_visitor(request: HttpRequest, catalog: Catalog) -> str | None:
     """In a frame, "Start again" passes on the last conversation's token, so that the person stays the same."""
-    last = _conversation_of(request.GET.get("after", ""))
+    last, _ = _read_token(request.GET.get("after", ""), TOKEN_SECONDS)
     return catalog.conversations.filter(pk=last).values_list("visitor", flat=True).first() if last else None
 
 
-def _conversation_of(token: str) -> UUID | None:
+def _read_token(token: str, max_age: int | None) -> tuple[UUID | None, str]:
     try:
-        return UUID(signing.loads(token, salt=_TOKEN_SALT, max_age=TOKEN_SECONDS))
+        conversation, _, slug = signing.loads(token, salt=_TOKEN_SALT, max_age=max_age).partition(" ")
     except signing.BadSignature:
-        return None
+        return None, ""
+    return UUID(conversation), slug
 
 
 def may_enter(request: HttpRequest, catalog: Catalog) -> bool:
@@ -68,12 +74,14 @@ def owns(request: HttpRequest, conversation: Conversation) -> bool:
 
 
 def on_site(view: VisitView) -> VisitView:
+    @idempotent
     @wraps(view)
     def enter(request: HttpRequest, conversation_id: UUID, **kwargs: Any) -> HttpResponse:
-        with opened(conversation_id) as dialogue:
-            if not (owns(request, dialogue.conversation) and may_enter(request, dialogue.shelf.catalog)):
-                raise Http404
-            return _uncached(view(Visit(request, dialogue, site_url(conversation_id)), **kwargs))
+        url = site_url(conversation_id)
+        with _opened_if_there(conversation_id) as dialogue:
+            if not (dialogue and owns(request, dialogue.conversation) and may_enter(request, dialogue.shelf.catalog)):
+                return turn_away(request, url if request.method == "POST" else request.get_full_path())
+            return _uncached(view(Visit(request, dialogue, url), **kwargs))
 
     return enter
 
@@ -81,17 +89,40 @@ def on_site(view: VisitView) -> VisitView:
 def in_frame(view: VisitView) -> VisitView:
     """The token is the only credential, so there is no cookie for a forged request to ride on."""
 
+    @idempotent
     @csrf_exempt
     @xframe_options_exempt
     @wraps(view)
     def enter(request: HttpRequest, token: str, **kwargs: Any) -> HttpResponse:
-        if not (conversation_id := _conversation_of(token)):
-            raise Http404
-        with opened(conversation_id) as dialogue:
+        conversation_id, _ = _read_token(token, TOKEN_SECONDS)
+        with _opened_if_there(conversation_id) as dialogue:
+            if not dialogue:
+                return _start_afresh(request, token)
             visit = Visit(request, dialogue, f"/embed/talk/{token}/", embedded=True)
             return framed(request, dialogue.shelf.catalog, lambda: view(visit, **kwargs))
 
     return enter
+
+
+@contextmanager
+def _opened_if_there(conversation_id: UUID | None) -> Iterator[Dialogue | None]:
+    with ExitStack() as stack:
+        try:
+            dialogue = stack.enter_context(opened(conversation_id)) if conversation_id else None
+        except Http404:
+            dialogue = None
+        yield dialogue
+
+
+def _start_afresh(request: HttpRequest, token: str) -> HttpResponse:
+    """Leads from a token that has expired, or whose conversation is deleted, to its catalogue's first page."""
+    conversation_id, slug = _read_token(token, max_age=None)
+    if conversation_id and not slug:
+        slug = Catalog.objects.filter(conversations=conversation_id).values_list("slug", flat=True).first() or ""
+    if not slug:
+        raise Http404
+    url = reverse("embed", args=[slug], query={"expired": 1})
+    return HttpResponseClientRedirect(url) if request.htmx else redirect(url)  # type: ignore[attr-defined]
 
 
 def framed(request: HttpRequest, catalog: Catalog, respond: Callable[[], HttpResponse]) -> HttpResponse:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
@@ -15,6 +16,7 @@ from conversations.catalog.presenting import Card, Label
 from conversations.common import rates
 from conversations.common.forms import posted
 from conversations.common.sources import source_of
+from conversations.common.submissions import new_page_token
 from conversations.dialogue import opening, starting
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.forms import StartForm
@@ -44,6 +46,7 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "dialogue/home.html", context)
 
 
+@never_cache  # after Back, Start must be a new form and not a repeat
 @require_http_methods(["GET", "HEAD", "POST"])
 def on_site(request: HttpRequest, slug: str) -> HttpResponse:
     catalog = get_object_or_404(Catalog, slug=slug)
@@ -75,7 +78,9 @@ def in_frame(request: HttpRequest, slug: str) -> HttpResponse:
         dialogue = _started(
             request, form, catalog, doors.returning_visitor(request, catalog) or new_visitor(), trial=False
         )
-        return redirect(doors.frame_url(dialogue.id)) if dialogue else _page(request, form, shelf, embedded=True)
+        if dialogue:
+            return redirect(doors.frame_url(dialogue.id, slug))
+        return _page(request, form, shelf, embedded=True, csrf_token=new_page_token())
 
     return doors.framed(request, catalog, respond)
 

@@ -13,12 +13,14 @@ from conversations.common.errors import ConflictError
 from conversations.dialogue import presenting
 from conversations.dialogue.forms import AnswerForm, ReactionForm
 from conversations.dialogue.models import Origin, State, Turn
+from conversations.dialogue.replies import Answer
 from conversations.dialogue.views.doors import Visit
 
 # Named in the address, since an embedded page has no cookie to carry a message in.
 NOTICES = {
     "moved": "This conversation had moved on, perhaps in another tab. Here is where it stands.",
     "changed": "Your answer is changed.",
+    "gone": "That item is no longer available.",
     "like": "Liked. You’ll see more like it.",
     "dislike": "Noted. You’ll see fewer like it.",
     "seen": "Noted. It won’t come up again.",
@@ -39,9 +41,11 @@ def answer(visit: Visit) -> HttpResponse:
     given, dialogue = AnswerForm(visit.request.POST).checked(), visit.dialogue
     turn = dialogue.turn_numbered(given["turn"])
     before = (turn.state, turn.chosen)
+    # Going on with nothing ticked refuses nothing. "None of these" has a button of its own.
+    reply = given["answer"] or (None if given["chosen"] else Answer.UNSURE)
     # Whoever answers an old page differently, after the back button say, means to change their answer.
     try:
-        dialogue.answer(turn.number, given["answer"] or None, None if given["answer"] else given["chosen"], change=True)
+        dialogue.answer(turn.number, reply, None if reply else given["chosen"], change=True)
     except ConflictError:
         if dialogue.turn_numbered(turn.number).state != State.WITHDRAWN:
             raise
@@ -57,22 +61,27 @@ def show_list(visit: Visit) -> HttpResponse:
 
 def react(visit: Visit) -> HttpResponse:
     given = ReactionForm(visit.request.POST).checked()
-    visit.dialogue.react(_card(visit, given["item"]).pk, given["reaction"] or None)
+    if not (card := _card(visit, given["item"])):
+        return _done(visit, "gone")
+    visit.dialogue.react(card.pk, given["reaction"] or None)
     return _done(visit, given["reaction"])
 
 
 def follow(visit: Visit, item: int) -> HttpResponse:
     card = _card(visit, item)
-    if not card.url:
-        raise Http404
+    if not (card and card.url):
+        return _done(visit, "gone")
     visit.dialogue.follow(card.pk)
     return redirect(card.url)
 
 
-def _card(visit: Visit, item: int) -> Card:
-    if item >= 2**63 or not visit.dialogue.could_show(item) or not (cards := visit.dialogue.shelf.cards([item])):
+def _card(visit: Visit, item: int) -> Card | None:
+    """An item that the person has been shown stays within reach when it is hidden. A deleted one gives None."""
+    dialogue = visit.dialogue
+    dropped = (pk for turn in dialogue.turns for pk in turn.snapshot.get("dropped", ()))
+    if item >= 2**63 or not (dialogue.could_show(item) or item in dialogue.reactions or item in dropped):
         raise Http404
-    return cards[0]
+    return next(iter(dialogue.shelf.cards([item])), None)
 
 
 def _done(visit: Visit, notice: str | None = None, fresh: bool = False) -> HttpResponse:
