@@ -13,8 +13,8 @@ from django.utils import timezone
 
 from conversations.accounts.models import ApiKey, User
 from conversations.catalog import lifecycle
-from conversations.catalog.models import Catalog
 from conversations.common.models import Receipt
+from conversations.console.models import Upload
 from conversations.dialogue.models import Conversation
 from tests.shop import ITEMS, PASSWORD, begin
 
@@ -86,7 +86,7 @@ def test_uploading_twice_and_then_another_file_of_that_name(admin):
     send = form_on(admin, NEW_CATALOG)
 
     first, second = (send(name="Tents", bundle=upload()).redirect_chain for _ in range(2))
-    assert (Catalog.objects.count(), first) == (1, second)
+    assert (Upload.objects.count(), first) == (1, second)
 
     assert "Lump" in send(name="Tents", bundle=upload(ITEMS.replace("Tent", "Lump"))).text
 
