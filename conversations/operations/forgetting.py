@@ -15,6 +15,7 @@ from django.utils import timezone
 from conversations.catalog.models import Catalog, Profile
 from conversations.common.bulk import fetch
 from conversations.common.files import delete_folder, folders_in
+from conversations.experiments.arms import end
 from conversations.experiments.tasks import cancel_evaluation
 from conversations.jobs.models import Job
 from conversations.training import files, versions
@@ -90,8 +91,7 @@ def _retire(catalog: Catalog, version_ids: list[int], successor: ModelVersion | 
         if successor and shares_a_version and all(arm.strategy in successor.strategies for arm in arms):
             arms.update(version=successor)
         else:
-            experiment.ended_at = timezone.now()
-            experiment.save(update_fields=["ended_at"])
+            end(experiment)
 
 
 def _drop_evaluation_data(catalog: Catalog) -> None:

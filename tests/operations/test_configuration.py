@@ -1,4 +1,3 @@
-import os
 import runpy
 import sqlite3
 from contextlib import closing
@@ -9,17 +8,17 @@ from kombu import Connection
 
 from conversations.operations import broker
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*found in sys.modules")
+
 
 @pytest.fixture
 def settings_with(monkeypatch):
     def read(**variables):
-        monkeypatch.setattr(os, "environ", os.environ | variables)
-        return runpy.run_module("rfcr_site.settings", alter_sys=False)
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+        return runpy.run_module("rfcr_site.settings")
 
     return read
-
-
-pytestmark = pytest.mark.filterwarnings("ignore:.*found in sys.modules")
 
 
 @pytest.mark.parametrize("name", ["SECRET_KEY", "RFCR_METRICS_TOKEN", "DEFAULT_FROM_EMAIL"])

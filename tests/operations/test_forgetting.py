@@ -107,7 +107,7 @@ def test_with_no_worker_the_admin_is_warned_and_the_files_still_go(catalog, admi
 
     pass_days(5, worker=False)
     assert "holds data of someone who was erased" in admin.get("/admin/").text
-    assert "as it holds an erased person" in admin.get("/admin/catalogs/shop/training/").text
+    assert "Holds an erased person" in admin.get("/admin/catalogs/shop/training/").text
 
     pass_days(2, worker=False)
     assert not list(settings.MEDIA_ROOT.rglob("*.safetensors"))
