@@ -82,6 +82,13 @@ def test_making_and_revoking_a_key(tea, admin, seen):
     assert double_click(admin, lambda: send(revoke), seen).text.count("The key is revoked") == 1
 
 
+def test_a_new_key_is_never_in_the_session(tea, admin):
+    key = admin.post(KEYS).cookies["new_key"].value.partition(":")[0]
+
+    assert key not in str(dict(admin.session))
+    assert key in admin.get(KEYS).text
+
+
 def test_uploading_twice_and_then_another_file_of_that_name(admin):
     send = form_on(admin, NEW_CATALOG)
 

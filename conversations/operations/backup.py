@@ -30,7 +30,7 @@ from conversations.training.models import ModelVersion
 
 FORMAT = 1
 MANIFEST, SECRET = "backup.json", "secret_key"
-_LEFT_OUT = ("auth", "contenttypes", "sessions", "jobs.worker")  # made by migrations, or soon stale
+_LEFT_OUT = ("auth", "contenttypes", "sessions", "jobs.worker", "common.receipt")  # made by migrations, or soon stale
 
 
 def write(file: IO[bytes]) -> None:

@@ -72,7 +72,8 @@ def test_only_a_clear_lead_makes_a_best_split():
     better = (random.random(1000) < 0.6).astype(float)
 
     assert measuring.clearly_best(equal, np.arange(1000)) is None
-    assert measuring.clearly_best(np.vstack([equal, better, better]), np.arange(1000)) == 4
+    assert measuring.clearly_best(np.vstack([equal, better]), np.arange(1000)) == 4
+    assert measuring.clearly_best(np.vstack([equal, better, better]), np.arange(1000)) is None
 
 
 @pytest.mark.parametrize("best", [None, 2])

@@ -12,12 +12,11 @@ from conversations.catalog.importing.plan import ImportPlan
 from conversations.catalog.importing.rating_changes import write_ratings
 from conversations.catalog.importing.settling import pass_to_heirs, settle_contests
 from conversations.catalog.importing.sources import Sources
-from conversations.catalog.importing.tables import BadRow
+from conversations.catalog.importing.tables import BadRow, write_bad_rows
 from conversations.catalog.models import Catalog
 from conversations.catalog.staging import Stage
 from conversations.catalog.tasks import bad_rows_file
 from conversations.common.files import local_path
-from conversations.common.spreadsheets import write_csv
 from conversations.jobs.attempt import Attempt
 from conversations.jobs.models import Job
 
@@ -85,6 +84,6 @@ def clean_up(job: Job) -> None:
 
 def _store_bad_rows(job: Job, bad_rows: list[BadRow]) -> None:
     content = io.BytesIO()
-    write_csv(content, ["file", "line", "cause", "cells"], ([*row[:3], *row.cells] for row in bad_rows))
+    write_bad_rows(content, bad_rows)
     default_storage.delete(bad_rows_file(job))
     default_storage.save(bad_rows_file(job), ContentFile(content.getvalue()))

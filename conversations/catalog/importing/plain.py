@@ -11,14 +11,14 @@ from conversations.catalog.importing import cells
 from conversations.catalog.importing.batch import Batch, skipped_ids
 from conversations.catalog.importing.checking import respelt
 from conversations.catalog.importing.left_out import settle_left_out
-from conversations.catalog.importing.mapping import Column, Mapping, split
+from conversations.catalog.importing.mapping import Column, Mapping, values_in
 from conversations.catalog.importing.options import FACET_ROLES, Options, Role
 from conversations.catalog.importing.tables import Table, per_value
 from conversations.catalog.models import PASSING_REASONS, Availability, Reaction
 from conversations.catalog.ranges import RANGES_SUFFIX, is_year
 from conversations.catalog.records import ItemRecord, Stock, attribute_fault, id_fault
 from conversations.catalog.revising import Revision
-from conversations.catalog.text import is_placeholder, tidy, words_of
+from conversations.catalog.text import is_placeholder, tidy
 
 USUAL_TOP_GRADES = (5, 10)
 _TEXT_FIELDS: dict[Role, Callable[[str], str]] = {
@@ -133,11 +133,9 @@ def _read_facet(table: Table, column: Column, records: list[ItemRecord], options
         elif not texts.any():
             facet = next(iter(revision.vocabulary.of_column(facet)), facet)  # blanks don't show their unit
         numbers = cells.numbers(table, texts, options)
-    elif column.role == Role.FLAG:
-        texts = per_value(texts, lambda text: " ".join(words_of(facet)) if cells.flag(text) else "")
     if is_year(facet):
         texts, numbers = texts.mask(texts == "0", "unknown"), numbers.where(numbers != 0)
-    parts = per_value(texts, lambda text: split(cells.unescaped(text), column.role) if text else [])
+    parts = per_value(texts, lambda text: values_in(cells.unescaped(text), facet, column.role))
     for record, number, values in zip(records, numbers.tolist(), parts, strict=True):
         if np.isnan(number):
             record.values[facet] = values

@@ -24,6 +24,7 @@ from conversations.training import versions
 from conversations.training.models import ModelVersion
 
 RATINGS_COUNTED = 500_000  # more would hold the page up, so it shows the active version's count
+NEW_KEY_COOKIE, NEW_KEY_SECONDS = "new_key", 60
 _ORIGIN = re.compile(r"https?://([a-z0-9-]+\.)*[a-z0-9-]+(:\d{1,5})?")
 
 
@@ -126,12 +127,23 @@ def edit_settings(request: HttpRequest, catalog: Catalog) -> HttpResponse:
 
 @catalog_view
 def keys(request: HttpRequest, catalog: Catalog) -> HttpResponse:
-    slot = f"new key for {catalog.pk}"
     if request.method == "POST":
-        # Carried over a redirect, so that a reload makes no second key.
-        request.session[slot] = ApiKey.issue(catalog, request.POST.get("name", "").replace("\0", ""))
-        return redirect(request.path)
-    return render(request, "console/keys.html", {"catalog": catalog, "new_key": request.session.pop(slot, None)})
+        # Carried over a redirect, so that a reload makes no second key. The session would put it in the database.
+        key, response = ApiKey.issue(catalog, request.POST.get("name", "").replace("\0", "")), redirect(request.path)
+        response.set_signed_cookie(
+            NEW_KEY_COOKIE,
+            key,
+            max_age=NEW_KEY_SECONDS,
+            path=request.path,
+            secure=request.is_secure(),
+            httponly=True,
+            samesite="Strict",
+        )
+        return response
+    new_key = request.get_signed_cookie(NEW_KEY_COOKIE, None, max_age=NEW_KEY_SECONDS)
+    page = render(request, "console/keys.html", {"catalog": catalog, "new_key": new_key})
+    page.delete_cookie(NEW_KEY_COOKIE, request.path, samesite="Strict")
+    return page
 
 
 @catalog_view
