@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from engine.arrays import Floats, Indices
 from engine.data import History
+from engine.evidence import Evidence
 
 LIST_LENGTH = 10
 
@@ -14,7 +15,7 @@ class Kind(StrEnum):
     YES_NO = "yes_no"
     CHOICE = "choice"
     LIST = "list"
-    NAMED = "named"  # attributes that the person volunteered
+    NAMED = "named"  # what the person brought up unasked
 
 
 class Stage(StrEnum):
@@ -23,19 +24,6 @@ class Stage(StrEnum):
     GQS = "gqs"
     POLICY = "policy"  # chosen by a baseline's learned policy
     LIST = "list"
-
-
-@dataclass(frozen=True)
-class Settings:
-    questions: int = 5  # Q: the most questions, or screens, before each list
-    local_questions: int | None = None  # Q1; each strategy has its own default
-    style: Kind = Kind.YES_NO
-    options: int = 6  # the most on a choice screen
-    error_rate: float = 0.02  # ε: the assumed share of wrong answers
-    missing_rate: float = 0.0  # the assumed share of true attributes that the catalogue lacks
-    taste_weight: float = 0.0  # w: the weight of long-term taste beside the belief
-    # With a limit, lists compete with questions from the first turn on, as in the multi-round protocol.
-    action_limit: int | None = None
 
 
 @dataclass(frozen=True)
@@ -50,12 +38,16 @@ class Opening:
 
 @dataclass(frozen=True)
 class Move:
+    """A question, a list, or something that the person said unasked."""
+
     kind: Kind
     stage: Stage
     attributes: tuple[int, ...] = ()
     items: tuple[int, ...] = ()
+    volunteered: tuple[Evidence, ...] = ()
     # The question's best rivals, itself included, each with what the strategy thought it worth.
     contenders: tuple[tuple[int, float], ...] = field(default=(), compare=False)
+    reason: str = field(default="", compare=False)  # why this question was asked, and what its worth means
 
     @property
     def is_question(self) -> bool:
@@ -73,6 +65,10 @@ def naming(attributes: tuple[int, ...]) -> Exchange:
     return Exchange(Move(Kind.NAMED, Stage.OPENING, attributes), attributes)
 
 
+def volunteering(*evidence: Evidence) -> Exchange:
+    return Exchange(Move(Kind.NAMED, Stage.OPENING, volunteered=evidence))
+
+
 class Ranking(NamedTuple):
     items: Indices
     scores: Floats
@@ -83,8 +79,8 @@ class Snapshot:
     """A belief, small enough to store with every turn."""
 
     leaders: Indices
-    shares: Floats  # the belief in each leader
-    entropy: float  # bits
+    chances: Floats | None  # that each leader is the one wanted, if the strategy ranks by chances
+    entropy: float  # in bits: of those chances, or else of a blind pick among the candidates
     candidates: int  # items that fit every answer and may still be recommended
     fitting: int  # the same, with those that this person has rated or turned down
     rankings: dict[str, Indices] = field(default_factory=dict)  # a strategy's partial rankings, by name

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from engine.arrays import Floats, Indices, entries
-from engine.parts.graph import Graph
+from engine.graph import Graph
 
 # Every rating reaches the engine as a liking in (0, 5], or as DISLIKE.
 TOP_LIKING = 5.0

@@ -1,8 +1,8 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar, cast
 
-from engine.parts.base import Part
-from engine.parts.graph import Graph
+from engine.graph import Graph
+from engine.part import Part
 
 P = TypeVar("P", bound=Part)
 T = TypeVar("T")

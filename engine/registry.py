@@ -1,11 +1,14 @@
 from collections.abc import Iterable
 
-from engine.baselines import ear, estimation, silent, variants
+from engine.collaborative import strategies as silent
+from engine.ear import estimation
+from engine.ear import strategies as ear
 from engine.errors import EngineError
-from engine.parts.base import Part
-from engine.strategies.base import Strategy
-from engine.strategies.rfcr import Rfcr
-from engine.strategies.rfcr_plus import RfcrPlus
+from engine.part import Part
+from engine.rfcr import variants
+from engine.rfcr.strategy import Rfcr
+from engine.rfcr_plus.strategy import RfcrPlus
+from engine.strategy import Strategy
 
 DEFAULT_STRATEGY = RfcrPlus.name
 

@@ -9,13 +9,14 @@ from enum import StrEnum
 from scipy.sparse import csr_array
 
 from engine.arrays import Indices
-from engine.conversation import Kind, Move, Opening, Settings
+from engine.conversation import Kind, Move, Opening
 from engine.data import history_of
 from engine.evaluation.metrics import Estimate, Outcomes, estimate, list_metrics, session_metrics
 from engine.evaluation.simulator import SimulatedUser
+from engine.graph import Graph
 from engine.model import Model
-from engine.parts.graph import Graph
-from engine.strategies.base import Strategy
+from engine.settings import Settings
+from engine.strategy import Strategy
 
 MULTI_ROUND_ACTIONS = 14  # the user's opening is the first of 15 turns
 BATCH_CELLS = 2_000_000  # conversations × items in one batch

@@ -4,7 +4,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.conversation import Exchange, Move, naming
-from engine.parts.graph import Graph
+from engine.graph import Graph
 
 
 class SimulatedUser:

@@ -1,9 +1,1 @@
-"""Fitting the parts of a model. The same torch code runs on CPU and CUDA."""
-
-import os
-
-# Read when torch loads. By default its threads spin for milliseconds after every small operation, which makes training
-# five times slower whenever another process wants a core.
-os.environ.setdefault("GOMP_SPINCOUNT", "10000")
-# Huge pages for large tensors, as NumPy asks for by itself. Training on a million items takes far fewer page faults.
-os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+"""What all trainers share. The same torch code runs on CPU and CUDA."""

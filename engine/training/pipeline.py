@@ -1,42 +1,49 @@
+"""Trains the parts that some strategies need."""
+
 from collections.abc import Callable, Iterable
 from functools import partial
 
 from scipy.sparse import csr_array
 
-from engine.baselines import ear
+from engine.collaborative.embeddings import LightGcnVectors, NcfVectors, NgcfVectors, Popularity
+from engine.collaborative.training.models import LightGcnTrainer, NcfTrainer, NgcfTrainer, count_popularity
 from engine.conversation import Kind
 from engine.data import Dataset
+from engine.ear import policies
+from engine.ear.embeddings import EarFm, FpanVectors, PlainFm
+from engine.ear.strategies import Crm, Ear, Fpan, Scpr
+from engine.ear.training.estimators import FmTrainer, FpanTrainer, MultiTaskFmTrainer
+from engine.ear.training.policies import deep_q, reinforce
 from engine.model import Model
-from engine.parts import embeddings, policies
-from engine.parts.base import Part
-from engine.parts.qmf import Qmf
-from engine.parts.taste import Taste
+from engine.part import Part
 from engine.registry import parts_needed
-from engine.training.baselines import attribute_aware, bandits, collaborative
-from engine.training.baselines.policies import deep_q, reinforce
+from engine.rfcr.bandits import AttributeArms, SplitBandit
+from engine.rfcr.qmf import Qmf
+from engine.rfcr.training.bandits import attribute_arms, train_split_bandit
+from engine.rfcr.training.qmf import fit_qmf, train_qmf
+from engine.rfcr_plus.taste import Taste
+from engine.rfcr_plus.training.taste import refit_taste, train_taste
 from engine.training.config import Reporter, TrainingConfig
-from engine.training.qmf import fit_qmf, train_qmf
 from engine.training.run import Run
-from engine.training.taste import refit_taste, train_taste
 from engine.training.tensors import pick_device
 
 TRAINERS: dict[type[Part], Callable[[Run], Part]] = {
     Taste: train_taste,
     Qmf: train_qmf,
-    embeddings.Popularity: collaborative.count_popularity,
-    embeddings.Ncf: collaborative.Ncf.train,
-    embeddings.Ngcf: collaborative.Ngcf.train,
-    embeddings.LightGcn: collaborative.LightGcn.train,
-    embeddings.PlainFm: attribute_aware.Fm.train,
-    embeddings.EarFm: attribute_aware.MultiTaskFm.train,
-    embeddings.Fpan: attribute_aware.Fpan.train,
-    policies.EarPolicy: partial(reinforce, strategy=ear.Ear),
-    policies.EarFacetPolicy: partial(reinforce, strategy=ear.Ear, style=Kind.CHOICE),
-    policies.CrmPolicy: partial(reinforce, strategy=ear.Crm),
-    policies.FpanPolicy: partial(reinforce, strategy=ear.Fpan),
-    policies.ScprPolicy: partial(deep_q, strategy=ear.Scpr),
-    policies.SplitBandit: bandits.train_split_bandit,
-    policies.AttributeArms: bandits.attribute_arms,
+    SplitBandit: train_split_bandit,
+    AttributeArms: attribute_arms,
+    Popularity: count_popularity,
+    NcfVectors: NcfTrainer.train,
+    NgcfVectors: NgcfTrainer.train,
+    LightGcnVectors: LightGcnTrainer.train,
+    PlainFm: FmTrainer.train,
+    EarFm: MultiTaskFmTrainer.train,
+    FpanVectors: FpanTrainer.train,
+    policies.EarPolicy: partial(reinforce, strategy=Ear),
+    policies.EarFacetPolicy: partial(reinforce, strategy=Ear, style=Kind.CHOICE),
+    policies.CrmPolicy: partial(reinforce, strategy=Crm),
+    policies.FpanPolicy: partial(reinforce, strategy=Fpan),
+    policies.ScprPolicy: partial(deep_q, strategy=Scpr),
 }
 # Parts that can take in the validation ratings too, once those have served their purpose.
 REFITS: dict[type[Part], Callable[[Run, csr_array], Part]] = {Taste: refit_taste, Qmf: fit_qmf}

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from engine.data import Dataset
 from engine.model import P
-from engine.parts.base import Part
+from engine.part import Part
 from engine.training.config import Reporter, Step, TrainingConfig
 
 T = TypeVar("T")

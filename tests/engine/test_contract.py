@@ -7,15 +7,17 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from engine.conversation import Exchange, Kind, Opening, Settings
+from engine.collaborative.embeddings import Popularity
+from engine.conversation import Exchange, Kind, Opening
 from engine.data import Dataset, history_of
 from engine.evaluation.protocols import Protocol, Simulation
 from engine.evaluation.simulator import SimulatedUser
 from engine.evaluation.split import random_split, sample_pairs
+from engine.graph import Graph
 from engine.model import Model
-from engine.parts.graph import Graph
 from engine.registry import STRATEGIES, parts_needed
-from tests.engine.worlds import graph_of, history, planted, train, trained_world
+from engine.settings import Settings
+from tests.engine.worlds import QUICK, graph_of, history, planted, train, trained_world
 
 pytestmark = pytest.mark.xdist_group("contract")
 
@@ -29,7 +31,10 @@ def transcript(strategy, model, opening, target, style=Kind.YES_NO):
         [move] = batch.next_moves([0])
         assert batch.next_moves([0]) == [move]
         snapshot = batch.snapshot(0)
-        assert np.isfinite([snapshot.entropy, *snapshot.shares, *batch.rank(0).scores]).all()
+        assert np.isfinite([snapshot.entropy, *batch.rank(0).scores]).all()
+        assert snapshot.chances is None or (np.diff(snapshot.chances) <= 0).all()
+        assert batch.places(0, snapshot.leaders) == list(range(1, len(snapshot.leaders) + 1))
+        assert bool(move.reason) == move.is_question
         batch.take(0, user.reply(move))
     asked, listed = (
         [entry for move, _ in batch.transcripts[0] for entry in getattr(move, name)] for name in ("attributes", "items")
@@ -41,6 +46,10 @@ def transcript(strategy, model, opening, target, style=Kind.YES_NO):
     return batch.transcripts[0]
 
 
+def same(part, other):
+    return all(np.array_equal(tensor, other.tensors()[name]) for name, tensor in part.tensors().items())
+
+
 def test_the_registry_has_every_strategy_of_the_design():
     assert " ".join(STRATEGIES) == (
         "rfcr-plus rfcr rfcr-r-l rfcr-r-g rfcr-w-l rfcr-w-g rfcr-linucb rfcr-conts max-entropy qrec "
@@ -48,19 +57,24 @@ def test_the_registry_has_every_strategy_of_the_design():
     )
 
 
-def test_training_depends_on_the_seed_and_never_on_the_test_split():
+def test_training_depends_on_the_seed_and_never_on_the_test_ratings():
+    """Whoever changes the ratings that fall into the test split changes the evaluation, and no trained part."""
     split, model = trained_world(*STRATEGIES)
+    changed = planted().ratings + split.test * 0.25
+    other_tests = random_split(Dataset(split.train.graph, changed))
+    assert (other_tests.test != split.test).nnz == split.test.nnz
 
-    again = train(replace(split, test=planted(seed=9).ratings), STRATEGIES)
+    again, reseeded = train(other_tests, STRATEGIES), train(split, STRATEGIES, replace(QUICK, seed=1))
 
     for kind in parts_needed(STRATEGIES):
-        np.testing.assert_equal(again[kind].tensors(), model[kind].tensors(), kind.name)
+        assert same(again[kind], model[kind]), kind.name
+        assert same(reseeded[kind], model[kind]) == (kind is Popularity), kind.name
 
 
 @every_strategy
 @pytest.mark.parametrize("shared_from", [0, 2**30], ids=["mapped", "read"])
 def test_the_same_after_saving_and_loading(strategy, tmp_path, monkeypatch, shared_from):
-    monkeypatch.setattr("engine.parts.base.SHARED_FROM_BYTES", shared_from)
+    monkeypatch.setattr("engine.part.SHARED_FROM_BYTES", shared_from)
     split, model = trained_world(*STRATEGIES)
     for part in (model.graph, *(model[kind] for kind in strategy.needs)):
         (tmp_path / part.name).write_bytes(part.to_bytes())
@@ -124,11 +138,15 @@ def test_not_sure_is_taken(strategy):
 @every_strategy
 def test_it_beats_chance_where_there_is_something_to_learn(strategy):
     split, model = trained_world(*STRATEGIES)
+    if strategy.name == "popular":  # it knows nothing of the tribes, so it gets a world with bestsellers
+        bestsellers = np.random.default_rng(0).random((80, 160)) < np.where(np.arange(160) < 20, 0.6, 0.03)
+        split = random_split(Dataset(split.train.graph, csr_array(5 * bestsellers.astype(np.float32))))
+        model = train(split, [strategy.name])
     pairs = sample_pairs(split.test, 120)
     fixed, rounds = (
         Simulation(split.train.ratings, split.test, pairs, kind).run(strategy, model, Settings()) for kind in Protocol
     )
 
-    # Chance is 10 in about 145. Popularity knows nothing of the tribes, and QMF's values say little of what is chosen.
-    assert np.mean(fixed["hit@10"]) > (0.01 if strategy.name == "popular" else 0.12)
+    # Chance is 10 in about 145, or 0.07, with a standard error of 0.023.
+    assert np.mean(fixed["hit@10"]) > 0.12
     assert np.mean(rounds["sr@15"]) >= np.mean(fixed["hit@10"]) / 2

@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 import torch
 
-from engine.baselines.ear import Ear, Scpr
-from engine.conversation import Exchange, Kind, Move, Opening, Settings, Stage
+from engine.collaborative.training.samples import Contexts, Examples, Sampler
+from engine.conversation import Exchange, Kind, Move, Opening, Stage
 from engine.data import history_of
+from engine.ear.embeddings import EarFm
+from engine.ear.strategies import Ear, Scpr
 from engine.evaluation.split import sample_pairs
-from engine.parts.embeddings import EarFm
 from engine.registry import STRATEGIES
-from engine.training.baselines.samples import Contexts, Examples, Sampler
+from engine.settings import Settings
 from tests.engine.worlds import trained_world
 
 pytestmark = pytest.mark.xdist_group("contract")

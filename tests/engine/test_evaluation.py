@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
-from engine.conversation import Kind, Move, Settings, Stage
+from engine.conversation import Kind, Move, Stage
 from engine.evaluation.metrics import estimate, list_metrics
 from engine.evaluation.protocols import Protocol, Simulation
 from engine.evaluation.simulator import SimulatedUser
 from engine.evaluation.split import random_split, sample_pairs
-from engine.strategies.rfcr_plus import RfcrPlus
+from engine.rfcr_plus.strategy import RfcrPlus
+from engine.settings import Settings
 from tests.engine.worlds import flat_model, graph_of, planted, trained_world
 
 

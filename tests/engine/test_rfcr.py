@@ -4,15 +4,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from engine.conversation import Exchange, Kind, Opening, Settings, Stage
+from engine.conversation import Exchange, Kind, Opening, Stage
 from engine.data import History, history_of
 from engine.evaluation.protocols import converse
 from engine.evaluation.simulator import SimulatedUser
 from engine.evaluation.split import random_split
 from engine.model import Model
-from engine.parts.qmf import Qmf
-from engine.strategies.completion import completed_ratings
-from engine.strategies.rfcr import Rfcr
+from engine.rfcr.completion import completed_ratings
+from engine.rfcr.qmf import Qmf
+from engine.rfcr.strategy import Rfcr
+from engine.settings import Settings
 from engine.training.config import TrainingConfig
 from tests.engine.dense import algorithm_1
 from tests.engine.worlds import TRIBES, graph_of, history, planted, train, trained_world

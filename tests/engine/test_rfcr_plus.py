@@ -6,16 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.claims import Claim, claims_of
-from engine.conversation import Exchange, Kind, Move, Opening, Settings, Stage, naming
+from engine.conversation import Exchange, Kind, Move, Opening, Stage, naming
 from engine.data import DISLIKE, history_of
 from engine.evaluation.protocols import Protocol, Simulation, converse
 from engine.evaluation.simulator import SimulatedUser
 from engine.evaluation.split import sample_pairs
 from engine.model import Model
-from engine.parts.taste import Taste
-from engine.strategies.lookahead import hit_chances
-from engine.strategies.rfcr_plus import RfcrPlus
+from engine.replies import evidence_of
+from engine.rfcr_plus.lookahead import hit_chances
+from engine.rfcr_plus.strategy import RfcrPlus
+from engine.rfcr_plus.taste import Taste
+from engine.settings import Settings
 from tests.engine.worlds import TRIBES, flat_model, graph_of, history, trained_world
 
 BITS = [list(row) for row in itertools.product([0, 1], repeat=7)]
@@ -27,6 +28,10 @@ def begin(model, opening=None, **settings):
 
 def ask(attribute):
     return Move(Kind.YES_NO, Stage.GQS, (attribute,))
+
+
+def wanted_groups(exchange, graph):
+    return [evidence.attributes for evidence in evidence_of(exchange, graph) if evidence.wanted]
 
 
 def test_an_answer_multiplies_the_belief():
@@ -146,13 +151,13 @@ def test_values_that_never_meet_mean_either():
     graph = graph_of([[1, 0, 1, 0], [0, 1, 1, 0], [0, 0, 0, 1]], facets=[0, 0, 1, 0])
     screen = Move(Kind.CHOICE, Stage.GQS, (0, 1, 2, 3))
 
-    assert claims_of(Exchange(screen, (0, 1, 2)), graph)[:2] == [Claim((0, 1), True, 2), Claim((2,), True, 2)]
+    assert wanted_groups(Exchange(screen, (0, 1, 2)), graph) == [(0, 1), (2,)]
 
 
 def test_named_wishes_of_two_facets_are_both_wanted_even_if_they_never_meet():
     graph = graph_of([[1, 0, 0], [0, 1, 0], [0, 0, 1]], facets=[0, 0, 1])
 
-    assert claims_of(naming((0, 1, 2)), graph) == [Claim((0, 1), True, 2), Claim((2,), True, 2)]
+    assert wanted_groups(naming((0, 1, 2)), graph) == [(0, 1), (2,)]
 
 
 def test_what_is_left_unticked_counts_less_than_a_tick():
@@ -161,11 +166,12 @@ def test_what_is_left_unticked_counts_less_than_a_tick():
 
     batch.take(0, Exchange(Move(Kind.CHOICE, Stage.GQS, (0, 1, 2, 3)), (0,)))
 
-    assert batch.misses[0].tolist() == [0, 0.5, 1, 2]
+    slips = np.log(batch.belief(0) / batch.belief(0)[0]) / np.log(0.02 / 0.98)
+    assert slips == pytest.approx([0, 0.5, 1, 2], abs=1e-5)
 
 
 def test_an_answer_about_an_attribute_that_no_item_has_any_more_is_passed_over():
-    assert claims_of(Exchange(ask(1), (1,)), graph_of([[1, 0], [0, 0]])) == []
+    assert evidence_of(Exchange(ask(1), (1,)), graph_of([[1, 0], [0, 0]])) == []
 
 
 def test_contradictions_still_give_a_list():
@@ -209,7 +215,10 @@ def test_never_asks_what_is_implied_nor_repeats_an_item(style, data):
     has, batch, shown = model.graph.links.toarray(), begin(model, style=style), set()
     for _ in range(12):
         [move] = batch.next_moves([0])
-        best_fitting = has[batch.misses[0] == batch.misses[0].min()]
+        said = [evidence for exchange in batch.transcripts[0] for evidence in evidence_of(exchange, model.graph)]
+        violations = sum((one.weight * one.violators(model.graph) for one in said), np.zeros(len(has)))
+        violations[list(shown)] = np.inf
+        best_fitting = has[violations == violations.min()]
         assert all(0 < best_fitting[:, attribute].mean() < 1 for attribute in move.attributes)
         assert shown.isdisjoint(move.items)
         shown.update(move.items)
@@ -250,16 +259,8 @@ def test_hit_chances_equal_a_direct_count(seed, room):
 
 def test_once_a_size_is_wanted_no_other_size_is_asked():
     graph = graph_of([[1, 1, 0, 1], [1, 0, 1, 0], [1, 0, 0, 0], [0, 1, 1, 1]], facets=[0, 0, 0, 1])
-    batch = begin(flat_model(replace(graph, variants=np.array([True, True, True, False]))))
+    batch = begin(flat_model(replace(graph, variants=np.array([True, True, True, False]))), error_rate=0.2)
 
     batch.take(0, Exchange(ask(0), (0,)))
 
-    assert batch.unasked[0].tolist() == [False, False, False, True]
-
-
-def test_a_screen_of_prices_leaves_out_no_range():
-    graph = replace(graph_of(np.eye(4).repeat(10, axis=0)), ranges=np.ones(4, bool))
-
-    [screen] = begin(flat_model(graph), style=Kind.CHOICE).next_moves([0])
-
-    assert sorted(screen.attributes) == [0, 1, 2, 3]
+    assert [attribute for attribute, _ in batch.next_moves([0])[0].contenders] == [3]

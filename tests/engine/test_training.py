@@ -10,12 +10,14 @@ from scipy.sparse import csr_array
 from engine.data import DISLIKE, Dataset, history_of
 from engine.errors import EngineError
 from engine.evaluation.split import random_split
-from engine.parts.qmf import Qmf
-from engine.parts.taste import Blend, Taste, observations
-from engine.strategies.prior import Prior, Priors
+from engine.rfcr.config import QmfConfig
+from engine.rfcr.qmf import Qmf
+from engine.rfcr_plus.config import TasteConfig
+from engine.rfcr_plus.prior import Prior, Priors
+from engine.rfcr_plus.taste import Blend, Taste, observations
+from engine.rfcr_plus.training.als import Als
 from engine.training import pipeline
-from engine.training.als import Als
-from engine.training.config import QmfConfig, TasteConfig, TrainingConfig
+from engine.training.config import TrainingConfig
 from engine.training.tensors import Pattern, pick_device
 from tests.engine.worlds import QUICK, graph_of, planted, train, trained_world
 
@@ -58,7 +60,7 @@ def test_als_descends_to_the_ridge_solution_and_reports_the_true_loss(device):
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_qmf_follows_autograd_on_equation_3(device, monkeypatch):
-    monkeypatch.setattr("engine.training.qmf.BLOCK", 7)
+    monkeypatch.setattr("engine.rfcr.training.qmf.BLOCK", 7)
     split, config = random_split(planted()), QmfConfig(dimensions=4, iterations=0)
 
     def fit(iterations):

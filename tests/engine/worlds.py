@@ -5,13 +5,17 @@ from functools import cache
 import numpy as np
 from scipy.sparse import csr_array
 
+from engine.collaborative.config import RankerConfig
 from engine.data import Dataset, History
+from engine.ear.config import PolicyConfig
 from engine.evaluation.split import random_split
+from engine.graph import Graph
 from engine.model import Model
-from engine.parts.graph import Graph
-from engine.parts.taste import Blend, Taste
+from engine.rfcr.config import QmfConfig
+from engine.rfcr_plus.config import TasteConfig
+from engine.rfcr_plus.taste import Blend, Taste
 from engine.training import pipeline
-from engine.training.config import PolicyConfig, QmfConfig, RankerConfig, TasteConfig, TrainingConfig
+from engine.training.config import TrainingConfig
 
 QUICK = TrainingConfig(
     taste=TasteConfig(dimensions=8),

@@ -1,0 +1,1 @@
+"""Methods that ask nothing, and the embeddings that EAR builds on."""

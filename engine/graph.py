@@ -1,0 +1,143 @@
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from engine.arrays import Floats, Indices, Mask, entries, row_numbers, sparse
+from engine.numbers import Bounds
+from engine.part import Part
+
+
+@dataclass(frozen=True, eq=False)
+class Graph(Part):
+    """What the catalogue says of each item. With a history, it is the paper's user → item → attribute graph."""
+
+    name = "graph"
+    format: ClassVar[int] = 2
+
+    links: csr_array  # items × attributes, of ones
+    facets: Indices  # each attribute's facet
+    on_offer: Mask  # items that may be recommended
+    askable: Mask  # attributes that may be asked about
+    variants: Mask  # attributes such as sizes, of which an item offers a choice
+    ranges: Mask  # the attributes by which a number is asked about now; older ones have bounds but no links
+    bounds: Floats  # attributes × 2; NaN for an attribute that is not about a number
+    number_facets: Indices  # the facets whose values are numbers
+    numbers: Floats  # those facets × items; NaN where unknown
+
+    @classmethod
+    def of(cls, links: csr_array, facets: Indices | None = None) -> "Graph":
+        """A graph with no numbers, in which everything may be asked and recommended."""
+        items, attributes = links.shape
+        return cls(
+            links,
+            np.zeros(attributes, np.int64) if facets is None else facets,
+            on_offer=np.ones(items, bool),
+            askable=np.ones(attributes, bool),
+            variants=np.zeros(attributes, bool),
+            ranges=np.zeros(attributes, bool),
+            bounds=np.full((attributes, 2), np.nan),
+            number_facets=np.empty(0, np.int64),
+            numbers=np.empty((0, items)),
+        )
+
+    @classmethod
+    def upgraded(cls, values: dict[str, Any], stored_format: int) -> dict[str, Any]:
+        """Format 1 knew which items were in a range, but not their numbers."""
+        return vars(cls.of(values["links"])) | values
+
+    def with_ranges_linked(self) -> "Graph":
+        """Links each item to the ranges that its numbers lie in, and to no other range."""
+        rows, kept = row_numbers(self.links), ~self.is_bounded[self.links.indices]
+        pairs = [(rows[kept], self.links.indices[kept])]
+        for attribute in np.flatnonzero(self.ranges).tolist():
+            items = np.flatnonzero(self.bounds_of(attribute).distances(self.numbers_of(self.facets[attribute])) == 0)
+            pairs.append((items, np.full(len(items), attribute)))
+        items, attributes = map(np.concatenate, zip(*pairs, strict=True))
+        return replace(self, links=sparse(items, attributes, self.links.shape))
+
+    @cached_property
+    def is_bounded(self) -> Mask:
+        """Which attributes are about a number."""
+        return ~np.isnan(self.bounds[:, 0])
+
+    def bounds_of(self, attribute: int) -> Bounds:
+        return Bounds(*self.bounds[attribute].tolist())
+
+    def numbers_of(self, facet: int) -> Floats:
+        """Each item's number, which is NaN where it is unknown."""
+        rows = np.flatnonzero(self.number_facets == facet)
+        numbers: Floats = self.numbers[rows[0]] if len(rows) else np.full(self.item_count, np.nan)
+        return numbers
+
+    @cached_property
+    def spreads(self) -> dict[int, float]:
+        """For each facet of numbers, how much two items typically differ in it."""
+        known = (numbers[~np.isnan(numbers)] for numbers in self.numbers)
+        spreads = (float(np.ptp(np.quantile(row, [0.1, 0.9])) / 2 or row.std()) if len(row) else 0 for row in known)
+        return {facet: spread or 1.0 for facet, spread in zip(self.number_facets.tolist(), spreads, strict=True)}
+
+    @property
+    def item_count(self) -> int:
+        return len(self.on_offer)
+
+    @property
+    def attribute_count(self) -> int:
+        return len(self.askable)
+
+    @cached_property
+    def offer_count(self) -> int:
+        return int(self.on_offer.sum())
+
+    @cached_property
+    def by_attribute(self) -> csr_array:
+        """Attributes × items."""
+        return self.links.T.tocsr()
+
+    @cached_property
+    def support(self) -> Floats:
+        """How many items on offer have each attribute."""
+        return self.totals(self.on_offer.astype(np.float32))
+
+    @cached_property
+    def profiles(self) -> csr_array:
+        """Items × attributes, idf-weighted and of unit length, so that products are cosines."""
+        idf = np.log((1 + self.item_count) / (1 + np.diff(self.by_attribute.indptr))).astype(np.float32)
+        lengths = np.maximum(np.sqrt(self.links @ idf**2), 1e-9)
+        weights = idf[self.links.indices] / lengths[row_numbers(self.links)]
+        return csr_array((weights, self.links.indices, self.links.indptr), shape=self.links.shape)
+
+    def attributes_of(self, item: int) -> Indices:
+        return entries(self.links, item)
+
+    def items_with(self, attribute: int) -> Indices:
+        return entries(self.by_attribute, attribute)
+
+    def bound_to(self, attribute: int) -> Indices:
+        """Items that can't be had without the attribute. A coat that also comes in red is not bound to black."""
+        items = self.items_with(attribute)
+        return items[self.facet_sizes(attribute) == 1] if self.variants[attribute] else items
+
+    def facet_sizes(self, attribute: int) -> Floats:
+        """For each item with the attribute, how many values of that facet it has."""
+        same_facet = (self.facets == self.facets[attribute]).astype(np.float32)
+        sizes: Floats = self.links[self.items_with(attribute)] @ same_facet
+        return sizes
+
+    def overlap(self, first: int, second: int) -> bool:
+        """Whether some item on offer has both attributes."""
+        both = np.intersect1d(self.items_with(first), self.items_with(second), assume_unique=True)
+        return bool(self.on_offer[both].any())
+
+    def totals(self, item_weights: Floats) -> Floats:
+        """The weight of each attribute's items, for one row of weights or for many."""
+        totals: Floats = (self.by_attribute @ item_weights.T).T
+        return totals
+
+    def path_counts(self, items: Indices) -> Floats:
+        """The paper's d: paths to each attribute from a user who rated `items`."""
+        rated = np.zeros(self.item_count, np.float32)
+        rated[items] = 1
+        return self.totals(rated)

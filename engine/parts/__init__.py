@@ -1,1 +1,0 @@
-"""The pieces of a trained model, each stored as one safetensors file and served with NumPy alone."""

@@ -1,0 +1,1 @@
+"""Fits this method's parts, with torch. Serving never imports it."""

@@ -1,0 +1,129 @@
+"""`rfcr-plus`: the paper's stages, with a calibrated prior and a Bayesian belief."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from engine.answering import AnswerModel
+from engine.arrays import Floats, Indices, Mask, binary_entropy, softmax, top
+from engine.conversation import LIST_LENGTH, Kind, Move, Opening, Stage
+from engine.data import History
+from engine.evidence import Evidence
+from engine.model import Model
+from engine.questions import VARIANT_SHARE, best_question, undecided
+from engine.rfcr_plus.imputation import Imputation, PatchyAnswers
+from engine.rfcr_plus.lookahead import HORIZON, hit_chances, room_after
+from engine.rfcr_plus.prior import Prior, Priors
+from engine.rfcr_plus.screens import best_screen
+from engine.rfcr_plus.taste import Taste
+from engine.settings import Settings
+from engine.strategy import Strategy
+
+LOCAL_POOL = 20  # LQS chooses among this many attributes, those with most paths from the user
+LOCAL_SHARE = 0.7  # and gives way to GQS when the best of them tells less than this share of what GQS would
+WORTH_A_LIST = 0.4  # the belief in the top ten at which a further list beats a further question
+ALL_BUT_CERTAIN = 0.95  # the same before the first list, which people expect to be good
+TIE_BREAK = 0.01  # of a bit, beside the chance of a hit
+REASONS = 2
+
+
+class RfcrPlus(Strategy):
+    name = "rfcr-plus"
+    needs = (Taste,)
+    styles = (Kind.YES_NO, Kind.CHOICE)
+    bytes_per_item = 18
+
+    def __init__(self, model: Model, settings: Settings, openings: Sequence[Opening]) -> None:
+        super().__init__(model, settings, openings)
+        priors = model.derived(Priors, Taste)
+
+        @cache
+        def know(history: History) -> tuple[Prior, Floats, Indices]:
+            paths = self.graph.path_counts(history.liked.items)
+            pool = top(np.where(self.graph.askable & (paths > 0), paths, -np.inf), LOCAL_POOL)
+            prior = Prior(priors, history)
+            return prior, prior.logits(), pool
+
+        self._priors, self._prior_logits, self._local_pools = zip(
+            *(know(opening.history) for opening in openings), strict=True
+        )
+        self._answers = AnswerModel(self.graph, settings.error_rate)
+        if settings.missing_rate:
+            self._answers = PatchyAnswers(model.derived(Imputation, Taste), settings.error_rate, settings.missing_rate)
+        self._log_likelihoods = np.zeros(self._eligible.shape, np.float32)  # of all the evidence so far
+        self._beliefs: dict[int, Floats] = {}
+
+    def _changed(self, row: int) -> None:
+        super()._changed(row)
+        self._beliefs.pop(row, None)
+
+    def learn(self, row: int, move: Move, evidence: Evidence, violators: Mask) -> None:
+        self._log_likelihoods[row] += evidence.log_likelihood(self._answers, violators)
+
+    def belief(self, row: int) -> Floats:
+        """Bayes' rule, over the items that may be listed."""
+        if row not in self._beliefs:
+            self._beliefs[row] = self._softmax(row, self._prior_logits[row] + self._log_likelihoods[row])
+        return self._beliefs[row]
+
+    def prior(self, row: int) -> Floats:
+        return self._softmax(row, self._prior_logits[row])
+
+    def _softmax(self, row: int, logits: Floats) -> Floats:
+        return softmax(np.where(self._eligible[row], logits, -np.inf))
+
+    def chances(self, row: int) -> Floats:
+        return self.scores(row)
+
+    def scores(self, row: int) -> Floats:
+        """Fusion: what is wanted now, plus long-term taste, which counts for more the longer the history is."""
+        weight = self.settings.taste_weight * self._priors[row].relative_length
+        return (self.belief(row) + weight * self.prior(row)) / (1 + weight) if weight else self.belief(row)
+
+    def reasons(self, row: int, items: Indices) -> list[Indices]:
+        prior: Prior = self._priors[row]
+        return prior.reasons(items, REASONS)
+
+    def questions(self, rows: Sequence[int]) -> list[Move | None]:
+        beliefs = np.array([self.belief(row) for row in rows])
+        bits = self._answers.information(beliefs)
+        bits[:, self.graph.variants] *= VARIANT_SHARE
+        worth = np.where(self._unasked[rows] & undecided(self.graph, self._best_fitting(rows)), bits, -np.inf)
+        return [
+            None if self._ready_to_list(row, worth[position]) else self._question(row, worth[position])
+            for position, row in enumerate(rows)
+        ]
+
+    def _ready_to_list(self, row: int, worth: Floats) -> bool:
+        leading = self.belief(row)[self.rank(row).items]
+        if not self._may_list_early(row):
+            # Ten items are most of a small catalogue, where questions still decide which come first.
+            shortlist = min(LIST_LENGTH, 1 + self.graph.offer_count // 8)
+            return bool(leading[:shortlist].sum() >= ALL_BUT_CERTAIN)
+        in_list = leading.sum(keepdims=True)
+        return bool(in_list >= WORTH_A_LIST or binary_entropy(in_list) >= worth.max(initial=-np.inf))
+
+    def _question(self, row: int, worth: Floats) -> Move | None:
+        stage = Stage.GQS
+        if self._in_local_stage(row):
+            local = np.full_like(worth, -np.inf)
+            local[self._local_pools[row]] = worth[self._local_pools[row]]
+            if local.max(initial=-np.inf) > LOCAL_SHARE * worth.max(initial=-np.inf):
+                stage, worth = Stage.LQS, local
+        if self.settings.style == Kind.CHOICE:
+            return best_screen(self.graph, self.belief(row), worth, self._unasked[row], stage, self.settings.options)
+        left, bits = self.questions_left(row), float(worth.max(initial=0))
+        measure = "the information expected of the answer, in bits"
+        if left <= HORIZON and bits and not self._may_list_early(row):
+            chances = hit_chances(self.graph, self.belief(row), room_after(left - 1, bits))
+            worth = chances - self.graph.variants * (1 - VARIANT_SHARE) * (chances - chances.min()) + TIE_BREAK * worth
+            measure = "the estimated chance that the list will then hold the wanted item"
+        pool = "the attributes with most paths from the user" if stage == Stage.LQS else "all attributes"
+        return best_question(worth, stage, f"It was worth most among {pool}. Worth is {measure}.")
+
+    def _in_local_stage(self, row: int) -> bool:
+        planned = self.settings.local_questions
+        if planned is None:
+            planned = min(3, round(0.6 * self.settings.questions))
+        return self.count(row, Stage.LQS) < planned and not self.count(row, Stage.GQS)

@@ -1,0 +1,113 @@
+"""What `rfcr-plus` learns of long-term taste. prior.py turns it into one person's prior."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from engine.arrays import Floats, Indices
+from engine.data import PLAIN_LIKING
+from engine.part import Part
+
+# The prior's features, with the weights that they have until there are enough ratings to fit them.
+# Add new ones at the end.
+DEFAULT_WEIGHTS = {
+    "score": 0.3,  # of the factorisation
+    "log score": 0.0,
+    "log rank": -0.3,
+    "neighbours": 0.1,  # how much people with similar histories like the item
+    "log popularity": 0.6,
+    "unrated": 0.0,
+    "similarity": 0.5,  # of its attributes to those of the person's items
+    "similarity if unrated": 0.2,
+    "lift": 0.0,  # how much more often than others the person picks its attributes
+    "rare overlap": 0.0,
+    "share owned": 0.0,  # of the items with its attributes: high for the next book of a series
+    "log attribute count": 0.0,
+    "mainstream": 0.0,  # the mean log popularity of the person's items, which acts through the hidden layer
+}
+# A guest, someone with a few favourites and a heavy user need different blends. Each length has its own
+# weights, and a history between two lengths takes a mixture.
+HISTORY_LENGTHS = (0, 3, 30, 500)
+
+
+def observations(likings: Floats, observed_weight: float) -> tuple[Floats, Floats]:
+    """Each rating's target, and its weight beyond the 1 that every pair has.
+
+    A low rating still shows interest, but counts for less than a liking. A dislike pulls the other way.
+    """
+    targets = np.where(likings > 0, 1, -0.5)
+    return targets.astype(np.float32), (observed_weight - 1) * strengths(likings)
+
+
+def strengths(likings: Floats) -> Floats:
+    return np.where(likings > 0, 0.5 + 0.5 * np.minimum(likings / PLAIN_LIKING, 1), 1).astype(np.float32)
+
+
+def length_mixture(history_length: int) -> Floats:
+    """How much each of HISTORY_LENGTHS' weights counts for a history of this length."""
+    knots = np.arange(len(HISTORY_LENGTHS))
+    position = np.interp(np.log1p(history_length), np.log1p(HISTORY_LENGTHS), knots)
+    mixture: Floats = np.maximum(0, 1 - np.abs(knots - position)).astype(np.float32)
+    return mixture
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """From features to logits: a linear part, and a hidden layer for how features depend on each other."""
+
+    weights: Any  # HISTORY_LENGTHS × features
+    hidden: Any  # units × features
+    hidden_bias: Any  # HISTORY_LENGTHS × units
+    output: Any  # units
+
+    @classmethod
+    def default(cls) -> "Blend":
+        weights = np.tile(np.array(list(DEFAULT_WEIGHTS.values()), np.float32), (len(HISTORY_LENGTHS), 1))
+        return cls(weights, weights[:0], weights[:, :0], weights[0, :0])
+
+    def logits(self, features: Any, mixture: Any) -> Any:
+        """Of features × items, or of a batch of them, as arrays or as tensors."""
+        units = (self.hidden @ features + (mixture @ self.hidden_bias)[..., None]).clip(min=0)
+        return ((mixture @ self.weights)[..., None, :] @ features)[..., 0, :] + self.output @ units
+
+
+@dataclass(frozen=True, eq=False)
+class Taste(Part):
+    name = "taste"
+    format: ClassVar[int] = 2
+
+    factors: Floats  # items × D
+    gram: Floats  # VᵀV + λI
+    liked: csr_array  # users × items, of ones
+    popularity: Floats  # its column sums
+    observed_weight: float
+    weights: Floats
+    hidden: Floats
+    hidden_bias: Floats
+    output: Floats
+    features: list[str] = field(default_factory=lambda: list(DEFAULT_WEIGHTS))  # of the blend's columns
+
+    @classmethod
+    def upgraded(cls, values: dict[str, Any], stored_format: int) -> dict[str, Any]:
+        """Format 1 had the first thirteen features, and did not name them."""
+        return values | {"features": list(DEFAULT_WEIGHTS)[:13]}
+
+    @cached_property
+    def blend(self) -> Blend:
+        """Over today's features. One that the model was not fitted with has no weight."""
+        columns = np.equal.outer(self.features, list(DEFAULT_WEIGHTS)).astype(np.float32)
+        return Blend(self.weights @ columns, self.hidden @ columns, self.hidden_bias, self.output)
+
+    @cached_property
+    def neighbour_weights(self) -> Floats:
+        """For each user, what turns a squared overlap into a squared cosine, less for those who like everything."""
+        lengths = np.maximum(np.diff(self.liked.indptr), 1).astype(np.float32)
+        weights: Floats = 1 / (np.maximum(self.liked @ (1 / (self.popularity + 1)), 1e-9) * np.sqrt(lengths))
+        return weights
+
+    def factors_of(self, items: Indices) -> Floats:
+        trained = items < len(self.factors)
+        return self.factors[np.where(trained, items, 0)] * trained[:, None]

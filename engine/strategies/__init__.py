@@ -1,1 +1,0 @@
-"""Ways to hold a conversation. They run on NumPy and SciPy, and never import torch."""
