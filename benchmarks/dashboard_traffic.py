@@ -41,7 +41,7 @@ def measure(sizes: tuple[int, ...]) -> None:
     )
     for number in range(ORIGINALS):
         dialogue = starting.start(catalog, person=str(number % 1000))
-        look_for(dialogue, int(chance.choice(dialogue.shelf.layout.item_ids[:3000])), chance)
+        look_for(dialogue, int(chance.choice(dialogue.served.id_index.item_ids[:3000])), chance)
     client = Client()
     client.force_login(User.objects.create_user("analyst", role="analyst"))
     home, drama = "/dashboard/catalogs/movies", Attribute.objects.get(value="Drama").pk

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from engine.arrays import sparse
 from engine.data import PLAIN_LIKING, TOP_LIKING, Dataset
 from engine.evaluation.split import Split
-from engine.parts.graph import Graph
+from engine.graph import Graph
 
 SOURCES = {
     "ml-latest-small.zip": "https://grouplens.org/datasets/movielens/",

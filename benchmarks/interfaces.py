@@ -14,7 +14,7 @@ from conversations.catalog import editing
 from conversations.catalog.models import Catalog
 from conversations.catalog.records import ItemRecord
 from conversations.dialogue import starting
-from engine.parts.taste import Taste
+from engine.rfcr_plus.taste import Taste
 
 ADMIN = (
     "",

@@ -8,14 +8,15 @@ from implicit.cpu.als import AlternatingLeastSquares
 from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
+from engine.answering import information
 from engine.arrays import Floats, normalised
 from engine.conversation import Move, Stage
 from engine.data import Dataset
 from engine.model import Model
-from engine.parts.base import Part
-from engine.strategies.base import Strategy
-from engine.strategies.search import best_question, information, undecided
-from engine.training.config import TasteConfig
+from engine.part import Part
+from engine.questions import best_question, undecided
+from engine.rfcr_plus.config import TasteConfig
+from engine.strategy import Strategy
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,14 +48,14 @@ class FilteredAls(Strategy):
     needs = (PeerFactors,)
 
     def belief(self, row: int) -> Floats:
-        return normalised((self.misses[row] == 0).astype(np.float32))
+        return normalised((self._eligible[row] & (self._violations[row] == 0)).astype(np.float32))
 
     def questions(self, rows: Sequence[int]) -> list[Move | None]:
         bits = information(self.graph.totals(np.array([self.belief(row) for row in rows])), 0)
-        worth = np.where(self.unasked[rows] & undecided(self.graph, self.misses[rows]), bits, -np.inf)
-        return [best_question(own, Stage.GQS) for own in worth]
+        worth = np.where(self._unasked[rows] & undecided(self.graph, self._best_fitting(rows)), bits, -np.inf)
+        return [best_question(worths, Stage.GQS, "It split the remaining items most evenly.") for worths in worth]
 
     def scores(self, row: int) -> Floats:
         factors = self.model[PeerFactors]
-        scores: Floats = factors.items @ factors.users[self.openings[row].user] - 100 * self.misses[row]
+        scores: Floats = factors.items @ factors.users[self.openings[row].user] - 100 * self._violations[row]
         return scores

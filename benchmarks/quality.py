@@ -11,12 +11,13 @@ from benchmarks import datasets
 from benchmarks.peers import FilteredAls, peer_model
 from benchmarks.report import Figure
 from benchmarks.trials import NEAR_ZERO, simulated, trained
-from engine.conversation import Kind, Settings
+from engine.conversation import Kind
 from engine.data import Dataset
 from engine.evaluation.protocols import Protocol
 from engine.evaluation.split import random_split, subset
-from engine.strategies.rfcr import Rfcr
-from engine.strategies.rfcr_plus import RfcrPlus
+from engine.rfcr.strategy import Rfcr
+from engine.rfcr_plus.strategy import RfcrPlus
+from engine.settings import Settings
 
 FLOORS = {"MovieLens": 0.46, "Book-Crossing": 0.23, "Anime": 0.62}
 

@@ -15,8 +15,8 @@ from benchmarks.peers import peer_als
 from benchmarks.report import Figure, seconds
 from engine.arrays import Floats, row_numbers, sparse
 from engine.data import PLAIN_LIKING
-from engine.training.als import Als
-from engine.training.config import TasteConfig
+from engine.rfcr_plus.config import TasteConfig
+from engine.rfcr_plus.training.als import Als
 from engine.training.tensors import Pattern
 
 PEER_SWEEPS = 8

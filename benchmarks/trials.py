@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from engine.conversation import Settings
 from engine.evaluation.metrics import Estimate
 from engine.evaluation.protocols import Simulation
 from engine.evaluation.split import Split, sample_pairs
 from engine.model import Model
-from engine.strategies.base import Strategy
+from engine.settings import Settings
+from engine.strategy import Strategy
 from engine.training import pipeline
 
 NEAR_ZERO = 1e-4  # ε, for a simulated user who never errs

@@ -10,16 +10,17 @@ from threadpoolctl import threadpool_limits
 from benchmarks import datasets
 from benchmarks.report import Figure, seconds
 from benchmarks.trials import trained
-from engine.conversation import Opening, Settings, Stage
+from engine.conversation import Opening, Stage
 from engine.data import history_of
 from engine.evaluation.protocols import Simulation
 from engine.evaluation.simulator import SimulatedUser
 from engine.evaluation.split import Split, random_split, sample_pairs
 from engine.model import Model
-from engine.parts.qmf import Qmf
-from engine.strategies.base import Strategy
-from engine.strategies.rfcr import Rfcr
-from engine.strategies.rfcr_plus import RfcrPlus
+from engine.rfcr.qmf import Qmf
+from engine.rfcr.strategy import Rfcr
+from engine.rfcr_plus.strategy import RfcrPlus
+from engine.settings import Settings
+from engine.strategy import Strategy
 from tests.engine.dense import DenseSession
 
 CONVERSATIONS = 20

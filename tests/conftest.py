@@ -6,7 +6,7 @@ from django.test import Client
 from benchmarks import datasets
 from conversations.accounts.models import ApiKey, User
 from conversations.dialogue.opening import forget_conversations
-from conversations.training.shelf import forget_shelves
+from conversations.serving.served import forget_served_models
 from tests import shop
 
 hypothesis.settings.register_profile(
@@ -27,7 +27,7 @@ def _isolated(settings, tmp_path):
     settings.WHITENOISE_AUTOREFRESH = True  # or every client would list all static files first
     settings.RFCR_HEARTBEAT_SECONDS = 60  # a heartbeat could not get past the test's open transaction
     caches["default"].clear()
-    forget_shelves()
+    forget_served_models()
     forget_conversations()
 
 

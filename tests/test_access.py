@@ -14,13 +14,13 @@ from conversations.catalog.models import Attribute, Facet, Item
 from conversations.console.models import Upload
 from conversations.dialogue import starting
 from conversations.dialogue.opening import forget_conversations
-from conversations.dialogue.views.doors import frame_url
+from conversations.dialogue.views.access import frame_url
 from conversations.experiments import arms
 from conversations.experiments.models import Arm
 from conversations.experiments.plan import Plan
 from conversations.experiments.tasks import queue_evaluation
 from conversations.jobs.models import Job
-from conversations.training.shelf import forget_shelves
+from conversations.serving.served import forget_served_models
 from tests.shop import ITEMS
 
 ADMINS = {"admin"}
@@ -135,7 +135,7 @@ def is_let_in(client, method, address):
     client.cookies.clear()
     client.cookies.load(cookies)
     forget_conversations()
-    forget_shelves()
+    forget_served_models()
     sent_to_sign_in = response.status_code == 302 and "/sign-in/?next=" in response.url
     return None if response.status_code == 405 else not (response.status_code in (401, 403, 404) or sent_to_sign_in)
 

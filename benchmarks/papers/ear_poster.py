@@ -10,20 +10,20 @@ from benchmarks.papers.document import Document
 from benchmarks.papers.lab import CONVERSATIONS, Lab, Results
 from benchmarks.report import Figure
 from engine.arrays import Mask, entries
-from engine.baselines.ear import Ear
-from engine.baselines.variants import MaxEntropy
-from engine.claims import Claim
+from engine.collaborative.training.samples import Contexts
 from engine.conversation import Move
+from engine.ear.embeddings import AttributeEmbeddings, EarFm
+from engine.ear.strategies import Ear
+from engine.ear.training import estimators
+from engine.ear.training.policies import reinforce
 from engine.evaluation.metrics import Estimate, estimate
 from engine.evaluation.protocols import Protocol
 from engine.evaluation.split import Split, sample_pairs
+from engine.evidence import Evidence
 from engine.model import Model
-from engine.parts.embeddings import AttributeEmbeddings, EarFm
 from engine.registry import STRATEGIES
-from engine.strategies.base import Strategy
-from engine.training.baselines import attribute_aware
-from engine.training.baselines.policies import reinforce
-from engine.training.baselines.samples import Contexts
+from engine.rfcr.variants import MaxEntropy
+from engine.strategy import Strategy
 
 METHODS = ("rfcr-plus", "max-entropy", "ear", "crm", "abs-greedy", "scpr", "fpan")
 METRICS = ("sr@5", "sr@10", "sr@15", "average_turns")
@@ -36,9 +36,9 @@ POSTER = {
     "no reflection": ".020 / .217 / .393 / 12.67",
 }
 FM_VARIANTS = {
-    "FM": (attribute_aware.Fm, "plain-fm", ".521 / .727"),
-    "FM+A": (attribute_aware.AttributeAwareFm, "fm-a", ".724 / .629"),
-    "FM+A+MT": (attribute_aware.MultiTaskFm, "ear-fm", ".742 / .760"),
+    "FM": (estimators.FmTrainer, "plain-fm", ".521 / .727"),
+    "FM+A": (estimators.AttributeAwareFmTrainer, "fm-a", ".724 / .629"),
+    "FM+A+MT": (estimators.MultiTaskFmTrainer, "ear-fm", ".742 / .760"),
 }
 
 
@@ -47,12 +47,12 @@ class MaxEntropyOnYeses(MaxEntropy):
 
     name = "max-entropy, ignoring no"
 
-    def learn(self, row: int, move: Move, claim: Claim, missed: Mask) -> None:
-        if claim.wanted:
-            super().learn(row, move, claim, missed)
+    def learn(self, row: int, move: Move, evidence: Evidence, violators: Mask) -> None:
+        if evidence.wanted:
+            super().learn(row, move, evidence, violators)
 
     def remaining(self, row: int) -> Mask:
-        remaining: Mask = self.candidates[row] & (self.misses[row] < np.inf)
+        remaining: Mask = self.candidates[row] & self._eligible[row]
         return remaining
 
 

@@ -10,23 +10,25 @@ from typing import Any
 
 from benchmarks.trials import NEAR_ZERO
 from engine.arrays import Indices
-from engine.baselines.acting import Acting
-from engine.conversation import Settings
+from engine.collaborative.embeddings import LightGcnVectors, NcfVectors, NgcfVectors
+from engine.collaborative.training import models
+from engine.collaborative.training.ranking import Ranker
+from engine.ear.acting import Acting
+from engine.ear.embeddings import EarFm, FpanVectors, PlainFm
+from engine.ear.policies import Policy
+from engine.ear.training import estimators
 from engine.evaluation.metrics import Estimate
 from engine.evaluation.protocols import Protocol, Simulation
 from engine.evaluation.split import Split, sample_pairs
 from engine.model import Model
-from engine.parts import embeddings
-from engine.parts.base import Part
-from engine.parts.policies import Policy
-from engine.parts.qmf import Qmf
-from engine.parts.taste import Taste
-from engine.strategies.base import Strategy
-from engine.strategies.rfcr import Rfcr
-from engine.strategies.rfcr_plus import RfcrPlus
+from engine.part import Part
+from engine.rfcr.qmf import Qmf
+from engine.rfcr.strategy import Rfcr
+from engine.rfcr_plus.strategy import RfcrPlus
+from engine.rfcr_plus.taste import Taste
+from engine.settings import Settings
+from engine.strategy import Strategy
 from engine.training import pipeline
-from engine.training.baselines import attribute_aware, collaborative
-from engine.training.baselines.ranking import Ranker
 from engine.training.config import TrainingConfig
 from engine.training.run import Run
 
@@ -36,12 +38,12 @@ L2_GRID = (0.0002, 0.002, 0.02)
 POLICY_RATES = (0.0003, 0.001, 0.003)
 QMF_RATES = (0.001, 0.01, 0.1)
 RANKERS: dict[type[Part], type[Ranker[Any]]] = {
-    embeddings.Ncf: collaborative.Ncf,
-    embeddings.Ngcf: collaborative.Ngcf,
-    embeddings.LightGcn: collaborative.LightGcn,
-    embeddings.PlainFm: attribute_aware.Fm,
-    embeddings.EarFm: attribute_aware.MultiTaskFm,
-    embeddings.Fpan: attribute_aware.Fpan,
+    NcfVectors: models.NcfTrainer,
+    NgcfVectors: models.NgcfTrainer,
+    LightGcnVectors: models.LightGcnTrainer,
+    PlainFm: estimators.FmTrainer,
+    EarFm: estimators.MultiTaskFmTrainer,
+    FpanVectors: estimators.FpanTrainer,
 }
 
 Results = dict[str, Estimate]

@@ -10,12 +10,12 @@ from benchmarks.papers.document import Document
 from benchmarks.papers.lab import Lab, Results
 from benchmarks.report import Figure
 from benchmarks.trials import simulated
-from engine.conversation import Settings
 from engine.evaluation.protocols import Protocol
 from engine.evaluation.split import random_split, sample_pairs, subset
 from engine.registry import STRATEGIES
-from engine.strategies.rfcr import Rfcr
-from engine.strategies.rfcr_plus import RfcrPlus
+from engine.rfcr.strategy import Rfcr
+from engine.rfcr_plus.strategy import RfcrPlus
+from engine.settings import Settings
 
 METRICS = ("hit@10", "recall@10", "map@10", "mrr", "ndcg@10")
 HEADER = ["hit@10", "Recall", "MAP", "MRR", "NDCG"]

@@ -1,4 +1,4 @@
-"""Every error of the API has the shape {"error": {"code", "message", "fields"}}."""
+"""Every error of the API has the serializer {"error": {"code", "message", "fields"}}."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -27,7 +27,7 @@ class ErrorSerializer(serializers.Serializer[Any]):
 
 
 class Schema(AutoSchema):
-    """Adds the one error shape to every call."""
+    """Adds the one error serializer to every call."""
 
     def _get_response_bodies(self, direction: Any = "response") -> Any:
         error = {"application/json": {"schema": self.resolve_serializer(ErrorSerializer, direction).ref}}

@@ -10,7 +10,7 @@ from conversations.catalog.importing.options import FACET_ROLES, Role
 from conversations.catalog.models import Attribute, Catalog, Facet, Item, Listing, Rating
 from conversations.catalog.records import ItemRecord
 from conversations.catalog.revising import ABSENT, Revision
-from conversations.catalog.staging import Stage
+from conversations.catalog.staging import Staging
 from conversations.catalog.tasks import IMPORT
 from conversations.catalog.text import name_key
 from conversations.common.errors import ConflictError, RefusedError
@@ -110,7 +110,7 @@ def _revising(catalog: Catalog, only: list[str] | None) -> Iterator[Revision]:
     queue.recover()
     with transaction.atomic():
         _lock_against_imports(catalog)
-        stage = Stage(catalog)
+        stage = Staging(catalog)
         if catalog.staging:
             stage.discard()
         revision = Revision(catalog, only)
@@ -138,7 +138,7 @@ def discard_unfinished_import(job: Job) -> None:
             yield
 
     with suppress(ConflictError):
-        Stage(catalog, while_idle).discard()
+        Staging(catalog, while_idle).discard()
         with while_idle():
             Catalog.objects.filter(pk=catalog.pk).update(staging=False)
 

@@ -22,7 +22,7 @@ class Verdict:
     timestamp: int | None = field(default_factory=lambda: int(time.time()))
 
 
-class Standing(NamedTuple):
+class Precedence(NamedTuple):
     """What decides between two ratings of one pair. The fields are single values, or columns of them."""
 
     graded: Any
@@ -30,7 +30,7 @@ class Standing(NamedTuple):
     timestamp: Any  # NaN if unknown
 
     @classmethod
-    def of(cls, verdict: Verdict | Rating) -> "Standing":
+    def of(cls, verdict: Verdict | Rating) -> "Precedence":
         timestamp = np.nan if verdict.timestamp is None else verdict.timestamp
         return cls(np.bool_(verdict.value is not None), np.bool_(verdict.reaction), np.float64(timestamp))
 
@@ -38,7 +38,7 @@ class Standing(NamedTuple):
     def is_opinion(self) -> Any:
         return self.graded | self.reacted
 
-    def outlasts(self, new: "Standing") -> Any:
+    def outlasts(self, new: "Precedence") -> Any:
         """An opinion beats a plain event, and otherwise the later wins. An undated row never undoes a reaction."""
         later = (self.timestamp > new.timestamp) | (self.reacted & ~new.reacted & np.isnan(new.timestamp))
         return np.where(self.is_opinion == new.is_opinion, later, self.is_opinion)
@@ -78,7 +78,7 @@ def merge(catalog: Catalog, by_person: Mapping[str, Iterable[Verdict]]) -> dict[
     winners: dict[Pair, Verdict] = {}
     for pair, verdict in given:
         rival = winners.get(pair) or stored.get(pair)
-        if not rival or not Standing.of(rival).outlasts(Standing.of(verdict)):
+        if not rival or not Precedence.of(rival).outlasts(Precedence.of(verdict)):
             winners[pair] = verdict
     _store(catalog, winners)
     replaced = len(winners.keys() & stored.keys())

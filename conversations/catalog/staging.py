@@ -20,7 +20,7 @@ ROWS_PER_TRANSACTION = 10_000
 Row = Sequence[Any]
 
 
-class Stage:
+class Staging:
     def __init__(
         self,
         catalog: Catalog,

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from conversations.catalog.models import Listing
 from conversations.catalog.presenting import Card
 from conversations.common.errors import ConflictError
@@ -38,7 +36,7 @@ def replayable(conversation: Conversation) -> Dialogue | None:
     dialogue = Dialogue(conversation.pk)
     with suppress(ConflictError):
         dialogue.reload()
-        if dialogue.shelf.version.pk == conversation.version_id:
+        if dialogue.served.version.pk == conversation.version_id:
             return dialogue
     return None
 
@@ -48,9 +46,9 @@ def rank_history(dialogue: Dialogue | None, turns: list[Turn], items: list[int])
     if dialogue is None:
         leaders = [{item: rank for rank, item in enumerate(turn.snapshot["leaders"], 1)} for turn in turns]
         return {item: [ranks.get(item) for ranks in leaders] for item in items}
-    rows = dialogue.shelf.layout.items.rows(items)
+    rows = dialogue.served.id_index.items.rows(items)
     # Feedback came after the list was made, and would take the items that got it out of the ranking.
-    replay = Replay(dialogue.shelf, dialogue.conversation, dialogue.background, {})
+    replay = Replay(dialogue.served, dialogue.conversation, dialogue.background, {})
     by_turn = []
     for turn in turns:
         by_turn.append(list(_ranks(replay, rows)))
@@ -59,7 +57,7 @@ def rank_history(dialogue: Dialogue | None, turns: list[Turn], items: list[int])
 
 
 def standings(dialogue: Dialogue, listings: list[Listing]) -> list[Standing]:
-    rows = dialogue.shelf.layout.items.rows([listing.item_id for listing in listings])
+    rows = dialogue.served.id_index.items.rows([listing.item_id for listing in listings])
     ranks = zip(listings, _ranks(dialogue.replay, rows), _ranks(dialogue.fresh_replay(), rows), strict=True)
     return [_standing(dialogue, *ranked) for ranked in ranks]
 
@@ -67,24 +65,24 @@ def standings(dialogue: Dialogue, listings: list[Listing]) -> list[Standing]:
 def _standing(dialogue: Dialogue, listing: Listing, rank: int | None, first_rank: int | None) -> Standing:
     if barred := _barred(dialogue, listing):
         return Standing(listing, barred)
-    shelf, strategy = dialogue.shelf, dialogue.replay.strategy
-    rows = shelf.layout.items.rows([listing.item_id])
+    served, strategy = dialogue.served, dialogue.replay.strategy
+    rows = served.id_index.items.rows([listing.item_id])
     [(matches, misses)] = wishes_judged(dialogue, rows)
     return Standing(
         listing,
         rank=rank,
         first_rank=first_rank,
-        out_of=int(np.isfinite(strategy.misses[0]).sum()),
+        out_of=strategy.eligible_count(0),
         matches=matches,
         misses=misses,
-        because=shelf.cards(shelf.layout.item_ids[strategy.reasons(0, rows)[0]].tolist()),
-        rating_count=int(shelf.layout.popularity[rows[0]]),
+        because=served.cards(served.id_index.item_ids[strategy.reasons(0, rows)[0]].tolist()),
+        rating_count=int(served.id_index.popularity[rows[0]]),
     )
 
 
 def _barred(dialogue: Dialogue, listing: Listing) -> str:
     item = listing.item_id
-    if not dialogue.shelf.on_offer([item]):
+    if not dialogue.served.on_offer([item]):
         return "It is hidden."
     if item in dialogue.reactions:
         return f"The person has given feedback on it in this conversation ({dialogue.reactions[item]})."
@@ -98,9 +96,4 @@ def _barred(dialogue: Dialogue, listing: Listing) -> str:
 
 
 def _ranks(replay: Replay, rows: Indices) -> Iterator[int | None]:
-    offered = np.isfinite(replay.strategy.misses[0])
-    scores = np.where(offered, replay.strategy.scores(0), -np.inf)
-    for row in rows:
-        # Equal scores go to the lower row, as in a list.
-        ahead = np.count_nonzero(scores[:row] >= scores[row]) + np.count_nonzero(scores[row:] > scores[row])
-        yield int(ahead) + 1 if row >= 0 and offered[row] else None
+    return iter(replay.strategy.places(0, rows))

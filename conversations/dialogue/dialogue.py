@@ -17,7 +17,7 @@ from conversations.common.errors import ConflictError, RefusedError
 from conversations.dialogue import replies
 from conversations.dialogue.models import Background, Conversation, Feedback, Origin, State, Turn
 from conversations.dialogue.replay import Entry, Replay
-from conversations.training.shelf import Shelf, shelf_for
+from conversations.serving.served import ServedModel, served_model
 from engine.conversation import LIST_LENGTH, Kind, Stage
 from engine.registry import strategy_named
 
@@ -52,7 +52,7 @@ class Dialogue:
     background: Background
     turns: list[Turn]
     reactions: dict[int, str]  # by item id
-    shelf: Shelf
+    served: ServedModel
 
     def __init__(self, conversation_id: UUID) -> None:
         self.id = conversation_id
@@ -60,10 +60,12 @@ class Dialogue:
         self._replay: Replay | None = None
 
     @classmethod
-    def begin(cls, shelf: Shelf, conversation: Conversation, background: Background, wanted: list[int]) -> "Dialogue":
+    def begin(
+        cls, served: ServedModel, conversation: Conversation, background: Background, wanted: list[int]
+    ) -> "Dialogue":
         """Plans the first turn of an unsaved conversation. `save_beginning` then stores it."""
         dialogue = cls(conversation.pk)
-        dialogue.conversation, dialogue.background, dialogue.shelf = conversation, background, shelf
+        dialogue.conversation, dialogue.background, dialogue.served = conversation, background, served
         dialogue.turns, dialogue.reactions = [], {}
         if wanted:
             snapshot = dialogue.replay.snapshot()
@@ -90,7 +92,7 @@ class Dialogue:
         if not self.turns:
             raise Http404("The conversation has just been deleted.")
         self.conversation, self.background, self._replay = conversation, conversation.background, None
-        self.shelf = shelf_for(conversation.catalog, strategy_named(conversation.strategy), conversation.version)
+        self.served = served_model(conversation.catalog, strategy_named(conversation.strategy), conversation.version)
         self.in_step = True
 
     @property
@@ -107,7 +109,7 @@ class Dialogue:
 
     def fresh_replay(self) -> Replay:
         """Before any turn."""
-        return Replay(self.shelf, self.conversation, self.background, self.reactions)
+        return Replay(self.served, self.conversation, self.background, self.reactions)
 
     def turn_numbered(self, number: int) -> Turn:
         if not 1 <= number <= len(self.turns):
@@ -116,7 +118,7 @@ class Dialogue:
 
     def could_show(self, item_id: int) -> bool:
         """It is on offer, or was in one of the lists."""
-        return bool(self.shelf.on_offer([item_id])) or any(item_id in turn.items for turn in self.turns)
+        return bool(self.served.on_offer([item_id])) or any(item_id in turn.items for turn in self.turns)
 
     def entries(self, count: int = LIST_LENGTH) -> list[Entry]:
         """The open list, kept as it stands but for items that must go; or the best items so far."""
@@ -124,7 +126,7 @@ class Dialogue:
         rated = self.rated_meanwhile()
         gone = {item for item, reaction in self.reactions.items() if reaction not in STAYS_LISTED}
         gone |= {*self.background.excluded, *(item for item in rated if item not in self.reactions)}
-        offered = set(self.shelf.on_offer(self.turn.items)) - gone
+        offered = set(self.served.on_offer(self.turn.items)) - gone
         kept = [entry for entry in listed if entry[0] in offered]
         if len(kept) >= count:
             return kept[:count]
@@ -199,7 +201,7 @@ class Dialogue:
     @_action
     def catch_up(self) -> None:
         """Applies to the open turn what has changed since it was put, such as a hidden item or a retired question."""
-        askable, rows = self.shelf.graph.askable, self.shelf.attribute_rows
+        askable, rows = self.served.graph.askable, self.served.attribute_rows
         if not all(askable[rows[attribute]] for attribute in self.turn.attributes) and len(self.turns) < MOST_TURNS:
             self.in_step = False
             self._replace_open_turn(self._next_turn())
@@ -230,7 +232,7 @@ class Dialogue:
         if self.conversation.origin != Origin.REAL or self.conversation._state.adding:
             return []
         sql = "SELECT item_id FROM catalog_rating WHERE profile_id = %s AND since <= %s"
-        rated = statements.select(sql, self.conversation.profile_id, self.shelf.catalog.generation)
+        rated = statements.select(sql, self.conversation.profile_id, self.served.catalog.generation)
         return list({item for (item,) in rated}.difference(self.background.item_ids))
 
     def _retrace(self, changed: Turn) -> list[Turn]:
@@ -279,7 +281,7 @@ class Dialogue:
         fields |= self._summary() | {"step": conversation.step + 1, "updated_at": now, "count_after": now}
         with transaction.atomic():
             if rates and conversation.profile_id:  # a profile is locked before its conversations
-                locks.hold_profile(self.shelf.catalog, conversation.profile_id)
+                locks.hold_profile(self.served.catalog, conversation.profile_id)
             if not statements.update(Conversation, {"id": self.id, "step": conversation.step}, fields):
                 raise _OvertakenError
             for turn in changed:
@@ -291,7 +293,7 @@ class Dialogue:
         self.in_step = True
 
     def _save_reaction(self, item_id: int, reaction: str | None) -> None:
-        catalog = self.shelf.catalog
+        catalog = self.served.catalog
         profile = self.conversation.profile if self.conversation.origin == Origin.REAL else None
         rating = (
             Rating.objects.current(catalog).filter(profile=profile, item=item_id) if profile else Rating.objects.none()

@@ -7,7 +7,7 @@ from conversations.catalog.models import Profile, QuestionStyle, Reaction
 from conversations.common.errors import RefusedError
 from conversations.dialogue.replies import Answer
 from conversations.dialogue.starting import MOST_FAVOURITES, MOST_WANTED
-from conversations.training.shelf import Shelf
+from conversations.serving.served import ServedModel
 from engine.conversation import Kind
 from engine.registry import strategy_named
 
@@ -59,29 +59,29 @@ class StartForm(forms.Form):
     strategy = forms.ChoiceField(required=False)
     converse_as = forms.CharField(required=False, max_length=200, widget=forms.TextInput({"list": "personas"}))
 
-    def __init__(self, data: Any, shelf: Shelf, analyst: bool = False, admin: bool = False) -> None:
-        super().__init__(data, initial={"style": shelf.catalog.question_style, "strategy": shelf.catalog.strategy})
-        self._shelf, self._admin, self._analyst = shelf, admin, analyst
+    def __init__(self, data: Any, served: ServedModel, analyst: bool = False, admin: bool = False) -> None:
+        super().__init__(data, initial={"style": served.catalog.question_style, "strategy": served.catalog.strategy})
+        self._served, self._admin, self._analyst = served, admin, analyst
         if analyst:
-            self.fields["strategy"].choices = [(name, name) for name in shelf.version.strategies]  # type: ignore[attr-defined]
+            self.fields["strategy"].choices = [(name, name) for name in served.version.strategies]  # type: ignore[attr-defined]
         else:
             del self.fields["strategy"]
-        if Kind.CHOICE not in strategy_named(shelf.catalog.strategy).styles:
+        if Kind.CHOICE not in strategy_named(served.catalog.strategy).styles:
             del self.fields["style"]
-        if analyst or shelf.catalog.simulated:
-            known_by = "user id or pseudonym" if admin or shelf.catalog.simulated else "pseudonym"
+        if analyst or served.catalog.simulated:
+            known_by = "user id or pseudonym" if admin or served.catalog.simulated else "pseudonym"
             self.fields["converse_as"].help_text = f"A profile's {known_by}. Their ratings are used, and never changed."
         else:
             del self.fields["converse_as"]
 
     def clean_favourites(self) -> list[int]:
-        return self._shelf.on_offer(self.cleaned_data["favourites"])
+        return self._served.on_offer(self.cleaned_data["favourites"])
 
     def clean_wanted(self) -> list[int]:
-        return [pk for pk in self.cleaned_data["wanted"] if self._shelf.may_be_named(pk)]
+        return [pk for pk in self.cleaned_data["wanted"] if self._served.may_be_named(pk)]
 
     def clean_converse_as(self) -> Profile | None:
-        name, catalog = self.cleaned_data["converse_as"], self._shelf.catalog
+        name, catalog = self.cleaned_data["converse_as"], self._served.catalog
         if not name:
             return None
         # Real people who visit the sample have profiles in it too, and those stay personal.

@@ -22,7 +22,7 @@ _STEP_AND_REVISION = """
 def _size(dialogue: Dialogue) -> int:
     """Roughly: the default strategy keeps three floats an item, and the others more."""
     per_item = 12 if dialogue.conversation.strategy == DEFAULT_STRATEGY else 120
-    return 120_000 + per_item * dialogue.shelf.graph.item_count + 700 * len(dialogue.background.item_ids)
+    return 120_000 + per_item * dialogue.served.graph.item_count + 700 * len(dialogue.background.item_ids)
 
 
 _recent: LRUCache[UUID, Dialogue] = LRUCache(MEMORY_BYTES, getsizeof=_size)
@@ -56,4 +56,4 @@ def forget_conversations() -> None:
 
 def _is_current(dialogue: Dialogue) -> bool:
     stored = statements.select(_STEP_AND_REVISION, statements.stored_key(Conversation, dialogue.id))
-    return stored == [(dialogue.conversation.step, dialogue.shelf.revision)]
+    return stored == [(dialogue.conversation.step, dialogue.served.revision)]

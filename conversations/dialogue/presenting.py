@@ -9,8 +9,8 @@ from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import State, Turn
 from conversations.dialogue.replay import Entry, exchange_of
 from engine.arrays import Indices
-from engine.claims import claims_of
 from engine.conversation import Kind
+from engine.replies import evidence_of
 
 LEADERS_SHOWN = 3
 _HEADINGS: dict[str, str] = {Kind.LIST: "Here are your recommendations.", Kind.NAMED: "What do you have in mind?"}
@@ -78,21 +78,21 @@ def progress(dialogue: Dialogue) -> Progress:
 
 def leaders(dialogue: Dialogue) -> list[Card]:
     gone = {*dialogue.reactions, *dialogue.background.excluded}
-    offered = dialogue.shelf.on_offer([item for item in dialogue.turn.snapshot["leaders"] if item not in gone])
-    return dialogue.shelf.cards(offered[:LEADERS_SHOWN])
+    offered = dialogue.served.on_offer([item for item in dialogue.turn.snapshot["leaders"] if item not in gone])
+    return dialogue.served.cards(offered[:LEADERS_SHOWN])
 
 
 def recommendations(dialogue: Dialogue, entries: list[Entry]) -> list[Recommendation]:
     """Those that fit every answer come first, and the near misses after them."""
-    shelf = dialogue.shelf
-    cards = {card.pk: card for card in shelf.cards([pk for item, _, own in entries for pk in (item, *own)])}
+    served = dialogue.served
+    cards = {card.pk: card for card in served.cards([pk for item, _, own in entries for pk in (item, *own)])}
     entries = [entry for entry in entries if entry[0] in cards]
-    rows = shelf.layout.items.rows([entry[0] for entry in entries])
+    rows = served.id_index.items.rows([entry[0] for entry in entries])
     verdicts = wishes_judged(dialogue, rows)
     found = [
         Recommendation(
             cards[item],
-            shelf.kind_at(row),
+            served.kind_at(row),
             score,
             *verdict,
             [cards[pk] for pk in own if pk in cards],
@@ -105,15 +105,17 @@ def recommendations(dialogue: Dialogue, entries: list[Entry]) -> list[Recommenda
 
 def wishes_judged(dialogue: Dialogue, rows: Indices) -> list[tuple[list[Wish], list[Wish]]]:
     """For each of the graph's items in `rows`, the wishes that it meets and those that it misses."""
-    shelf = dialogue.shelf
-    items = [set(shelf.graph.attributes_of(row).tolist()) for row in rows]
+    served = dialogue.served
+    items = [set(served.graph.attributes_of(row).tolist()) for row in rows]
     verdicts: list[tuple[list[Wish], list[Wish]]] = [([], []) for _ in items]
     for turn in answered_questions(dialogue):
-        for claim in claims_of(exchange_of(turn, shelf), shelf.graph):
+        for claim in evidence_of(exchange_of(turn, served), served.graph):
             if not claim.spoken:
                 continue
-            wishes = {row: Wish(shelf.labels[shelf.attribute_ids[row]], claim.wanted) for row in claim.attributes}
-            for has, missed, (matches, misses) in zip(items, claim.missed_by(shelf.graph)[rows], verdicts, strict=True):
+            wishes = {row: Wish(served.labels[served.attribute_ids[row]], claim.wanted) for row in claim.attributes}
+            for has, missed, (matches, misses) in zip(
+                items, claim.violators(served.graph)[rows], verdicts, strict=True
+            ):
                 if missed:
                     misses += wishes.values()
                 else:

@@ -13,10 +13,10 @@ from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import Background, Conversation, Origin
 from conversations.dialogue.people import hold_account
 from conversations.experiments.arms import arm_for
+from conversations.serving.served import ServedModel, served_model
 from conversations.training import versions
-from conversations.training.conversing import settings_of, style_for
-from conversations.training.layout import REACTION_LIKINGS, likings_of, reaction_likings
-from conversations.training.shelf import Shelf, shelf_for
+from conversations.training.conversation_settings import settings_of, style_for
+from conversations.training.likings import REACTION_LIKINGS, likings_of, reaction_likings
 from engine.arrays import Floats
 from engine.conversation import Kind
 from engine.registry import strategy_named
@@ -56,18 +56,18 @@ def start(
     method = strategy_named(arm.strategy if arm else strategy or versions.default_strategy(catalog, version))
     style = style or style_for(catalog, method.name)
     method.check_style(Kind(style))
-    shelf = shelf_for(catalog, method, version)
-    if arm and shelf.version != version:
+    served = served_model(catalog, method, version)
+    if arm and served.version != version:
         arm = None  # its model turned out to be damaged
-    if unknown := [attribute for attribute in wanted if not shelf.may_be_named(attribute)]:
+    if unknown := [attribute for attribute in wanted if not served.may_be_named(attribute)]:
         raise RefusedError(f"This catalogue has no attribute {unknown[0]} that can be asked for.")
 
-    likings = _likings(shelf, profile) if profile else {}
+    likings = _likings(served, profile) if profile else {}
     new_favourites = [item for item in favourites if likings.get(item, 0) <= 0]
     likings |= dict.fromkeys(favourites, REACTION_LIKINGS[Reaction.LIKE])
     conversation = Conversation(
         catalog=catalog,
-        version=shelf.version,
+        version=served.version,
         profile_id=profile.pk if profile else None,
         visitor=visitor,
         origin=origin,
@@ -82,7 +82,7 @@ def start(
         likings=list(likings.values()),
         excluded=sorted(set(excluded)),
     )
-    dialogue = Dialogue.begin(shelf, conversation, background, list(dict.fromkeys(wanted)))
+    dialogue = Dialogue.begin(served, conversation, background, list(dict.fromkeys(wanted)))
     with transaction.atomic():
         if (is_member and not hold_account(visitor)) or (profile and not locks.hold_profile(catalog, profile.pk)):
             raise ConflictError("The history that this conversation began from has just been deleted. Start again.")
@@ -96,21 +96,21 @@ def start(
     return dialogue
 
 
-def _likings(shelf: Shelf, profile: Profile) -> dict[int, float]:
-    own = Rating.objects.current(shelf.catalog).filter(profile=profile).order_by("item_id")
+def _likings(served: ServedModel, profile: Profile) -> dict[int, float]:
+    own = Rating.objects.current(served.catalog).filter(profile=profile).order_by("item_id")
     rows = list(own.values_list("item_id", "value", "reaction"))
     if not rows:
         return {}
     items, values, reactions = zip(*rows, strict=True)
     grades = np.array(values, float)
-    likings = likings_of(grades, reaction_likings(reactions), _scale(shelf, grades))
+    likings = likings_of(grades, reaction_likings(reactions), _scale(served, grades))
     return dict(zip(items, likings.astype(float).round(3).tolist(), strict=True))
 
 
-def _scale(shelf: Shelf, grades: Floats) -> Scale:
+def _scale(served: ServedModel, grades: Floats) -> Scale:
     """A model that was trained before any grades arrived knows no scale, and would take the worst grade for a like."""
-    trained = Scale._make(shelf.layout.scale) if len(shelf.layout.scale) == len(Scale._fields) else Scale()
+    trained = Scale._make(served.id_index.scale)
     if trained.is_known or np.isnan(grades).all():
         return trained
-    latest = Rating.objects.to_page_through(shelf.catalog).order_by("-pk").values_list("value", flat=True)
+    latest = Rating.objects.to_page_through(served.catalog).order_by("-pk").values_list("value", flat=True)
     return Scale.of(np.append(grades, np.array(latest[:RATINGS_FOR_A_SCALE], float)))

@@ -13,12 +13,14 @@ from conversations.jobs import queue
 from conversations.jobs.attempt import Attempt
 from conversations.jobs.models import Job
 from conversations.training import data, files
-from conversations.training.conversing import settings_from
+from conversations.training.conversation_settings import settings_from
 from engine.data import Dataset
 from engine.evaluation.split import random_split
-from engine.parts.base import Part
-from engine.parts.graph import Graph
-from engine.training.config import QmfConfig, TasteConfig, TrainingConfig
+from engine.graph import Graph
+from engine.part import Part
+from engine.rfcr.config import QmfConfig
+from engine.rfcr_plus.config import TasteConfig
+from engine.training.config import TrainingConfig
 
 
 @dataclass(frozen=True, eq=False)

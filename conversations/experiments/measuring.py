@@ -10,11 +10,12 @@ from django.conf import settings as site
 from conversations.common.errors import RefusedError
 from conversations.experiments.plan import Plan
 from engine.arrays import Indices
-from engine.conversation import Kind, Settings
+from engine.conversation import Kind
 from engine.evaluation.metrics import estimate
 from engine.evaluation.protocols import Protocol, Simulation
 from engine.evaluation.split import Split, sample_pairs
 from engine.registry import strategy_named
+from engine.settings import Settings
 from engine.training import pipeline
 from engine.training.config import Step, TrainingConfig
 

@@ -9,7 +9,7 @@ from conversations.experiments.plan import Plan
 from conversations.jobs import queue
 from conversations.jobs.kinds import JobKind
 from conversations.jobs.models import ACTIVE, Job
-from conversations.training.conversing import settings_of
+from conversations.training.conversation_settings import settings_of
 from conversations.training.models import TrainingSettings
 
 MOST_AT_ONCE = 3  # evaluations of one catalogue

@@ -11,9 +11,9 @@ from django.utils.module_loading import import_string
 
 from conversations.common.errors import DELETED_MEANWHILE, REFUSALS, is_from_bucket
 from conversations.jobs.attempt import Attempt, StoppedError, Watcher
+from conversations.jobs.heartbeat import Heartbeat
 from conversations.jobs.kinds import kind_named
 from conversations.jobs.models import Job, Status
-from conversations.jobs.pulse import Pulse
 from conversations.jobs.signals import job_done
 
 logger = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ def claim(job_id: int) -> Job | None:
 
 def run(job: Job, watcher: Watcher | None = None) -> None:
     attempt = Attempt(job, watcher)
-    heartbeat = Pulse(lambda: attempt.row.update(touched_at=timezone.now()))
+    heartbeat = Heartbeat(lambda: attempt.row.update(touched_at=timezone.now()))
     heartbeat.start()
     logger.info("Started %s on %s", job, job.subject)
     try:

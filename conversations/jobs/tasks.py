@@ -8,8 +8,8 @@ from django.db import Error
 from django.utils import timezone
 
 from conversations.jobs import queue, runner
+from conversations.jobs.heartbeat import Heartbeat
 from conversations.jobs.models import Worker, presumed_dead_before
-from conversations.jobs.pulse import Pulse
 from rfcr_site.celery import app
 
 
@@ -27,7 +27,7 @@ def start_heartbeat(**_: Any) -> None:
         Worker.objects.filter(seen_at__lt=presumed_dead_before()).delete()
         queue.recover()
 
-    Pulse(beat).start()
+    Heartbeat(beat).start()
     beat()
 
 

@@ -19,7 +19,7 @@ from conversations.experiments.arms import end
 from conversations.experiments.tasks import cancel_evaluation
 from conversations.jobs.models import Job
 from conversations.training import files, versions
-from conversations.training.layout import Layout
+from conversations.training.id_index import IdIndex
 from conversations.training.models import ModelVersion
 from conversations.training.tasks import TRAIN, queue_training
 
@@ -67,7 +67,7 @@ def _notice_erasures(catalog: Catalog) -> None:
     present = np.fromiter((pk for rows in fetch(people) for (pk,) in rows), np.int64)
     for version in unmarked:
         try:
-            holds_erased = not np.isin(files.load(version, Layout).profile_ids, present).all()
+            holds_erased = not np.isin(files.load(version, IdIndex).profile_ids, present).all()
         except files.DamagedModelError as error:
             versions.report_damage(version, error)
             holds_erased = True  # there is no telling whom its other files hold

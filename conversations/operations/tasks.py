@@ -21,8 +21,8 @@ from conversations.common.errors import RefusedError
 from conversations.common.files import drop_orphaned_copies, reading_storage
 from conversations.console.models import Upload
 from conversations.dialogue.models import Conversation, Origin
+from conversations.jobs.heartbeat import Heartbeat
 from conversations.jobs.models import Job
-from conversations.jobs.pulse import Pulse
 from conversations.operations import broker, forgetting
 from conversations.training import versions
 from rfcr_site.celery import app
@@ -71,15 +71,15 @@ def prune_models() -> None:
 @signals.worker_ready.connect
 def start_dropping_copies(**_: Any) -> None:
     """Each machine has copies of its own, which a task that runs on one worker would not reach."""
-    Pulse(drop_orphaned_copies, every=100).start()
+    Heartbeat(drop_orphaned_copies, every=100).start()
 
 
 @signals.beat_init.connect
 def start_trimming_broker(**_: Any) -> None:
     """This is no task, since messages pile up also while no worker takes any."""
-    Pulse(broker.trim, every=20).start()
+    Heartbeat(broker.trim, every=20).start()
 
 
 @signals.beat_init.connect
 def show_that_beat_lives(**_: Any) -> None:
-    Pulse(lambda: caches["shared"].set(LAST_BEAT, True, max(20 * settings.RFCR_HEARTBEAT_SECONDS, 5))).start()
+    Heartbeat(lambda: caches["shared"].set(LAST_BEAT, True, max(20 * settings.RFCR_HEARTBEAT_SECONDS, 5))).start()

@@ -31,16 +31,16 @@ def simulate_visits(catalog: Catalog, count: int, seed: int = 0) -> None:
             style=QuestionStyle.CHOICE if number % 5 == 1 else None,
             seed=number,
         )
-        unseen = np.setdiff1d(dialogue.shelf.layout.item_ids, dialogue.background.item_ids)
+        unseen = np.setdiff1d(dialogue.served.id_index.item_ids, dialogue.background.item_ids)
         look_for(dialogue, int(random.choice(unseen)), random)
         when = timezone.now() - timedelta(days=DAYS * (count - 1 - number) / count)
         Conversation.objects.filter(pk=dialogue.id).update(started_at=when, updated_at=when)
 
 
 def look_for(dialogue: Dialogue, item_id: int, random: np.random.Generator, lists: int = LISTS_ENDURED) -> None:
-    shelf = dialogue.shelf
-    [row] = shelf.layout.items.rows([item_id])
-    has = {shelf.attribute_ids[attribute] for attribute in shelf.graph.attributes_of(row)}
+    served = dialogue.served
+    [row] = served.id_index.items.rows([item_id])
+    has = {served.attribute_ids[attribute] for attribute in served.graph.attributes_of(row)}
     while random.random() > LEAVES:
         turn = dialogue.turn
         if item_id in turn.items:

@@ -9,27 +9,28 @@ from conversations.catalog.models import Catalog, Listing, Profile, Rating
 from conversations.common.bulk import fetch
 from conversations.common.errors import RefusedError
 from conversations.training import structure
-from conversations.training.layout import Layout, likings_of, reaction_likings
+from conversations.training.id_index import IdIndex
+from conversations.training.likings import likings_of, reaction_likings
 from conversations.training.ratings import Ratings
 from engine.data import LOW_GRADE, Dataset
-from engine.parts.graph import Graph
+from engine.graph import Graph
 from engine.scale import Scale
 
 
 @dataclass(frozen=True)
 class CatalogData:
-    layout: Layout
+    id_index: IdIndex
     graph: Graph
     ratings: Ratings
 
     def dataset(self) -> Dataset:
-        return Dataset(self.graph, self.ratings.matrix(self.layout))
+        return Dataset(self.graph, self.ratings.matrix(self.id_index))
 
 
 def read(catalog: Catalog) -> CatalogData:
     if not Listing.objects.current(catalog).exists():
         raise RefusedError(f"{catalog} has no items yet. Import some first.")
-    layout, graph = structure.whole(catalog)
+    id_index, graph = structure.whole(catalog)
     parts = [np.empty((4, 0))]
     for rows in fetch(Rating.objects.current(catalog).values_list("profile_id", "item_id", "value", "reaction")):
         *numbers, reactions = zip(*rows, strict=True)
@@ -38,12 +39,12 @@ def read(catalog: Catalog) -> CatalogData:
     scale = Scale.of(values)
     ratings = Ratings(profile_ids.astype(np.int64), item_ids.astype(np.int64), likings_of(values, reacted, scale))
     # An import may have switched since the items were read.
-    ratings = ratings[layout.items.rows(ratings.item_ids) >= 0]
+    ratings = ratings[id_index.items.rows(ratings.item_ids) >= 0]
     ratings = ratings.bounded(_sources(catalog, ratings))
     liked = ratings.item_ids[ratings.likings > LOW_GRADE]
-    popularity = np.bincount(layout.items.rows(liked), minlength=graph.item_count)
-    layout = replace(layout, profile_ids=np.unique(ratings.profile_ids), popularity=popularity, scale=list(scale))
-    return CatalogData(layout, graph, ratings)
+    popularity = np.bincount(id_index.items.rows(liked), minlength=graph.item_count)
+    id_index = replace(id_index, profile_ids=np.unique(ratings.profile_ids), popularity=popularity, scale=list(scale))
+    return CatalogData(id_index, graph, ratings)
 
 
 def _sources(catalog: Catalog, ratings: Ratings) -> dict[int, str]:

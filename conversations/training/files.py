@@ -12,7 +12,7 @@ from django.core.files.storage import default_storage
 from conversations.common.errors import StorageAwayError
 from conversations.common.files import drop_copy, is_local, local_path, names_in, reading_storage
 from conversations.training.models import ModelVersion
-from engine.parts.base import Part
+from engine.part import Part
 
 P = TypeVar("P", bound=Part)
 
@@ -88,4 +88,4 @@ def _fault(version: ModelVersion, name: str) -> str:
 
 
 def file_name(kind: type[Part], prefix: str = "") -> str:
-    return f"{prefix}{kind.name}.safetensors"
+    return f"{prefix}{kind.file_name()}"

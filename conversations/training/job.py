@@ -31,7 +31,7 @@ def run(attempt: Attempt) -> None:
     attempt.report(0, "Reading the catalogue")
     generation, source = catalog.generation, data.read(catalog)
     held, scored = source.ratings.held_out(), source.ratings.scored()
-    train, for_fitting = (source.ratings[part].matrix(source.layout) for part in (~held, held & ~scored))
+    train, for_fitting = (source.ratings[part].matrix(source.id_index) for part in (~held, held & ~scored))
 
     config, reporter = TrainingSettings.of(catalog).config(), _reporter(attempt, fits=len(parts_needed(strategies)) + 1)
     training = pipeline.start(Dataset(source.graph, train), for_fitting, config, settings.RFCR_DEVICE, reporter)
@@ -40,13 +40,13 @@ def run(attempt: Attempt) -> None:
     earlier = serving.strategies[:1] if serving else []
     judged = list(dict.fromkeys(name for name in (catalog.strategy, *earlier) if name in strategies))
     probe = pipeline.model_for(training, judged)
-    model = pipeline.model_to_serve(training, strategies, source.ratings.matrix(source.layout))
+    model = pipeline.model_to_serve(training, strategies, source.ratings.matrix(source.id_index))
 
     attempt.report(TRAINED, "Checking it on held-out ratings")
     finite = all(part.is_finite() for part in (*model.parts.values(), *probe.parts.values()))
     catalog.refresh_from_db()
     results = [
-        validate(catalog, strategy_named(name), source.layout, probe, source.ratings) for name in judged if finite
+        validate(catalog, strategy_named(name), source.id_index, probe, source.ratings) for name in judged if finite
     ]
     score, objection = (results[0].score, results[-1].objection) if finite else (None, NOT_FINITE)
     attempt.job.refresh_from_db(fields=["arguments"])
@@ -55,7 +55,7 @@ def run(attempt: Attempt) -> None:
 
     attempt.report(0.95, "Saving")
     folder = versions.folder_for(catalog, attempt.job)
-    checksums = files.save(folder, [source.layout, source.graph, *model.parts.values()])
+    checksums = files.save(folder, [source.id_index, source.graph, *model.parts.values()])
     checksums |= files.save(folder, probe.parts.values(), files.PROBE)
     with attempt.finishing():
         overruled = _overruled(catalog, attempt.job, serving)
@@ -69,7 +69,7 @@ def run(attempt: Attempt) -> None:
             strategies=strategies,
             settings=asdict(config),
             generation=generation,
-            item_count=int(source.layout.shown.sum()),
+            item_count=int(source.id_index.shown.sum()),
             rating_count=len(source.ratings),
             score=score and score.mean,
             score_margin=score and score.margin,

@@ -3,7 +3,9 @@ from django.db import models
 from django.utils import timezone
 
 from conversations.catalog.models import Catalog
-from engine.training.config import QmfConfig, TasteConfig, TrainingConfig
+from engine.rfcr.config import QmfConfig
+from engine.rfcr_plus.config import TasteConfig
+from engine.training.config import TrainingConfig
 
 
 def _between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from conversations.training.layout import Layout
+from conversations.training.id_index import IdIndex
 from engine.arrays import Floats, Indices, Mask, sparse
 from engine.data import LOW_GRADE
 
@@ -56,9 +56,9 @@ class Ratings:
         keep[rows.groupby("source").head(MOST_FROM_A_SOURCE).index] = True
         return self[keep]
 
-    def matrix(self, layout: Layout) -> csr_array:
-        shape = len(layout.profile_ids), len(layout.item_ids)
-        return sparse(layout.profiles.rows(self.profile_ids), layout.items.rows(self.item_ids), shape, self.likings)
+    def matrix(self, id_index: IdIndex) -> csr_array:
+        shape = len(id_index.profile_ids), len(id_index.item_ids)
+        return sparse(id_index.profiles.rows(self.profile_ids), id_index.items.rows(self.item_ids), shape, self.likings)
 
     def _hashes(self) -> np.ndarray:
         """Of profile and item, by SplitMix64's mixer."""

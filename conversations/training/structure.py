@@ -8,22 +8,23 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from conversations.catalog.models import Attribute, Availability, Catalog, Facet, Item, Listing
-from conversations.training.layout import Layout
+from conversations.training.id_index import IdIndex
 from engine.arrays import padded, row_numbers, sparse
-from engine.parts.graph import Graph
+from engine.graph import Graph
+from engine.scale import Scale
 
 SMALL_CATALOG = 100
 
 
 class Structure(NamedTuple):
-    layout: Layout
+    id_index: IdIndex
     graph: Graph
 
 
 def whole(catalog: Catalog) -> Structure:
     nothing = np.empty(0, np.int64)
-    layout = Layout(nothing, nothing, nothing, np.empty(0, bool), nothing, [0, 0])
-    return updated(catalog, Structure(layout, Graph.of(csr_array((0, 0), dtype=np.float32))), generation=-1)
+    id_index = IdIndex(nothing, nothing, nothing, np.empty(0, bool), nothing, list(Scale()))
+    return updated(catalog, Structure(id_index, Graph.of(csr_array((0, 0), dtype=np.float32))), generation=-1)
 
 
 def updated(catalog: Catalog, base: Structure, generation: int) -> Structure:
@@ -35,7 +36,7 @@ def updated(catalog: Catalog, base: Structure, generation: int) -> Structure:
     flags = Attribute.objects.current(catalog).values_list("pk", "facet_id", "asked", "facet__asked", "facet__variants")
     attribute_ids, facet_ids, asked, facet_asked, variant = np.array(list(flags), np.int64).reshape(-1, 5).T
 
-    items, attributes = base.layout.items.extended(item_ids), base.layout.attributes.extended(attribute_ids)
+    items, attributes = base.id_index.items.extended(item_ids), base.id_index.attributes.extended(attribute_ids)
     shape, rows = (len(items.ids), len(attributes.ids)), items.rows(item_ids)
     links = base.graph.links
     if changed or links.shape != shape:
@@ -46,7 +47,7 @@ def updated(catalog: Catalog, base: Structure, generation: int) -> Structure:
             np.concatenate([links.indices[kept], attributes.rows(list(chain.from_iterable(attribute_lists)))]),
             shape,
         )
-    shown = padded(base.layout.shown, shape[0]).copy()
+    shown = padded(base.id_index.shown, shape[0]).copy()
     shown[rows] = [availability == Availability.SHOWN for availability in availabilities]
     on_offer = shown.copy()
     withheld = Item.objects.filter(catalog=catalog, withheld=True).values_list("pk", flat=True)
@@ -60,6 +61,10 @@ def updated(catalog: Catalog, base: Structure, generation: int) -> Structure:
     min_support = catalog.min_support or (1 if on_offer.sum() < SMALL_CATALOG else 2)
     askable &= on_offer.astype(np.float32) @ links >= min_support
 
-    popularity = padded(base.layout.popularity, shape[0])
-    layout = replace(base.layout, item_ids=items.ids, attribute_ids=attributes.ids, shown=shown, popularity=popularity)
-    return Structure(layout, Graph(links, facets, on_offer, askable, variants, ranges))
+    popularity = padded(base.id_index.popularity, shape[0])
+    id_index = replace(
+        base.id_index, item_ids=items.ids, attribute_ids=attributes.ids, shown=shown, popularity=popularity
+    )
+    return Structure(
+        id_index, replace(Graph.of(links, facets), on_offer=on_offer, askable=askable, variants=variants, ranges=ranges)
+    )

@@ -7,16 +7,16 @@ import numpy as np
 
 from conversations.catalog.models import Catalog
 from conversations.common.errors import ConflictError
-from conversations.training import files
-from conversations.training.layout import Layout
+from conversations.training import files, structure, versions
+from conversations.training.id_index import IdIndex
 from conversations.training.ratings import Ratings
-from conversations.training.shelf import shelf_for
 from engine.arrays import Floats
-from engine.conversation import Settings
 from engine.evaluation.metrics import Estimate, estimate
 from engine.evaluation.protocols import Simulation
+from engine.graph import Graph
 from engine.model import Model
-from engine.strategies.base import Strategy
+from engine.settings import Settings
+from engine.strategy import Strategy
 
 FEWEST_CONVERSATIONS = 100
 MOST_CONVERSATIONS = 1500
@@ -31,24 +31,26 @@ class Validation(NamedTuple):
     objection: str = ""
 
 
-def validate(catalog: Catalog, strategy: type[Strategy], layout: Layout, probe: Model, ratings: Ratings) -> Validation:
+def validate(
+    catalog: Catalog, strategy: type[Strategy], id_index: IdIndex, probe: Model, ratings: Ratings
+) -> Validation:
     held = ratings.held_out()
-    wanted = (ratings.likings > 0) & probe.graph.on_offer[layout.items.rows(ratings.item_ids)]
+    wanted = (ratings.likings > 0) & probe.graph.on_offer[id_index.items.rows(ratings.item_ids)]
     targets = ratings[ratings.scored() & wanted]
     if len(targets) < FEWEST_CONVERSATIONS:
         return Validation()
     count = np.clip(WORK_BUDGET // probe.graph.item_count, 2 * FEWEST_CONVERSATIONS, MOST_CONVERSATIONS)
     targets = targets[np.sort(np.random.default_rng(0).permutation(len(targets))[:count])]
 
-    def hits(own_layout: Layout, model: Model) -> Floats:
-        grown = replace(own_layout, profile_ids=own_layout.profiles.extended(ratings.profile_ids).ids)
+    def hits(its_ids: IdIndex, model: Model) -> Floats:
+        grown = replace(its_ids, profile_ids=its_ids.profiles.extended(ratings.profile_ids).ids)
         pairs = np.column_stack([grown.profiles.rows(targets.profile_ids), grown.items.rows(targets.item_ids)])
         known = grown.items.rows(ratings.item_ids) >= 0
         train, held_out = (ratings[part & known].matrix(grown) for part in (~held, held))
-        simulation = Simulation(train, held_out, pairs, trained_users=len(own_layout.profile_ids))
+        simulation = Simulation(train, held_out, pairs, trained_users=len(its_ids.profile_ids))
         return np.array(simulation.run(strategy, model, Settings(QUESTIONS))["hit@10"])
 
-    new = hits(layout, probe)
+    new = hits(id_index, probe)
     score = estimate(new, targets.profile_ids)
     if not (incumbent := _active_probe(catalog, strategy)):
         return Validation(score)
@@ -61,13 +63,13 @@ def validate(catalog: Catalog, strategy: type[Strategy], layout: Layout, probe: 
     )
 
 
-def _active_probe(catalog: Catalog, strategy: type[Strategy]) -> tuple[Layout, Model] | None:
+def _active_probe(catalog: Catalog, strategy: type[Strategy]) -> tuple[IdIndex, Model] | None:
     try:
-        shelf = shelf_for(catalog)
-        if all(files.has(shelf.version, kind, files.PROBE) for kind in strategy.needs):
-            return shelf.layout, Model(
-                shelf.graph, (files.load(shelf.version, kind, files.PROBE) for kind in strategy.needs)
-            )
+        version = versions.active(catalog)
+        if all(files.has(version, kind, files.PROBE) for kind in strategy.needs):
+            trained = structure.Structure(files.load(version, IdIndex), files.load(version, Graph))
+            id_index, graph = structure.updated(catalog, trained, version.generation)
+            return id_index, Model(graph, (files.load(version, kind, files.PROBE) for kind in strategy.needs))
     except (ConflictError, files.DamagedModelError):
         pass  # with nothing sound to compare with, the new version is the best there is
     return None

@@ -1,12 +1,12 @@
 import pytest
 
-from conversations.api import shapes
+from conversations.api import serializers as shapes
 from conversations.catalog.models import Rating
 from conversations.dialogue import dialogue as dialogue_module
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import Turn
 from conversations.dialogue.opening import forget_conversations
-from conversations.training.shelf import forget_shelves
+from conversations.serving.served import forget_served_models
 from tests.shop import PRODUCTS, contents
 
 
@@ -70,7 +70,7 @@ def test_any_process_can_serve_any_turn(api, strategy):
         while conversation["turn"]["kind"] != "list":
             if forget:
                 forget_conversations()
-                forget_shelves()
+                forget_served_models()
             conversation = api.answer(conversation, answer="no" if conversation["turn"]["number"] % 2 else "yes")
         return conversation["answers"], api.results(conversation)
 

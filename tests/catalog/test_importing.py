@@ -8,7 +8,7 @@ from conversations.catalog import editing, ratings
 from conversations.catalog.importing import job as import_job
 from conversations.catalog.models import ON_OFFER, Attribute, Catalog, Facet, Item, Listing, Profile, Rating
 from conversations.catalog.records import ItemRecord
-from conversations.catalog.staging import Stage
+from conversations.catalog.staging import Staging
 from conversations.common.errors import ConflictError
 from conversations.jobs import queue
 from conversations.jobs.models import Job
@@ -173,7 +173,7 @@ def test_rows_left_by_an_import_killed_after_its_switch_stay_unseen(load, monkey
     load(slug="tidy", items=ITEMS, ratings=RATINGS)
     load(slug="tidy", **UPDATE)
     load(items=ITEMS, ratings=RATINGS)
-    monkeypatch.setattr(Stage, "drop_replaced", lambda stage: None)
+    monkeypatch.setattr(Staging, "drop_replaced", lambda stage: None)
 
     load(**UPDATE)
     load(items="id,title\np5,Borea\n")

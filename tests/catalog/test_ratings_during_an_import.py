@@ -6,7 +6,7 @@ from django.core.management import CommandError
 from conversations.accounts.models import ApiKey, User
 from conversations.catalog import ratings
 from conversations.catalog.models import Catalog, Item, Profile, Rating
-from conversations.catalog.staging import Stage
+from conversations.catalog.staging import Staging
 from conversations.dialogue import people
 from conversations.jobs import queue
 from conversations.jobs.attempt import Attempt
@@ -26,9 +26,9 @@ def during_import(monkeypatch):
     def arrange(moment, action):
         owner, name, is_due = {
             "reading": (Attempt, "report", lambda *given: True),
-            "planned": (Stage, "write_items", lambda *given: True),
-            "storing": (Stage, "write", lambda stage, model, *rest: model is Rating),
-            "stored": (Stage, "replaces", lambda stage, model, ids: model is Rating),
+            "planned": (Staging, "write_items", lambda *given: True),
+            "storing": (Staging, "write", lambda stage, model, *rest: model is Rating),
+            "stored": (Staging, "replaces", lambda stage, model, ids: model is Rating),
         }[moment]
         original, pending = getattr(owner, name), [action]
 

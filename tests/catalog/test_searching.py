@@ -6,7 +6,8 @@ from django.db import connection
 from conversations.accounts.models import ApiKey, User
 from conversations.catalog.models import Item
 from conversations.dialogue import starting
-from conversations.training.shelf import shelf_for
+from conversations.serving.search import find_items
+from conversations.serving.served import served_model
 from tests import shop
 
 FOREIGN = "id,title,mood\n1,Amélie,Légère\n2,СОЛЯРИС,Тихий\n3,Die Straße,Düster\n4,100% Wolf,Wild\n5,Up,Warm\n"
@@ -38,7 +39,7 @@ def test_case_and_accents_dont_matter(load, admin, title, typed, mood, mood_type
         return admin.get(f"/admin/catalogs/shop/{page}/", {"q": text}).context["page"]
 
     assert [item["title"] for item in found("items", typed)] == [title]
-    assert [card.title for card in shelf_for(catalog).find_items(typed, 5)] == [title]
+    assert [card.title for card in find_items(served_model(catalog), typed, 5)] == [title]
     assert [listing.title for listing in listed("items", typed)] == [title]
     assert [attribute["value"] for attribute in found("attributes", mood_typed)] == [mood]
     assert [attribute.value for attribute in listed("questions/attributes", mood_typed)] == [mood]
@@ -58,7 +59,7 @@ def test_the_last_of_thousands_of_matches_is_found(load, analyst):
     catalog = shop.train("shop")
     dialogue = starting.start(catalog, questions=0)
 
-    favourites = shelf_for(catalog).find_items("item", 10)
+    favourites = find_items(served_model(catalog), "item", 10)
     page = analyst.get("/dashboard/catalogs/shop/conversations/", {"q": "item"})
 
     assert {int(card.external_id) for card in favourites} == set(range(2490, 2500))

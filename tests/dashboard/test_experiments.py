@@ -12,8 +12,8 @@ from conversations.experiments.models import Arm
 from conversations.experiments.verdict import Sums, winner
 from conversations.operations.tasks import expire_old_data
 from conversations.sample.traffic import look_for
+from conversations.serving.served import forget_served_models
 from conversations.training import versions
-from conversations.training.shelf import forget_shelves
 from tests.shop import PASSWORD, begin, train
 
 PAGE = "/dashboard/catalogs/shop/experiments/"
@@ -60,7 +60,7 @@ def test_simulated_traffic_through_the_site(catalog, experiment, analyst, second
 
     for person in range(100):
         dialogue = starting.start(catalog, person=f"person {person}")
-        look_for(dialogue, int(random.choice(dialogue.shelf.layout.item_ids)), random, lists=1)
+        look_for(dialogue, int(random.choice(dialogue.served.id_index.item_ids)), random, lists=1)
 
     assert verdict in analyst.get(report).text
 
@@ -126,7 +126,7 @@ def test_an_arm_with_a_damaged_model_gains_nobody(catalog, experiment, api, anal
     train("shop")
     report = experiment("1/rfcr-plus", "2/rfcr-plus", share=1)
     default_storage.delete(f"{catalog.versions.last().folder}/taste.safetensors")
-    forget_shelves()
+    forget_served_models()
 
     assert {api.start(user=f"v{n}")["model_version"] for n in range(5)} == {2}
     assert not Conversation.objects.filter(arm__isnull=False).exists()

@@ -9,7 +9,8 @@ import pytest
 
 from engine.conversation import Kind
 from engine.errors import EngineError
-from engine.library import Attribute, Recommender
+from engine.library.frames import Attribute
+from engine.library.recommender import Recommender
 from engine.numbers import Bounds
 from engine.settings import Settings
 from tests.engine.worlds import TRIBES, planted

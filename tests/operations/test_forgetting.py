@@ -18,7 +18,7 @@ from conversations.jobs import runner
 from conversations.jobs.models import Job
 from conversations.operations import tasks
 from conversations.training import versions
-from conversations.training.layout import Layout
+from conversations.training.id_index import IdIndex
 from tests.shop import train, work
 
 
@@ -47,7 +47,7 @@ def erase(user):
 
 
 def people_in_files(folder):
-    return {pk for path in Path(folder).rglob("layout.safetensors") for pk in Layout.load(path).profile_ids.tolist()}
+    return {pk for path in Path(folder).rglob("layout.safetensors") for pk in IdIndex.load(path).profile_ids.tolist()}
 
 
 def kept(catalog):
@@ -116,9 +116,9 @@ def test_with_no_worker_the_admin_is_warned_and_the_files_still_go(catalog, admi
 def test_a_machine_drops_its_copies_of_what_another_has_deleted(in_bucket, api, catalog, tmp_path):
     api.start()
     copies = set((tmp_path / "copies").rglob("*.safetensors"))
-    layout = f"{catalog.versions.get().folder}/layout.safetensors"
-    default_storage.delete(layout)
+    id_index = f"{catalog.versions.get().folder}/id_index.safetensors"
+    default_storage.delete(id_index)
 
     files.drop_orphaned_copies()
 
-    assert copies - set((tmp_path / "copies").rglob("*.safetensors")) == {tmp_path / "copies" / layout}
+    assert copies - set((tmp_path / "copies").rglob("*.safetensors")) == {tmp_path / "copies" / id_index}

@@ -4,7 +4,7 @@ from django.core.files.storage import default_storage
 
 from conversations.common.files import delete_folder
 from conversations.operations import tasks
-from conversations.training.shelf import forget_shelves
+from conversations.serving.served import forget_served_models
 from tests.shop import train
 
 START = "catalogs/shop/conversations/"
@@ -14,7 +14,7 @@ def test_an_unmounted_folder_gets_503_until_it_is_back(api, catalog, client, set
     train("shop")
     settings.MEDIA_ROOT.rename(tmp_path / "away")
     settings.MEDIA_ROOT.mkdir()
-    forget_shelves()
+    forget_served_models()
 
     assert api("POST", START, {}, 503)["error"]["code"] == "unavailable"
     assert (client.get("/c/shop/").status_code, client.get("/healthz").status_code) == (503, 503)
@@ -27,7 +27,7 @@ def test_an_unmounted_folder_gets_503_until_it_is_back(api, catalog, client, set
 
 def test_a_bucket_that_is_away_gets_503_but_a_file_lost_from_it_is_damage(in_bucket, api, catalog, client, tmp_path):
     def as_on_a_new_machine():
-        forget_shelves()
+        forget_served_models()
         shutil.rmtree(tmp_path / "copies", ignore_errors=True)
 
     train("shop")
@@ -48,7 +48,7 @@ def test_a_bucket_that_is_away_gets_503_but_a_file_lost_from_it_is_damage(in_buc
 def test_a_version_whose_whole_folder_is_lost_gives_way_to_the_last_good_one(api, catalog):
     train("shop")
     delete_folder(catalog.versions.first().folder)
-    forget_shelves()
+    forget_served_models()
 
     assert api.start()["model_version"] == 1
 

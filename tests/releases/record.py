@@ -52,7 +52,7 @@ def fill():
     catch_up(catalog, 1)
     titles = {
         str(dialogue.id): sorted(
-            card.external_id for card in dialogue.shelf.cards([entry[0] for entry in dialogue.entries()])
+            card.external_id for card in dialogue.served.cards([entry[0] for entry in dialogue.entries()])
         )
         for dialogue in begun.values()
     }

@@ -11,20 +11,20 @@ from conversations.dialogue.models import Conversation
 from conversations.dialogue.opening import forget_conversations
 from conversations.experiments.measuring import clearly_best
 from conversations.jobs.models import Job
+from conversations.serving.served import forget_served_models
 from conversations.training import files, versions
 from conversations.training.models import TrainingSettings
 from conversations.training.ratings import Ratings
-from conversations.training.shelf import forget_shelves
 from conversations.training.tasks import retrain_due
 from engine.evaluation.protocols import Simulation
-from engine.parts.taste import Blend
-from engine.training import taste
+from engine.rfcr_plus.taste import Blend
+from engine.rfcr_plus.training import taste
 from tests.engine.worlds import planted
 from tests.shop import ITEMS, Api, command, train, work
 
 
 def restart():
-    forget_shelves()
+    forget_served_models()
     forget_conversations()
 
 
@@ -109,7 +109,7 @@ def test_a_clearly_worse_version_is_held_back_unless_forced(large, monkeypatch):
 
     # No setting is bad enough for a certain drop, so this turns the fitted prior upside down.
     upside_down = Blend(-Blend.default().weights, *list(vars(Blend.default()).values())[1:])
-    monkeypatch.setattr("engine.training.calibration._fitted", lambda cases, random: upside_down)
+    monkeypatch.setattr("engine.rfcr_plus.training.calibration._fitted", lambda cases, random: upside_down)
     with pytest.raises(CommandError, match="clearly worse"):
         train("shop")
     large.change(strategy="rfcr")
@@ -123,7 +123,8 @@ def test_a_clearly_worse_version_is_held_back_unless_forced(large, monkeypatch):
 
 def test_a_version_with_non_finite_values_never_serves(catalog, admin, monkeypatch):
     monkeypatch.setattr(
-        "engine.training.als.Als.item_factors", lambda als: np.full((192, als.users.shape[1]), np.nan, np.float32)
+        "engine.rfcr_plus.training.als.Als.item_factors",
+        lambda als: np.full((192, als.users.shape[1]), np.nan, np.float32),
     )
 
     with pytest.raises(CommandError, match="not finite"):

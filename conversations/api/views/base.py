@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.serializers import Serializer
 
 from conversations.api.access import Key, Paging
-from conversations.api.shapes import refuse_unknown
+from conversations.api.serializers import refuse_unknown
 from conversations.catalog.models import Catalog
 
 MOST_PER_CALL = 10_000
@@ -33,23 +33,23 @@ class KeyView(GenericAPIView[Any]):
     def catalog(self) -> Catalog:
         return get_object_or_404(Catalog, pk=self.catalog_id, slug=self.kwargs["slug"])
 
-    def body(self, shape: type[Serializer[Any]]) -> dict[str, Any]:
-        return _checked(shape, self.request.data)
+    def body(self, serializer: type[Serializer[Any]]) -> dict[str, Any]:
+        return _checked(serializer, self.request.data)
 
-    def query(self, shape: type[Serializer[Any]]) -> dict[str, Any]:
+    def query(self, serializer: type[Serializer[Any]]) -> dict[str, Any]:
         """A misspelled or repeated filter is refused, since ignoring it would select other rows than were meant."""
         given, paging = self.request.query_params, PAGING if self.request.method in ("GET", "HEAD") else ()
-        refuse_unknown(given, [*_instance(shape).fields, *paging], "parameter")
+        refuse_unknown(given, [*_instance(serializer).fields, *paging], "parameter")
         if repeated := [name for name, values in given.lists() if len(values) > 1]:
             raise ValidationError({repeated[0]: ["Give this parameter once."]})
-        return _checked(shape, given.dict())
+        return _checked(serializer, given.dict())
 
 
-def _checked(shape: type[Serializer[Any]], data: object) -> dict[str, Any]:
-    return dict(_instance(shape).run_validation(data))
+def _checked(serializer: type[Serializer[Any]], data: object) -> dict[str, Any]:
+    return dict(_instance(serializer).run_validation(data))
 
 
 @cache
-def _instance(shape: type[Serializer[Any]]) -> Serializer[Any]:
+def _instance(serializer: type[Serializer[Any]]) -> Serializer[Any]:
     """Building a serializer costs more than using it, and `run_validation` keeps no state."""
-    return shape()
+    return serializer()

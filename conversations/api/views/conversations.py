@@ -8,15 +8,16 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from conversations.api import shapes
-from conversations.api.shapes import ConversationSerializer, conversation_json
+from conversations.api import serializers as shapes
+from conversations.api.serializers import ConversationSerializer, conversation_json
 from conversations.api.views.base import KeyView
 from conversations.catalog.editing import items_named
 from conversations.common.errors import RefusedError
 from conversations.dialogue import opening, presenting, starting
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import Conversation, Origin
-from conversations.training.shelf import shelf_for
+from conversations.serving.search import find_attributes
+from conversations.serving.served import served_model
 
 tagged = extend_schema(tags=["conversations"])
 
@@ -85,7 +86,7 @@ class Attributes(KeyView):
     )
     def get(self, request: Request, slug: str) -> Response:
         catalog, given = self.catalog(), self.query(SearchSerializer)
-        labels = shelf_for(catalog).find_attributes(given["search"], given["limit"])
+        labels = find_attributes(served_model(catalog), given["search"], given["limit"])
         return Response({"results": list(map(shapes.attribute_json, labels))})
 
 
@@ -161,7 +162,7 @@ class Feedback(_InConversation):
         """It counts at once, and is stored as the user's rating. A disliked or seen item leaves the open list."""
         with self.dialogue() as dialogue:
             given = self.body(shapes.FeedbackSerializer)
-            [item] = items_named(dialogue.shelf.catalog, [given["item"]]).values()
+            [item] = items_named(dialogue.served.catalog, [given["item"]]).values()
             if given["reaction"] and not dialogue.could_show(item):
                 raise RefusedError(f"Item {given['item']!r} is hidden, and is in none of this conversation's lists.")
             if given["reaction"] == "followed":
@@ -180,6 +181,6 @@ class Exclusions(_InConversation):
     )
     def post(self, request: Request, **_: Any) -> Response:
         with self.dialogue() as dialogue:
-            items = items_named(dialogue.shelf.catalog, self.body(shapes.ExclusionsSerializer)["items"])
+            items = items_named(dialogue.served.catalog, self.body(shapes.ExclusionsSerializer)["items"])
             dialogue.exclude(list(items.values()))
             return Response(conversation_json(dialogue))

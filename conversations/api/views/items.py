@@ -8,7 +8,7 @@ from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from conversations.api.shapes import Shape, external_id
+from conversations.api.serializers import StrictSerializer, external_id
 from conversations.api.views.base import MOST_PER_CALL, KeyView
 from conversations.catalog import editing, limits
 from conversations.catalog.models import Catalog, Listing
@@ -27,7 +27,7 @@ class ByFacetField(s.DictField):
         return super().to_internal_value(data)
 
 
-class ItemSerializer(Shape):
+class ItemSerializer(StrictSerializer):
     """In an upsert, what is left out stays as it is."""
 
     id = external_id()
@@ -46,7 +46,7 @@ class ItemSerializer(Shape):
     numbers = ByFacetField(child=s.FloatField(allow_null=True), required=False, help_text="By facet; asked as ranges.")
 
 
-class ItemsSerializer(Shape):
+class ItemsSerializer(StrictSerializer):
     items = s.ListField(child=ItemSerializer(), allow_empty=False, max_length=MOST_PER_CALL)
 
 

@@ -6,7 +6,7 @@ from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from conversations.api.shapes import Shape
+from conversations.api.serializers import StrictSerializer
 from conversations.api.views.base import KeyView
 from conversations.jobs import queue
 from conversations.jobs.models import Job
@@ -15,7 +15,7 @@ from conversations.training.tasks import TRAIN, queue_training
 tagged = extend_schema(tags=["training"])
 
 
-class TrainingSerializer(Shape):
+class TrainingSerializer(StrictSerializer):
     force = s.BooleanField(default=False, help_text="Activate the result even if it is clearly worse.")
 
 

@@ -12,7 +12,7 @@ from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from conversations.api.shapes import Shape, external_id
+from conversations.api.serializers import StrictSerializer, external_id
 from conversations.api.views.base import MOST_PER_CALL, KeyView
 from conversations.catalog import ratings
 from conversations.catalog.editing import items_named
@@ -23,7 +23,7 @@ from conversations.dialogue import people
 tagged = extend_schema(tags=["ratings"])
 
 
-class RatingSerializer(Shape):
+class RatingSerializer(StrictSerializer):
     user = external_id()
     item = external_id()
     rating = s.FloatField(
@@ -43,7 +43,7 @@ class RatingSerializer(Shape):
     )
 
 
-class RatingsSerializer(Shape):
+class RatingsSerializer(StrictSerializer):
     ratings = s.ListField(child=RatingSerializer(), allow_empty=False, max_length=MOST_PER_CALL)
 
 

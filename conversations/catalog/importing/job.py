@@ -14,7 +14,7 @@ from conversations.catalog.importing.settling import pass_to_heirs, settle_conte
 from conversations.catalog.importing.sources import Sources
 from conversations.catalog.importing.tables import BadRow, write_bad_rows
 from conversations.catalog.models import Catalog
-from conversations.catalog.staging import Stage
+from conversations.catalog.staging import Staging
 from conversations.catalog.tasks import bad_rows_file
 from conversations.common.files import local_path
 from conversations.jobs.attempt import Attempt
@@ -51,7 +51,7 @@ def run(attempt: Attempt) -> None:
         written += rows
         attempt.report(CHECKED + (1 - CHECKED) * min(written / total, 1), "Storing")
 
-    stage = Stage(catalog, attempt.writing, count)
+    stage = Staging(catalog, attempt.writing, count)
     if catalog.staging:
         stage.discard()
     with attempt.writing():

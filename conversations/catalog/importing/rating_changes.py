@@ -14,9 +14,9 @@ from conversations.catalog.importing.batch import Batch
 from conversations.catalog.importing.checking import known_by_title, of_known_items
 from conversations.catalog.importing.tables import per_value
 from conversations.catalog.models import Catalog, Profile, Rating
-from conversations.catalog.ratings import Standing
+from conversations.catalog.ratings import Precedence
 from conversations.catalog.revising import Revision
-from conversations.catalog.staging import ROWS_PER_TRANSACTION, Row, Stage
+from conversations.catalog.staging import ROWS_PER_TRANSACTION, Row, Staging
 from conversations.catalog.text import spelling_key
 from conversations.common.bulk import chunks, fetch
 from conversations.jobs.models import Job
@@ -59,9 +59,9 @@ def revise_ratings(catalog: Catalog, batch: Batch, revision: Revision) -> Rating
     return RatingChanges(rows.assign(replaces=old["pk"])[~same], int(same.sum()))
 
 
-def _standing(ratings: pd.DataFrame) -> Standing:
+def _standing(ratings: pd.DataFrame) -> Precedence:
     reacted = ratings["reaction"].notna() & (ratings["reaction"] != "")
-    return Standing(ratings["value"].notna().to_numpy(), reacted.to_numpy(), ratings["timestamp"].to_numpy(float))
+    return Precedence(ratings["value"].notna().to_numpy(), reacted.to_numpy(), ratings["timestamp"].to_numpy(float))
 
 
 def _respelt(items: pd.Series, revision: Revision) -> pd.Series:
@@ -82,7 +82,7 @@ def _stored_ratings(catalog: Catalog) -> pd.DataFrame:
     return pd.concat(frames).set_index(["profile_id", "item_id"]) if frames else pd.DataFrame()
 
 
-def write_ratings(job: Job, stage: Stage, revision: Revision, changes: RatingChanges) -> pd.DataFrame:
+def write_ratings(job: Job, stage: Staging, revision: Revision, changes: RatingChanges) -> pd.DataFrame:
     """Stages the rows of everyone who is still there. Returns them, with `user` and `item` as primary keys."""
     rows = changes.rows
     if rows.empty:
@@ -103,7 +103,7 @@ def replaced_ids(replaces: pd.Series) -> list[int]:
     return replaces.dropna().astype(int).tolist()
 
 
-def _write_profiles(job: Job, stage: Stage, users: Iterable[str]) -> dict[str, int]:
+def _write_profiles(job: Job, stage: Staging, users: Iterable[str]) -> dict[str, int]:
     """Stages the unknown users. Returns the primary keys of the catalogue's profiles, except of those who have gone."""
     profiles = Profile.objects.filter(catalog=stage.catalog).values_list("external_id", "pk")
     known = dict(profiles)

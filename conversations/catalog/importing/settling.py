@@ -9,16 +9,16 @@ from conversations.catalog import notices, ratings
 from conversations.catalog.importing.rating_changes import RATING_CONTENT, RatingChanges, replaced_ids
 from conversations.catalog.models import Catalog, Rating
 from conversations.catalog.notices import Change, Pair
-from conversations.catalog.ratings import Standing, Verdict
+from conversations.catalog.ratings import Precedence, Verdict
 from conversations.catalog.revising import Revision
-from conversations.catalog.staging import Stage
+from conversations.catalog.staging import Staging
 from conversations.common.bulk import chunks
 from conversations.jobs.models import Job
 
 PAIRS_PER_QUERY = 50  # a query looks up each of their profiles with each of their items
 
 
-def settle_contests(job: Job, stage: Stage, staged: pd.DataFrame) -> None:
+def settle_contests(job: Job, stage: Staging, staged: pd.DataFrame) -> None:
     """Of each pair that is staged and has changed meanwhile, keeps one rating or none. Ratings must be stopped.
 
     `staged` has the rows that were written, with `user` and `item` as primary keys.
@@ -55,8 +55,8 @@ def pass_to_heirs(job: Job, catalog: Catalog, revision: Revision, changes: Ratin
 def _file_wins(from_file: Rating, live: Rating | None, change: Change) -> bool:
     """The file arrived before a decision, so it loses a tie with one, and doesn't bring back what was deleted."""
     if change == Change.DECIDED:
-        return live is not None and bool(Standing.of(from_file).outlasts(Standing.of(live)))
-    return live is None or not Standing.of(live).outlasts(Standing.of(from_file))
+        return live is not None and bool(Precedence.of(from_file).outlasts(Precedence.of(live)))
+    return live is None or not Precedence.of(live).outlasts(Precedence.of(from_file))
 
 
 def _rows_by_pair(pairs: Collection[Pair]) -> Iterator[tuple[Pair, list[Rating]]]:

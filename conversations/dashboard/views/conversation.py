@@ -18,9 +18,9 @@ from conversations.dashboard.paths import path_graph
 from conversations.dashboard.tables import Table, number, respond, words
 from conversations.dialogue.models import Conversation, State, Turn
 from conversations.dialogue.presenting import answer_text, turn_text
-from conversations.dialogue.views.doors import owns
+from conversations.dialogue.views.access import owns
 from engine.conversation import Kind, Stage
-from engine.strategies.lookahead import HORIZON
+from engine.rfcr_plus.lookahead import HORIZON
 
 STAGE_NAMES = {"opening": "Opening", "lqs": "LQS", "gqs": "GQS", "policy": "Policy", "list": "List"}
 PLAIN_STAGE_NAMES = {

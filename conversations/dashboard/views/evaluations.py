@@ -21,7 +21,7 @@ from conversations.experiments.plan import MOST_NOISE, Plan
 from conversations.experiments.tasks import EVALUATE, cancel_evaluation, queue_evaluation
 from conversations.jobs import queue
 from conversations.jobs.models import Job
-from conversations.training.conversing import style_for
+from conversations.training.conversation_settings import style_for
 from engine.evaluation.protocols import Protocol
 from engine.registry import STRATEGIES
 

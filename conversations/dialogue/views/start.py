@@ -21,9 +21,10 @@ from conversations.dialogue import opening, starting
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.forms import StartForm
 from conversations.dialogue.models import Conversation, Origin
-from conversations.dialogue.views import doors
+from conversations.dialogue.views.access import frame_url, framed, may_enter, returning_visitor, site_url
+from conversations.serving.search import find_attributes, find_items
+from conversations.serving.served import ServedModel, served_model
 from conversations.training.models import ModelVersion
-from conversations.training.shelf import Shelf, shelf_for
 from engine.errors import EngineError
 
 SUGGESTIONS = 8
@@ -50,16 +51,16 @@ def home(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def on_site(request: HttpRequest, slug: str) -> HttpResponse:
     catalog = get_object_or_404(Catalog, slug=slug)
-    if not doors.may_enter(request, catalog):
+    if not may_enter(request, catalog):
         raise Http404
-    shelf, analyst = shelf_for(catalog), access.is_analyst(request)
-    form = StartForm(posted(request), shelf, analyst, access.is_admin(request))
+    served, analyst = served_model(catalog), access.is_analyst(request)
+    form = StartForm(posted(request), served, analyst, access.is_admin(request))
     visitor = access.visitor_of(request) or new_visitor()
     if not (dialogue := _started(request, form, catalog, visitor, trial=analyst)):
         form.initial["converse_as"] = request.GET.get("as", "")
         personas = Profile.objects.filter(catalog=catalog, simulated=True)[:50] if catalog.simulated else ()
-        return _page(request, form, shelf, personas=personas)
-    response = redirect(doors.site_url(dialogue.id))
+        return _page(request, form, served, personas=personas)
+    response = redirect(site_url(dialogue.id))
     if not access.member_of(request):
         access.remember_guest(request, response, visitor)
     return response
@@ -72,17 +73,15 @@ def in_frame(request: HttpRequest, slug: str) -> HttpResponse:
     catalog = get_object_or_404(Catalog, slug=slug)
 
     def respond() -> HttpResponse:
-        shelf = shelf_for(catalog)
-        form = StartForm(posted(request), shelf)
+        served = served_model(catalog)
+        form = StartForm(posted(request), served)
         form.fields.pop("converse_as", None)
-        dialogue = _started(
-            request, form, catalog, doors.returning_visitor(request, catalog) or new_visitor(), trial=False
-        )
+        dialogue = _started(request, form, catalog, returning_visitor(request, catalog) or new_visitor(), trial=False)
         if dialogue:
-            return redirect(doors.frame_url(dialogue.id, slug))
-        return _page(request, form, shelf, embedded=True, csrf_token=new_page_token())
+            return redirect(frame_url(dialogue.id, slug))
+        return _page(request, form, served, embedded=True, csrf_token=new_page_token())
 
-    return doors.framed(request, catalog, respond)
+    return framed(request, catalog, respond)
 
 
 def _started(request: HttpRequest, form: StartForm, catalog: Catalog, visitor: str, trial: bool) -> Dialogue | None:
@@ -111,18 +110,18 @@ def _started(request: HttpRequest, form: StartForm, catalog: Catalog, visitor: s
     return dialogue
 
 
-def _page(request: HttpRequest, form: StartForm, shelf: Shelf, **context: Any) -> HttpResponse:
+def _page(request: HttpRequest, form: StartForm, served: ServedModel, **context: Any) -> HttpResponse:
     given = form.cleaned_data if form.is_bound else {}
     wanted, favourites = given.get("wanted", []), given.get("favourites", [])
-    attributes = shelf.find_attributes(given.get("attribute_search", ""), SUGGESTIONS + len(wanted))
-    items = shelf.find_items(given.get("item_search", ""), SUGGESTIONS + len(favourites))
+    attributes = find_attributes(served, given.get("attribute_search", ""), SUGGESTIONS + len(wanted))
+    items = find_items(served, given.get("item_search", ""), SUGGESTIONS + len(favourites))
     context |= {
-        "catalog": shelf.catalog,
+        "catalog": served.catalog,
         "form": form,
-        "wanted": [_attribute_pick(shelf.labels[pk]) for pk in wanted],
-        "favourites": _item_picks(shelf, shelf.cards(favourites)),
+        "wanted": [_attribute_pick(served.labels[pk]) for pk in wanted],
+        "favourites": _item_picks(served, served.cards(favourites)),
         "attributes": [_attribute_pick(label) for label in attributes if label.pk not in wanted][:SUGGESTIONS],
-        "items": _item_picks(shelf, [card for card in items if card.pk not in favourites][:SUGGESTIONS]),
+        "items": _item_picks(served, [card for card in items if card.pk not in favourites][:SUGGESTIONS]),
     }
     return render(request, "dialogue/start.html", context)
 
@@ -131,11 +130,11 @@ def _attribute_pick(label: Label) -> Pick:
     return Pick(label.pk, label.bare, label.facet)
 
 
-def _item_picks(shelf: Shelf, cards: list[Card]) -> list[Pick]:
+def _item_picks(served: ServedModel, cards: list[Card]) -> list[Pick]:
     """Items of one title say what else they are."""
-    titles, rows = [card.title for card in cards], shelf.layout.items.rows([card.pk for card in cards])
+    titles, rows = [card.title for card in cards], served.id_index.items.rows([card.pk for card in cards])
 
     def detail(card: Card, row: int) -> str:
-        return " · ".join(filter(None, (shelf.kind_at(row), card.price))) if titles.count(card.title) > 1 else ""
+        return " · ".join(filter(None, (served.kind_at(row), card.price))) if titles.count(card.title) > 1 else ""
 
     return [Pick(card.pk, card.title, detail(card, row)) for card, row in zip(cards, rows, strict=True)]

@@ -14,7 +14,7 @@ from conversations.dialogue import presenting
 from conversations.dialogue.forms import AnswerForm, ReactionForm
 from conversations.dialogue.models import Origin, State, Turn
 from conversations.dialogue.replies import Answer
-from conversations.dialogue.views.doors import Visit
+from conversations.dialogue.views.access import Visit
 
 # Named in the address, since an embedded page has no cookie to carry a message in.
 NOTICES = {
@@ -81,7 +81,7 @@ def _card(visit: Visit, item: int) -> Card | None:
     dropped = (pk for turn in dialogue.turns for pk in turn.snapshot.get("dropped", ()))
     if item >= 2**63 or not (dialogue.could_show(item) or item in dialogue.reactions or item in dropped):
         raise Http404
-    return next(iter(dialogue.shelf.cards([item])), None)
+    return next(iter(dialogue.served.cards([item])), None)
 
 
 def _done(visit: Visit, notice: str | None = None, fresh: bool = False) -> HttpResponse:
@@ -94,10 +94,10 @@ def _done(visit: Visit, notice: str | None = None, fresh: bool = False) -> HttpR
 
 
 def _page(visit: Visit, turn: Turn, notice: str | None = None, fragment: bool = False) -> HttpResponse:
-    dialogue, labels = visit.dialogue, visit.dialogue.shelf.labels
+    dialogue, labels = visit.dialogue, visit.dialogue.served.labels
     answered = presenting.answered_questions(dialogue)
     context = {
-        "catalog": dialogue.shelf.catalog,
+        "catalog": dialogue.served.catalog,
         "conversation": dialogue.conversation,
         "token": "" if visit.embedded else csrf_input(visit.request),
         "url": visit.url,
@@ -114,7 +114,7 @@ def _page(visit: Visit, turn: Turn, notice: str | None = None, fragment: bool = 
 
 
 def _question_context(visit: Visit, turn: Turn, answered: list[Turn]) -> dict[str, Any]:
-    labels, progress = visit.dialogue.shelf.labels, presenting.progress(visit.dialogue)
+    labels, progress = visit.dialogue.served.labels, presenting.progress(visit.dialogue)
     return {
         "text": presenting.turn_text(turn, labels),
         "options": [(labels[pk], pk in (turn.chosen or ())) for pk in turn.attributes],
@@ -134,5 +134,5 @@ def _list_context(visit: Visit) -> dict[str, Any]:
     return {
         "fits": [entry for entry in listed if not entry.misses],
         "near_misses": [entry for entry in listed if entry.misses],
-        "chosen": dialogue.shelf.cards([found]) if found and dialogue.reactions.get(found) == "chosen" else (),
+        "chosen": dialogue.served.cards([found]) if found and dialogue.reactions.get(found) == "chosen" else (),
     }

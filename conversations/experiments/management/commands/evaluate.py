@@ -6,7 +6,7 @@ from conversations.catalog.models import Catalog, QuestionStyle
 from conversations.common.commands import SiteCommand, progress_bar
 from conversations.experiments.plan import Plan
 from conversations.training import data
-from conversations.training.conversing import settings_of, style_for
+from conversations.training.conversation_settings import settings_of, style_for
 from conversations.training.models import TrainingSettings
 from engine.evaluation.protocols import Protocol
 from engine.evaluation.split import random_split

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
-from itertools import chain, islice
 from typing import cast
 
 import numpy as np
@@ -16,28 +15,28 @@ from conversations.catalog.text import search_key, spelling_key
 from conversations.catalog.wording import is_telling
 from conversations.common.errors import ConflictError
 from conversations.training import files, structure, versions
-from conversations.training.layout import Layout
+from conversations.training.id_index import IdIndex
 from conversations.training.models import ModelVersion
 from engine.arrays import top
+from engine.graph import Graph
 from engine.model import Model, P
-from engine.parts.base import Part
-from engine.parts.graph import Graph
-from engine.strategies.base import Strategy
+from engine.part import Part
+from engine.strategy import Strategy
 
 VERSIONS_IN_MEMORY = 32
 CARDS_LOADED = 10_000
 
 
-class Shelf:
+class ServedModel:
     """Good for one revision of the catalogue, and shared by all of a process's conversations."""
 
-    def __init__(self, catalog: Catalog, version: ModelVersion, earlier: "Shelf | None" = None) -> None:
+    def __init__(self, catalog: Catalog, version: ModelVersion, earlier: "ServedModel | None" = None) -> None:
         self.catalog, self.version, self.revision = catalog, version, catalog.revision
         self._parts: dict[type[Part], Part] = earlier._parts if earlier else {}
-        trained = structure.Structure(self._part(Layout), self._part(Graph))
-        self.layout, self.graph = structure.updated(catalog, trained, version.generation)
+        trained = structure.Structure(self._part(IdIndex), self._part(Graph))
+        self.id_index, self.graph = structure.updated(catalog, trained, version.generation)
         self.labels = labels_of(catalog)
-        self.attribute_ids: list[int] = self.layout.attribute_ids.tolist()
+        self.attribute_ids: list[int] = self.id_index.attribute_ids.tolist()
         self.attribute_rows = {pk: row for row, pk in enumerate(self.attribute_ids)}
         self._models: dict[type[Strategy], Model] = {}
         self._cards = earlier._unchanged_cards(catalog) if earlier else {}
@@ -53,14 +52,14 @@ class Shelf:
         if missing := [pk for pk in item_ids if pk not in cards]:
             if not 0 < len(cards) < 2 * CARDS_LOADED:
                 # With the popular ones at hand, few turns need a query for their titles.
-                popular = self.layout.item_ids[top(self.layout.popularity.astype(float), CARDS_LOADED)]
+                popular = self.id_index.item_ids[top(self.id_index.popularity.astype(float), CARDS_LOADED)]
                 cards, missing = {}, [*item_ids, *popular.tolist()]
             cards |= cards_of(self.catalog, missing)
             self._cards = cards
         return [cards[pk] for pk in item_ids if pk in cards]
 
     def on_offer(self, item_ids: Sequence[int]) -> list[int]:
-        rows = self.layout.items.rows(item_ids)
+        rows = self.id_index.items.rows(item_ids)
         return [pk for pk, row in zip(item_ids, rows, strict=True) if row >= 0 and self.graph.on_offer[row]]
 
     def kind_at(self, row: int) -> str:
@@ -71,24 +70,9 @@ class Shelf:
     def may_be_named(self, attribute_id: int) -> bool:
         return attribute_id in self.attribute_rows and self.labels[attribute_id].asked
 
-    def find_attributes(self, text: str, count: int) -> list[Label]:
-        """Those that begin with the text come first, then those on most items."""
-        key = spelling_key(search_key(text))
-        beginning = (label for name, label in self._nameable if name.startswith(key))
-        containing = (label for name, label in self._nameable if name.find(key) > 0)
-        return list(islice(chain(beginning, containing), count))
-
-    def find_items(self, text: str, count: int) -> list[Card]:
-        """The most popular items whose title has all these words."""
-        found = self.graph.on_offer
-        if text.strip():
-            matches = Listing.objects.current(self.catalog).matching(text).values_list("item_id", flat=True)
-            found = found & np.isin(self.layout.item_ids, list(matches))
-        best = top(np.where(found, self.layout.popularity, -np.inf), count)
-        return self.cards(self.layout.item_ids[best].tolist())
-
     @cached_property
-    def _nameable(self) -> list[tuple[str, Label]]:
+    def nameable(self) -> list[tuple[str, Label]]:
+        """The attributes that may be asked for, commonest first, each with the key by which it is searched."""
         support = self.graph.support
         labels = (self.labels[self.attribute_ids[row]] for row in np.argsort(-support, kind="stable") if support[row])
         return [(spelling_key(search_key(label.text)), label) for label in labels if label.asked]
@@ -106,11 +90,13 @@ class Shelf:
         return cast(P, self._parts[kind])
 
 
-_shelves: LRUCache[int, Shelf] = LRUCache(VERSIONS_IN_MEMORY)
+_served_models: LRUCache[int, ServedModel] = LRUCache(VERSIONS_IN_MEMORY)
 _lock = threading.Lock()
 
 
-def shelf_for(catalog: Catalog, strategy: type[Strategy] | None = None, version: ModelVersion | None = None) -> Shelf:
+def served_model(
+    catalog: Catalog, strategy: type[Strategy] | None = None, version: ModelVersion | None = None
+) -> ServedModel:
     """With the strategy's parts loaded. If the version is gone or damaged, the active one stands in."""
     if version is None or not version.is_usable:
         version = versions.active(catalog)
@@ -121,19 +107,19 @@ def shelf_for(catalog: Catalog, strategy: type[Strategy] | None = None, version:
         )
     try:
         with _lock:
-            shelf = _shelves.get(version.pk)
-        if shelf is None or shelf.revision < catalog.revision:
-            shelf = Shelf(copy(catalog), version, shelf)
+            served = _served_models.get(version.pk)
+        if served is None or served.revision < catalog.revision:
+            served = ServedModel(copy(catalog), version, served)
             with _lock:
-                _shelves[version.pk] = shelf
+                _served_models[version.pk] = served
         if strategy:
-            shelf.model(strategy)
+            served.model(strategy)
     except files.DamagedModelError as error:
         versions.report_damage(version, error)
-        return shelf_for(catalog, strategy)
-    return shelf
+        return served_model(catalog, strategy)
+    return served
 
 
-def forget_shelves() -> None:
+def forget_served_models() -> None:
     with _lock:
-        _shelves.clear()
+        _served_models.clear()

@@ -79,7 +79,7 @@ def on_site(view: VisitView) -> VisitView:
     def enter(request: HttpRequest, conversation_id: UUID, **kwargs: Any) -> HttpResponse:
         url = site_url(conversation_id)
         with _opened_if_there(conversation_id) as dialogue:
-            if not (dialogue and owns(request, dialogue.conversation) and may_enter(request, dialogue.shelf.catalog)):
+            if not (dialogue and owns(request, dialogue.conversation) and may_enter(request, dialogue.served.catalog)):
                 return turn_away(request, url if request.method == "POST" else request.get_full_path())
             return _uncached(view(Visit(request, dialogue, url), **kwargs))
 
@@ -99,7 +99,7 @@ def in_frame(view: VisitView) -> VisitView:
             if not dialogue:
                 return _start_afresh(request, token)
             visit = Visit(request, dialogue, f"/embed/talk/{token}/", embedded=True)
-            return framed(request, dialogue.shelf.catalog, lambda: view(visit, **kwargs))
+            return framed(request, dialogue.served.catalog, lambda: view(visit, **kwargs))
 
     return enter
 

@@ -17,7 +17,7 @@ from engine.conversation import LIST_LENGTH, Kind, Stage
 from engine.registry import STRATEGIES
 
 
-class Shape(s.Serializer[Any]):
+class StrictSerializer(s.Serializer[Any]):
     """A misspelled field is refused, since ignoring it would quietly do something else than was meant."""
 
     def to_internal_value(self, data: Any) -> Any:
@@ -36,7 +36,7 @@ def external_id(**options: Any) -> s.CharField:
     return s.CharField(max_length=limits.ID_LENGTH, **options)
 
 
-class StartSerializer(Shape):
+class StartSerializer(StrictSerializer):
     user = external_id(required=False, allow_null=True, help_text="An unknown user is a newcomer.")
     strategy = s.ChoiceField(list(STRATEGIES), required=False)
     questions = s.IntegerField(min_value=0, max_value=limits.QUESTIONS, required=False)
@@ -48,7 +48,7 @@ class StartSerializer(Shape):
     exclude = s.ListField(child=external_id(), max_length=MOST_EXCLUSIONS, default=list, help_text="Item ids.")
 
 
-class ReplySerializer(Shape):
+class ReplySerializer(StrictSerializer):
     answer = s.ChoiceField(Answer.values, required=False, help_text="`none` also turns a list down.")
     chosen = s.ListField(child=s.IntegerField(), max_length=MOST_WANTED, required=False, help_text="Attribute ids.")
 
@@ -57,7 +57,7 @@ class AnswerSerializer(ReplySerializer):
     turn = s.IntegerField(min_value=1)
 
 
-class FeedbackSerializer(Shape):
+class FeedbackSerializer(StrictSerializer):
     item = external_id()
     reaction = s.ChoiceField(
         [*Reaction.values, "followed"],
@@ -66,7 +66,7 @@ class FeedbackSerializer(Shape):
     )
 
 
-class ExclusionsSerializer(Shape):
+class ExclusionsSerializer(StrictSerializer):
     items = s.ListField(child=external_id(), max_length=MOST_EXCLUSIONS)
 
 
@@ -139,12 +139,12 @@ class RecommendationsSerializer(s.Serializer[Any]):
 
 
 def conversation_json(dialogue: Dialogue) -> dict[str, Any]:
-    conversation, labels = dialogue.conversation, dialogue.shelf.labels
+    conversation, labels = dialogue.conversation, dialogue.served.labels
     return {
         "id": str(dialogue.id),
-        "catalog": dialogue.shelf.catalog.slug,
+        "catalog": dialogue.served.catalog.slug,
         "strategy": conversation.strategy,
-        "model_version": dialogue.shelf.version.number,
+        "model_version": dialogue.served.version.number,
         "turn": _turn_json(dialogue.turn, labels),
         "answers": [
             _turn_json(turn, labels) | {"answer": turn.answer, "chosen": turn.chosen}

@@ -2,8 +2,9 @@ from dataclasses import replace
 from typing import Any
 
 from conversations.catalog.models import Catalog
-from engine.conversation import Kind, Settings
+from engine.conversation import Kind
 from engine.registry import strategy_named
+from engine.settings import Settings
 
 
 def settings_of(catalog: Catalog, **overrides: Any) -> Settings:

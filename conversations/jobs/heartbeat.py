@@ -8,7 +8,7 @@ from django.db import connection
 logger = logging.getLogger(__name__)
 
 
-class Pulse(threading.Thread):
+class Heartbeat(threading.Thread):
     """Calls a function every so many heartbeats until stopped, and outlasts a database that goes away for a while."""
 
     def __init__(self, beat: Callable[[], object], every: int = 1) -> None:

@@ -1,0 +1,27 @@
+"""From ratings and reactions to the engine's likings."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from conversations.catalog.models import Reaction
+from engine.arrays import Floats
+from engine.data import DISLIKE, TOP_LIKING
+from engine.scale import NEUTRAL_LIKING, Scale
+
+REACTION_LIKINGS: dict[str, float] = {
+    Reaction.CHOSEN: TOP_LIKING,
+    Reaction.LIKE: TOP_LIKING,
+    Reaction.SEEN: NEUTRAL_LIKING,
+    Reaction.DISLIKE: DISLIKE,
+}
+
+
+def reaction_likings(reactions: Iterable[str]) -> Floats:
+    """NaN where there was no reaction."""
+    return np.fromiter((REACTION_LIKINGS.get(reaction, np.nan) for reaction in reactions), np.float32)
+
+
+def likings_of(values: Floats, reacted: Floats, scale: Scale) -> Floats:
+    """A reaction counts before a rating's value."""
+    return np.where(np.isnan(reacted), scale.likings(values), reacted)
