@@ -224,8 +224,9 @@ def test_some_columns_in_an_unknown_language_are_refused(load):
         load(items="ID,Tyyppi,Name,Julkaistu,Näkyvyys,Hinta\n1,simple,Tee,-1,visible,5\n")
 
 
-def test_a_product_that_awaits_review_is_hidden(load):
-    load(items=WOO.replace("Lid,-1", "Lid,2"))
+@pytest.mark.parametrize("published", ["2", "'-1", "-1.0", "\N{MINUS SIGN}1"])
+def test_a_draft_or_a_product_that_awaits_review_is_hidden(load, published):
+    load(items=WOO.replace("Lid,-1", f"Lid,{published}"))
 
     assert seen("4")["availability"] == "hidden"
 
@@ -243,9 +244,11 @@ def test_shortcodes_are_no_part_of_a_description(load):
     assert seen("4")["description"] == "Flat [new] lid."
 
 
-def test_shopifys_category_and_standard_metafields_are_facets(load):
+@pytest.mark.parametrize("spell", [str, str.upper])
+def test_shopifys_category_and_standard_metafields_are_facets(load, spell):
+    colour = spell("Colour (product.metafields.shopify.color-pattern)")
     report = load(
-        items="Title,URL handle,Product category,Option1 name,Price,Colour (product.metafields.shopify.color-pattern),"
+        items=f"Title,URL handle,Product category,Option1 name,Price,{colour},"
         "Margin (product.metafields.custom.margin)\nRug,rug,Home > Rugs,Title,9,teal; sand,high\n"
     )
 

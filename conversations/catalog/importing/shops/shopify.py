@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from unicodedata import normalize
 
 from conversations.catalog.importing import cells
 from conversations.catalog.importing.batch import Batch, listed, skipped_ids
@@ -36,7 +37,7 @@ _QUANTITIES_AT_A_LOCATION = ("Available", "Available (not editable)", "On hand (
 _TELLING = ("Variant Price", "Option1 Name", "Option1 Value", "Body (HTML)", "Variant Inventory Qty", "Image Src")
 _OF_A_WHOLE_EXPORT = {"title", "description", "brand", "type", "tag", "name1", "value1", "price"}
 _SEPARATORS = {"brand": "\0", "type": "\0", "tag": ",", "category": ">"}
-_METAFIELD = re.compile(r"(?P<name>.+?) \(product\.metafields\.(?P<namespace>[^.]+)\..+\)")
+_METAFIELD = re.compile(r"(?P<name>.+?) \(product\.metafields\.(?:(?P<standard>shopify)|[^.]+)\..+\)", re.IGNORECASE)
 
 
 def is_export(table: Table, is_expected: bool) -> bool:
@@ -48,7 +49,7 @@ def is_export(table: Table, is_expected: bool) -> bool:
 def read(batch: Batch, table: Table, options: Options, revision: Revision) -> None:
     columns, metafields = _columns(table), _metafields(table)
     # A shop's own metafields may hold anything, such as what it pays, so only Shopify's standard ones are taken.
-    standard = {name: facet_of(match["name"]) for name, match in metafields.items() if match["namespace"] == "shopify"}
+    standard = {name: facet_of(match["name"]) for name, match in metafields.items() if match["standard"]}
     if others := [match["name"] for name, match in metafields.items() if name not in standard]:
         batch.notes.append(f"Metafields that may not be meant for visitors were left out: {listed(others)}.")
     prices = cells.strict_numbers(table, table.column(columns.get("price")), "price", options)
@@ -81,7 +82,7 @@ def _columns(table: Table) -> dict[str, str]:
 
 
 def _metafields(table: Table) -> dict[str, re.Match[str]]:
-    return {column: match for column in table.frame.columns if (match := _METAFIELD.fullmatch(column))}
+    return {name: match for name in table.frame.columns if (match := _METAFIELD.fullmatch(normalize("NFKC", name)))}
 
 
 def _add_stock(table: Table, rows: dict[int, Facts], columns: dict[str, str], options: Options) -> None:

@@ -105,7 +105,7 @@ def _drop_boilerplate(updates: list[Update], revision: Revision) -> None:
 
 def is_published(table: Table, line: int, cell: str) -> bool:
     """WooCommerce writes -1 for a draft, and 2 for a product that awaits review."""
-    published = False if cell.lstrip("'") in ("-1", "2") else cells.flag(cell or "yes")
+    published = False if cells.readings(cell.lstrip("'")).get("point") in (-1, 2) else cells.flag(cell or "yes")
     if published is None:
         table.reject(line, f"Published must be yes or no, not {cell[:40]!r}")
     return bool(published)
