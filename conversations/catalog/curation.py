@@ -4,13 +4,16 @@ import json
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 
+from conversations.catalog import ranges
 from conversations.catalog.importing.shops.products import Product
-from conversations.catalog.models import Attribute, Catalog, Facet, Item, Listing, Profile
+from conversations.catalog.models import Attribute, Catalog, Facet, FacetKind, Item, Listing, Profile
+from conversations.catalog.released_ranges import bounds_from_words
 from conversations.catalog.wording import default_phrase
 from conversations.common.bulk import chunks
 from conversations.common.errors import RefusedError
+from engine.numbers import Bounds
 
 # Publishing, embedding and strategies belong to a site, and stay behind.
 SETTINGS = (
@@ -26,20 +29,21 @@ SETTINGS = (
     "min_support",
 )
 SHOP_FIELDS = ("shop_url", "shop_format")
-FACET_FIELDS = ("name", "question", "prompt", "asked", "variants")
+FACET_FIELDS = ("name", "question", "prompt", "asked", "variants", "kind", "unit", "limit", "shown")
+RELEASED_FACET_FIELDS = FACET_FIELDS[:5]  # all that the exports of version 0.1.0 have
 ATTRIBUTE_FIELDS = ("value", "phrase", "asked")
+BOUNDS = ("at_least", "at_most")
 
 
 def describe(catalog: Catalog) -> dict[str, Any]:
-    attributes = Attribute.objects.current(catalog).filter(facet__deleted=False)
-    attributes = attributes.select_related("facet").order_by("facet__name", "value")
+    attributes = ranges.attributes_in_use(catalog).select_related("facet").order_by("facet__name", "value", "at_least")
     self_made = Profile.objects.current(catalog).exclude(source="").filter(ratings__isnull=False)
     products = Listing.objects.current(catalog).exclude(shop_facts="")
     return {
         "settings": {name: getattr(catalog, name) for name in SETTINGS},
         "facets": list(Facet.objects.current(catalog).order_by("name").values(*FACET_FIELDS)),
         "attributes": [
-            {"facet": attribute.facet.name} | {name: getattr(attribute, name) for name in ATTRIBUTE_FIELDS}
+            {"facet": attribute.facet.name} | {name: getattr(attribute, name) for name in (*ATTRIBUTE_FIELDS, *BOUNDS)}
             for attribute in attributes
             if not attribute.asked or attribute.phrase != default_phrase(attribute.facet.name, attribute.value)
         ],
@@ -61,9 +65,14 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
     try:
         return {
             "settings": _cleaned(Catalog, SETTINGS, given["settings"]),
-            "facets": [_cleaned(Facet, FACET_FIELDS, facet) for facet in given["facets"]],
+            "facets": [
+                _cleaned(Facet, FACET_FIELDS if "kind" in facet else RELEASED_FACET_FIELDS, facet)
+                for facet in given["facets"]
+            ],
             "attributes": [
-                _cleaned(Attribute, ATTRIBUTE_FIELDS, attribute) | {"facet": str(attribute["facet"])}
+                _cleaned(Attribute, ATTRIBUTE_FIELDS, attribute)
+                | {"facet": str(attribute["facet"])}
+                | {end: None if attribute[end] is None else float(attribute[end]) for end in BOUNDS if end in attribute}
                 for attribute in given["attributes"]
             ],
             "edges": {str(name): sorted(map(float, edges)) for name, edges in given["edges"].items()},
@@ -84,13 +93,13 @@ def apply(catalog: Catalog, curation: dict[str, Any], is_first_import: bool) -> 
     mark_deleted(catalog, curation.get("deleted_facets", {}))
     if "settings" not in curation:
         return
-    for facet in curation["facets"]:
-        Facet.objects.filter(catalog=catalog, name=facet["name"]).update(**facet)
-    for attribute in curation["attributes"]:
-        same = Attribute.objects.filter(
-            facet__catalog=catalog, facet__name=attribute["facet"], value=attribute["value"]
-        )
-        same.update(phrase=attribute["phrase"], asked=attribute["asked"])
+    facets = {facet.name: facet for facet in Facet.objects.filter(catalog=catalog)}
+    for fields in curation["facets"]:
+        if facet := facets.get(fields["name"]):
+            _apply_to_facet(facet, fields)
+    for fields in curation["attributes"]:
+        if facet := facets.get(fields["facet"]):
+            _same_attributes(facet, fields).update(phrase=fields["phrase"], asked=fields["asked"])
     for external_ids in chunks(curation["withheld"]):
         Item.objects.filter(catalog=catalog, external_id__in=external_ids).update(withheld=True)
     _keep_sources(catalog, curation["sources"])
@@ -102,6 +111,24 @@ def apply(catalog: Catalog, curation: dict[str, Any], is_first_import: bool) -> 
 def mark_deleted(catalog: Catalog, facets: dict[str, bool]) -> None:
     for name, deleted in facets.items():
         Facet.objects.filter(catalog=catalog, name=name).update(deleted=deleted)
+
+
+def _apply_to_facet(facet: Facet, fields: dict[str, Any]) -> None:
+    if FacetKind.NUMBER in (facet.kind, fields.get("kind")):
+        fields = fields | {"kind": facet.kind}  # the items decide that
+    Facet.objects.filter(pk=facet.pk).update(**fields)
+    facet.refresh_from_db()
+    ranges.reword(facet)
+
+
+def _same_attributes(facet: Facet, fields: dict[str, Any]) -> QuerySet[Attribute]:
+    in_words = facet.attributes.words().filter(value=fields["value"])
+    if "at_least" in fields:
+        at_least, at_most = fields["at_least"], fields.get("at_most")
+    else:
+        at_least, at_most = (bounds_from_words(facet.name, fields["value"], facet.whole) or Bounds()).ends()
+    same_bounds = facet.attributes.ranges().filter(at_least=at_least, at_most=at_most)
+    return same_bounds if (at_least, at_most) != (None, None) and same_bounds.exists() else in_words
 
 
 def _keep_sources(catalog: Catalog, sources: dict[str, str]) -> None:

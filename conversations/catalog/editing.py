@@ -20,14 +20,7 @@ from conversations.jobs.models import Job, Status
 
 def upsert_items(catalog: Catalog, records: Sequence[ItemRecord]) -> dict[str, int]:
     """Counts of the items added, changed and unchanged."""
-    ranged = {name_key(facet.name) for facet in Facet.objects.current(catalog) if facet.edges}
-    needs_ranges = any(
-        name_key(name) not in ranged
-        for record in records
-        for name, number in record.numbers.items()
-        if number is not None
-    )
-    with _revising(catalog, None if needs_ranges else [record.id for record in records]) as revision:
+    with _revising(catalog, [record.id for record in records]) as revision:
         first: dict[str, ItemRecord] = {}
         for record in records:
             untitled = record.title is None and not revision.holds(record.id)
@@ -51,7 +44,6 @@ def delete_facet(catalog: Catalog, facet: Facet) -> None:
     with _revising(catalog, None) as revision:
         revision.remove_facet(facet.name)
         left_out = dict.fromkeys(_columns_of(catalog, facet), Role.IGNORE.value)
-        Facet.objects.filter(pk=facet.pk).update(edges=[])
         catalog.change(column_roles=catalog.column_roles | left_out)
 
 
@@ -110,16 +102,16 @@ def _revising(catalog: Catalog, only: list[str] | None) -> Iterator[Revision]:
     queue.recover()
     with transaction.atomic():
         _lock_against_imports(catalog)
-        stage = Staging(catalog)
+        staging = Staging(catalog)
         if catalog.staging:
-            stage.discard()
+            staging.discard()
         revision = Revision(catalog, only)
         yield revision
         curation.mark_deleted(catalog, revision.deleted_facets())
         if changes := revision.changes():
-            stage.write_items(revision, changes)
-            stage.switch()
-            stage.drop_replaced()
+            staging.write_items(revision, changes)
+            staging.switch()
+            staging.drop_replaced()
 
 
 def discard_unfinished_import(job: Job) -> None:

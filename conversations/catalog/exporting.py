@@ -46,12 +46,7 @@ def export(catalog: Catalog, file: IO[bytes]) -> None:
         add(
             "attributes.csv",
             ["item", "facet", "value"],
-            (
-                (key, facet, value)
-                for key, content in items.items()
-                for facet, value in content.attributes
-                if facet not in dict(content.numbers)
-            ),
+            ((key, facet, value) for key, content in items.items() for facet, value in content.attributes),
         )
         add(
             "ratings.csv",

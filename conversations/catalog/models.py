@@ -15,6 +15,7 @@ from conversations.catalog import limits
 from conversations.catalog.text import search_key
 from conversations.common.errors import RefusedError
 from conversations.common.queries import matching_many
+from engine.numbers import Bounds
 
 FEW_RATINGS = 20_000
 WORDS_SEARCHED = 10
@@ -156,12 +157,39 @@ class FacetQuerySet(StagedQuerySet[M]):
         return self.with_deleted(catalog).filter(deleted=False)
 
 
+class FacetKind(models.TextChoices):
+    FACT = "fact", "Fact"  # as the catalogue says, such as a brand
+    OPINION = "opinion", "Opinion"  # people may differ from the catalogue, as over a genre
+    NUMBER = "number", "Number"  # for as long as some item has a number for it
+
+
+class LimitDirection(models.TextChoices):
+    AT_MOST = "at_most", "At most, as with a price"
+    AT_LEAST = "at_least", "At least, as with memory"
+    EITHER = "either", "Either way, as with a year"
+
+
 class Facet(models.Model):
     catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="+")
     since = models.PositiveIntegerField(default=0)
     name = models.CharField(max_length=limits.FACET_LENGTH)
     question = models.CharField("Yes/no question", max_length=200, help_text="{value} stands for the attribute.")
     prompt = models.CharField("Heading of a choice screen", max_length=200)
+    kind = models.CharField(
+        max_length=10,
+        choices=FacetKind,
+        default=FacetKind.FACT,
+        help_text="A brand is a fact. A genre is an opinion, since people may see an item differently.",
+    )
+    unit = models.CharField(
+        max_length=20,
+        blank=True,
+        help_text="Such as kg or GB. Write “currency” for amounts of money, and “year” for calendar years.",
+    )
+    limit = models.CharField(
+        "How people set a limit", max_length=10, choices=LimitDirection, default=LimitDirection.EITHER
+    )
+    shown = models.BooleanField("Shown on cards", default=False)
     asked = models.BooleanField("May be asked", default=True)
     variants = models.BooleanField(
         "Items come in a choice of these",
@@ -169,6 +197,7 @@ class Facet(models.Model):
         help_text="As with sizes: “no” to one value then counts only against items that come in no other.",
     )
     edges = models.JSONField(default=list)  # where its ranges meet, if its values are numbers
+    whole = models.BooleanField(default=False)  # its numbers are, so that its ranges stop short of the next edge
     # No item has it any more. Its rows stay, since conversations and trained models refer to its attributes.
     deleted = models.BooleanField(default=False, db_default=False)
 
@@ -181,7 +210,20 @@ class Facet(models.Model):
         return self.name
 
 
+IS_WORDS = Q(at_least=None, at_most=None)  # of attributes; any other is a range
+
+
+class AttributeQuerySet(SearchableQuerySet["Attribute"]):
+    def words(self) -> Self:
+        return self.filter(IS_WORDS)
+
+    def ranges(self) -> Self:
+        return self.exclude(IS_WORDS)
+
+
 class Attribute(models.Model):
+    """A value in words, or a range of numbers. A range is known by its bounds, and its `value` only words them."""
+
     catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="+")
     since = models.PositiveIntegerField(default=0)
     facet = models.ForeignKey(Facet, models.CASCADE, related_name="attributes")
@@ -194,14 +236,21 @@ class Attribute(models.Model):
         help_text="Such as “a comedy” for Comedy. Empty means the value itself.",
     )
     asked = models.BooleanField("May be asked", default=True)
+    # A range includes both of its ends. An open end is null.
+    at_least = models.FloatField(null=True)
+    at_most = models.FloatField(null=True)
 
-    objects = SearchableQuerySet["Attribute"].as_manager()
+    objects = AttributeQuerySet.as_manager()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["facet", "value"], name="one_attribute")]
+        constraints = [models.UniqueConstraint(fields=["facet", "value"], condition=IS_WORDS, name="one_attribute")]
 
     def __str__(self) -> str:
         return f"{self.facet.name}: {self.value}"
+
+    @property
+    def bounds(self) -> Bounds:
+        return Bounds.of(self.at_least, self.at_most)
 
 
 class Item(models.Model):
@@ -259,8 +308,8 @@ class Listing(models.Model):
     description = models.TextField(blank=True)
     availability = models.CharField(max_length=10, choices=Availability, default=Availability.SHOWN)
     shop_facts = models.TextField(blank=True, default="", db_default="")  # its variants and such, for the next import
-    attributes = models.JSONField(default=list)  # ids, in order
-    numbers = models.JSONField(default=dict)  # by facet name: the price, and others that are asked as ranges
+    attributes = models.JSONField(default=list)  # ids, in order; never a range's
+    numbers = models.JSONField(default=dict)  # by facet name, the price among them
 
     objects = ListingQuerySet.as_manager()
 

@@ -1,5 +1,6 @@
-"""Items and attributes as pages show them: small, immutable, and cheap to keep in memory."""
+"""Items, facets and attributes as pages show them: small, immutable, and cheap to keep in memory."""
 
+import math
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,10 +10,11 @@ from typing import NamedTuple
 from django.db.models import Q
 from django.db.models.functions import Left
 
-from conversations.catalog import wording
-from conversations.catalog.models import Attribute, Catalog, Listing
+from conversations.catalog import kinds, quantities, wording
+from conversations.catalog.models import Attribute, Catalog, Facet, Listing
 from conversations.common.bulk import chunks
 from conversations.common.filters import hue
+from engine.numbers import Bounds
 
 BLURB_LENGTH = 140
 
@@ -36,6 +38,29 @@ class Card(NamedTuple):
         return letter[0].upper() if letter else "?"
 
 
+class FacetLabel(NamedTuple):
+    pk: int
+    name: str
+    kind: str
+    unit: str
+    limit: str
+    shown: bool
+    asked: bool
+    currency: str
+
+    def number_in_words(self, number: float) -> str:
+        """Such as "1.3 kg"."""
+        return quantities.number_in_words(number, self.unit, self.currency)
+
+    def bounds_in_words(self, bounds: Bounds) -> str:
+        """Such as "at least 8 GB"."""
+        return quantities.bounds_in_words(bounds, self.unit, self.currency)
+
+    def named(self, words: str) -> str:
+        """Those words on their own, such as "memory: at least 8 GB"."""
+        return _named(words, self.name, self.unit, self.currency)
+
+
 @dataclass(frozen=True)
 class Label:
     """It is put into words when first shown, since most of a large catalogue's attributes never are."""
@@ -49,23 +74,51 @@ class Label:
     asked: bool
     currency: str
     facet_asked: bool = True
+    unit: str = ""
+    at_least: float | None = None
+    at_most: float | None = None
 
     def __str__(self) -> str:
         return f"{self.facet}: {self.value}"
 
+    @property
+    def bounds(self) -> Bounds | None:
+        """None unless it is a range."""
+        return None if self.at_least is None and self.at_most is None else Bounds.of(self.at_least, self.at_most)
+
     @cached_property
     def text(self) -> str:
         """On its own, as on a button."""
+        if self.bounds:
+            return _named(self.bare, self.facet, self.unit, self.currency)
         return wording.label_of(self.facet, self.value, self.currency)
 
     @cached_property
     def question(self) -> str:
-        return wording.question_about(self.facet, self.template, self.phrase or self.value, self.currency)
+        if not self.bounds or self.phrase:
+            return wording.question_about(self.facet, self.template, self.phrase or self.value, self.currency)
+        template = self.template
+        if template == wording.default_wording(self.facet).question and self.unit:
+            template = wording.default_wording(kinds.name_and_unit(self.facet)[0]).question
+        has_unit = self.unit and re.search(
+            rf"{re.escape(f'{wording.PLACEHOLDER} {self.unit}')}\b", template, re.IGNORECASE
+        )
+        return template.replace(wording.PLACEHOLDER, quantities.bounds_in_words(self.bounds) if has_unit else self.bare)
 
     @property
     def bare(self) -> str:
         """For places that name the facet anyway."""
+        if self.bounds:
+            return quantities.bounds_in_words(self.bounds, self.unit, self.currency)
         return self.value if self.text.endswith(f": {self.value}") else self.text
+
+
+def _named(words: str, facet: str, unit: str, currency: str) -> str:
+    """A number needs its facet's name, unless it is plainly a price, a year or so many players."""
+    if (facet == "price" and unit == quantities.CURRENCY and currency) or unit in (quantities.YEAR, facet):
+        return words
+    name = kinds.name_and_unit(facet)[0] if unit else facet
+    return f"{name.replace('_', ' ')}: {words}"
 
 
 def cards_of(catalog: Catalog, item_ids: Collection[int]) -> dict[int, Card]:
@@ -86,14 +139,27 @@ def title_of(cards: Mapping[int, Card], item_id: int) -> str:
     return cards[item_id].title if item_id in cards else "A deleted item"
 
 
+def facets_of(catalog: Catalog) -> dict[int, FacetLabel]:
+    """Deleted facets are among them, since conversations refer to those too. They are neither shown nor asked."""
+    rows = Facet.objects.with_deleted(catalog).values_list(
+        "pk", "name", "kind", "unit", "limit", "shown", "asked", "deleted"
+    )
+    return {
+        pk: FacetLabel(pk, name, kind, unit, limit, shown and not deleted, asked and not deleted, catalog.currency)
+        for pk, name, kind, unit, limit, shown, asked, deleted in rows
+    }
+
+
 def labels_of(catalog: Catalog, attribute_ids: Collection[int] | None = None) -> dict[int, Label]:
     attributes = Attribute.objects.current(catalog).annotate(facet_asked=Q(facet__asked=True, facet__deleted=False))
     columns = ("pk", "facet__name", "value", "phrase", "facet__question", "facet__prompt", "asked", "facet_asked")
     parts = [attributes] if attribute_ids is None else [attributes.filter(pk__in=ids) for ids in chunks(attribute_ids)]
+    rows = (row for part in parts for row in part.values_list(*columns, "facet__unit", "at_least", "at_most"))
     return {
-        pk: Label(pk, facet, value, phrase, template, prompt, asked and facet_asked, catalog.currency, facet_asked)
-        for part in parts
-        for pk, facet, value, phrase, template, prompt, asked, facet_asked in part.values_list(*columns)
+        pk: Label(
+            pk, facet, value, phrase, template, prompt, asked and facet_asked, catalog.currency, facet_asked, *rest
+        )
+        for pk, facet, value, phrase, template, prompt, asked, facet_asked, *rest in rows
     }
 
 
@@ -103,8 +169,8 @@ def question_text(labels: Sequence[Label]) -> str:
     return labels[0].prompt if len({label.facet for label in labels}) == 1 else wording.MIXED_PROMPT
 
 
-def reading_order(label: Label) -> tuple[str, float, str]:
-    """By facet, with ranges from low to high."""
-    number = re.match(r"-?\d+(\.\d+)?", label.value.replace(",", ""))
-    lowest = label.value.startswith(("under ", "before "))
-    return label.facet, -1e300 if lowest else float(number[0]) if number else 1e300, label.value.casefold()
+def reading_order(label: Label) -> tuple[str, Bounds, str]:
+    """By facet, with ranges and values such as "8 GB" from low to high, and then the others."""
+    leading = re.match(r"-?\d+(\.\d+)?", label.value.replace(",", ""))
+    number = float(leading[0]) if leading else math.inf
+    return label.facet, label.bounds or Bounds(number, number), label.value.casefold()

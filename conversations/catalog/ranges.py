@@ -1,72 +1,94 @@
-"""Cuts a facet's numbers into a few ranges that make sensible questions."""
+"""Keeps the ranges by which a facet's numbers are asked about in step with those numbers.
 
-import math
-from bisect import bisect_right
+A range is an attribute with bounds. No listing names one: which items lie in it follows from their numbers.
+"""
+
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from conversations.catalog.text import words_of
+from conversations.catalog import kinds
+from conversations.catalog.models import Attribute, AttributeQuerySet, Catalog, Facet, FacetKind
+from conversations.catalog.quantities import YEAR, bounds_in_words
+from conversations.catalog.text import search_key
+from conversations.catalog.wording import default_phrase
+from engine.numbers import Bounds, edges_for, ranges_between
 
-MOST_RANGES = 6
-SMALLEST_NUMBER = 1e-90  # but for 0; nearer to it, steps between ranges underflow
-WORTH_CUTTING_ANEW = 0.3  # the drop in the largest range's share of the items
 RANGES_SUFFIX = " (ranges)"  # marks such a facet's column in an export, where its name alone might mean something else
-_ROUND_NUMBERS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 7.5, 10)
 
 
-def is_year(facet: str) -> bool:
-    return not {"year", "published", "released"}.isdisjoint(words_of(facet))
+class Cut(NamedTuple):
+    """How a facet's numbers are divided. Its fields are the facet's fields of the same names."""
+
+    kind: str
+    unit: str
+    edges: list[float]
+    whole: bool
+
+    @classmethod
+    def of(cls, name: str, facet: Facet | None, numbers: Sequence[float], kept: Sequence[float]) -> "Cut":
+        """For all of a facet's numbers. The edges that are `kept` stay unless others are much better."""
+        unit = facet.unit if facet else ""
+        if not numbers:
+            return cls(kinds.default_kind(name), unit, [], False)
+        values = np.array(numbers, float)
+        if not (facet and facet.kind == FacetKind.NUMBER):
+            unit = unit or kinds.default_unit(name, values)
+        edges = edges_for(values, unit == YEAR, kept)
+        # Budgets are round: "up to £25" and not "up to £24", even where no price has pence.
+        return cls(FacetKind.NUMBER, unit, edges, are_whole([*numbers, *edges]) and not kinds.is_money(name))
+
+    @classmethod
+    def as_before(cls, facet: Facet, new_numbers: Sequence[float]) -> "Cut":
+        """A first fraction closes the gaps between ranges of whole numbers, or it would lie in none."""
+        return cls(facet.kind, facet.unit, facet.edges, facet.whole and are_whole(new_numbers))
 
 
-def edges_for(facet: str, numbers: Sequence[float]) -> list[float]:
-    """Round numbers near the quantiles, so that the ranges hold similar shares of the items."""
-    values = np.where(np.abs(numbers) < SMALLEST_NUMBER, 0.0, numbers)
-    if len(np.unique(values)) < 2:
-        return []
-    count = int(np.clip(math.sqrt(len(values)), 2, MOST_RANGES))
-    quantiles = np.quantile(values, np.arange(1, count) / count).tolist()
-    low, high = np.quantile(values, [0.1, 0.9]).tolist()
-    if is_year(facet):
-        step = 10 if high - low >= 30 else 5 if high - low >= 10 else 1
-        edges = [float(round(edge / step) * step) for edge in quantiles]
-    elif low > 0 and high / low >= 4:
-        edges = [_round_number(edge) for edge in quantiles]
-    else:
-        step_size = _round_number(((high - low) or float(np.ptp(values))) / count, (1, 2, 5, 10))
-        edges = [float(f"{round(edge / step_size) * step_size:.12g}") for edge in quantiles]
-    if (values == values.round()).all():
-        edges = [float(math.ceil(edge)) for edge in edges]
-    return sorted({edge for edge in edges if values.min() < edge <= values.max()}) or [float(values.max())]
+def are_whole(numbers: Sequence[float]) -> bool:
+    return not np.mod(numbers, 1).any()
 
 
-def edges_kept_or_cut(facet: str, numbers: Sequence[float], old: list[float]) -> list[float]:
-    """Open conversations have answered about the old ranges, so those stay unless new ones are much better."""
+def words_for(facet: str, bounds: Bounds, unit: str) -> dict[str, Any]:
+    """The fields of a range that follow from its bounds. The currency is added when it is shown."""
+    value = bounds_in_words(bounds, unit)
+    return {"value": value, "search_key": search_key(value), "phrase": default_phrase(facet, value)}
 
-    def largest_share(edges: list[float]) -> float:
-        return float(
-            np.bincount(np.searchsorted(edges, numbers, side="right"), minlength=1).max() / max(len(numbers), 1)
+
+def add_missing(facet: Facet, cut: Cut, generation: int) -> None:
+    """A range that the facet has had before is used again, with its tallies and what an admin decided about it."""
+    known = {attribute.bounds for attribute in facet.attributes.ranges()}
+    Attribute.objects.bulk_create(
+        Attribute(
+            catalog_id=facet.catalog_id,
+            since=generation,
+            facet=facet,
+            at_least=bounds.ends()[0],
+            at_most=bounds.ends()[1],
+            **words_for(facet.name, bounds, cut.unit),
         )
-
-    new = edges_for(facet, numbers)
-    return old if old and largest_share(old) < largest_share(new) + WORTH_CUTTING_ANEW else new
-
-
-def range_of(facet: str, number: float, edges: Sequence[float]) -> str:
-    """Each range holds its lower edge and not its upper one."""
-    position = bisect_right(edges, number)
-    low, high = edges[max(position - 1, 0)], edges[min(position, len(edges) - 1)]
-    if not is_year(facet):
-        if position == 0:
-            return f"under {high:,.12g}"
-        return f"{low:,.12g} or more" if position == len(edges) else f"{low:,.12g} to {high:,.12g}"
-    if position in (0, len(edges)):
-        return f"before {high:.0f}" if position == 0 else f"{low:.0f} or later"
-    if high - low == 10 and low % 10 == 0:
-        return f"{low:.0f}s"
-    return f"{low:.0f}" if high - low == 1 else f"{low:.0f} to {high - 1:.0f}"
+        for bounds in ranges_between(cut.edges, cut.whole)
+        if bounds not in known
+    )
 
 
-def _round_number(number: float, choices: Sequence[float] = _ROUND_NUMBERS) -> float:
-    power = 10.0 ** math.floor(math.log10(number))
-    return float(f"{min(choices, key=lambda choice: abs(math.log(choice * power / number))) * power:.12g}")
+def reword(facet: Facet) -> None:
+    """After its unit has changed. A phrase that an admin wrote stays."""
+    for attribute in facet.attributes.ranges():
+        words = words_for(facet.name, attribute.bounds, facet.unit)
+        if attribute.phrase != default_phrase(facet.name, attribute.value):
+            del words["phrase"]
+        Attribute.objects.filter(pk=attribute.pk).update(**words)
+
+
+def retired_ranges(catalog: Catalog) -> list[int]:
+    """The ids of those from earlier cuts. They are never asked, and stay because conversations refer to them."""
+    return [
+        attribute.pk
+        for attribute in Attribute.objects.current(catalog).ranges().select_related("facet")
+        if attribute.bounds not in ranges_between(attribute.facet.edges, attribute.facet.whole)
+    ]
+
+
+def attributes_in_use(catalog: Catalog) -> AttributeQuerySet:
+    return Attribute.objects.current(catalog).filter(facet__deleted=False).exclude(pk__in=retired_ranges(catalog))

@@ -7,9 +7,9 @@ from enum import StrEnum
 
 from conversations.catalog import limits
 from conversations.catalog.models import Availability
-from conversations.catalog.ranges import SMALLEST_NUMBER
 from conversations.catalog.text import name_key, tidy
 
+SMALLEST_NUMBER = 1e-90  # but for 0; nearer to it, steps between ranges underflow
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#]+([/?#].*)?", re.IGNORECASE)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
 

@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from conversations.catalog.models import PASSING_REASONS, Availability, Catalog, Listing, ListingQuerySet
-from conversations.catalog.ranges import edges_kept_or_cut, range_of
+from conversations.catalog.models import PASSING_REASONS, Availability, Catalog, Item, Listing, ListingQuerySet
+from conversations.catalog.ranges import Cut
 from conversations.catalog.records import ItemRecord, Stock
 from conversations.catalog.text import name_key, tidy, words_of
 from conversations.catalog.vocabulary import Pair, Vocabulary
 from conversations.common.bulk import chunks
+
+MOST_ITEMS_RECUT = 20_000  # in a larger catalogue, only an import reads every number to cut the ranges anew
 
 
 class Content(NamedTuple):
@@ -32,9 +35,9 @@ class Revision:
     """The listings as they are, and as the records would leave them."""
 
     def __init__(self, catalog: Catalog, only: Iterable[str] | None = None) -> None:
-        """With `only`, it loads just those items, and so keeps the ranges that the catalogue has."""
+        """With `only`, it loads just those items."""
         self.catalog, self.vocabulary = catalog, Vocabulary(catalog)
-        self.edges = {name: facet.edges for name, facet in self.vocabulary.facets.items() if facet.edges}
+        self.exported_edges: dict[str, list[float]] = {}  # for facets that have none here
         self.before: dict[str, Content] = {}
         self.item_ids: dict[str, int] = {}
         self.listing_ids: dict[str, int] = {}
@@ -54,7 +57,6 @@ class Revision:
         )
         for record in records:
             self.after[record.id] = self._merged(self.after.get(record.id, ABSENT), record)
-        self._assign_ranges({self.vocabulary.facet(name) for record in records for name in record.numbers})
 
     def hide_all_but(self, external_ids: set[str]) -> None:
         for external_id, content in self.after.items():
@@ -64,7 +66,6 @@ class Revision:
     def remove_facet(self, name: str) -> None:
         self.removed.add(name)
         self.vocabulary.deleted.add(name)
-        self.edges[name] = []
         for key, content in self.after.items():
             self.after[key] = content._replace(
                 attributes=tuple(pair for pair in content.attributes if pair[0] != name),
@@ -96,6 +97,22 @@ class Revision:
     def changes(self) -> dict[str, Content]:
         return {key: content for key, content in self.after.items() if content != self.before.get(key)}
 
+    def cuts(self) -> dict[str, Cut]:
+        """For each facet whose numbers change. An import also reviews the others, which edits may have outgrown."""
+        facets = self.vocabulary.facets
+        changed = _numbers_by_facet(
+            set(content.numbers) ^ set(self.before.get(key, ABSENT).numbers) for key, content in self.changes().items()
+        )
+        names = changed.keys() | (filter(self.vocabulary.holds_numbers, facets) if self._is_whole else ())
+        if not names:
+            return {}
+        edges = self.exported_edges | {name: facet.edges for name, facet in facets.items() if facet.edges}
+        items_past_limit = Item.objects.current(self.catalog)[MOST_ITEMS_RECUT:]
+        if not self._is_whole and names <= edges.keys() and items_past_limit.exists():
+            return {name: Cut.as_before(facets[name], changed[name]) for name in names}
+        numbers = self._all_numbers()
+        return {name: Cut.of(name, facets.get(name), numbers[name], edges.get(name, [])) for name in names}
+
     def counts(self, named: set[str]) -> dict[str, int]:
         """`named` are the items that the records spoke of."""
         changes = {
@@ -117,9 +134,10 @@ class Revision:
         facet = self.vocabulary.facet
         replaced = {facet(name) for name in (*record.values, *record.numbers)}
         given = (self.vocabulary.resolve(name, value) for name, values in record.values.items() for value in values)
-        attributes = {pair for pair in old.attributes if pair[0] not in replaced} | {pair for pair in given if pair}
         numbers = {name: number for name, number in old.numbers if name not in replaced}
         numbers |= {facet(name): number for name, number in record.numbers.items() if number is not None}
+        attributes = {pair for pair in old.attributes if pair[0] not in replaced}
+        attributes |= {pair for pair in given if pair and pair[0] not in numbers}
         return Content(
             old.title if record.title is None else tidy(record.title),
             old.url if record.url is None else record.url,
@@ -131,22 +149,23 @@ class Revision:
             tuple(sorted(numbers.items())),
         )
 
-    def _assign_ranges(self, facets: set[str]) -> None:
+    def _all_numbers(self) -> dict[str, list[float]]:
+        """By facet, as they would be afterwards."""
+        numbers = _numbers_by_facet(content.numbers for content in self.after.values())
         if self._is_whole:
-            numbers = defaultdict(list)
-            for content in self.after.values():
-                for name, number in content.numbers:
-                    numbers[name].append(number)
-            self.edges |= {name: edges_kept_or_cut(name, numbers[name], self.edges.get(name, [])) for name in facets}
-        for external_id, content in self.after.items():
-            if ranged := {name: number for name, number in content.numbers if name in facets}:
-                labels = (
-                    self.vocabulary.resolve(name, range_of(name, number, self.edges[name]))
-                    for name, number in ranged.items()
-                    if self.edges.get(name)
-                )
-                attributes = {pair for pair in content.attributes if pair[0] not in ranged} | set(filter(None, labels))
-                self.after[external_id] = content._replace(attributes=tuple(sorted(attributes)))
+            return numbers
+        loaded = set(self.item_ids.values())
+        rows = Listing.objects.current(self.catalog).values_list("item_id", "numbers").iterator(10_000)
+        for name, others in _numbers_by_facet(stored.items() for item, stored in rows if item not in loaded).items():
+            numbers[name] += others
+        return numbers
+
+
+def _numbers_by_facet(items: Iterable[Iterable[tuple[str, float]]]) -> dict[str, list[float]]:
+    numbers = defaultdict(list)
+    for name, number in chain.from_iterable(items):
+        numbers[name].append(number)
+    return numbers
 
 
 def _availability(old: str, record: ItemRecord) -> Availability:

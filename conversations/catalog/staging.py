@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Model, QuerySet
 
-from conversations.catalog import locks
+from conversations.catalog import locks, ranges
 from conversations.catalog.models import Attribute, Catalog, Facet, Item, Listing, Profile, Rating
 from conversations.catalog.revising import Content, Revision
 from conversations.catalog.text import search_key
@@ -29,16 +29,23 @@ class Staging:
     ) -> None:
         self.catalog, self.generation = catalog, catalog.generation + 1
         self._writing, self._on_rows = writing, on_rows
-        self._edges: dict[int, list[float]] = {}
+        self._facet_changes: dict[int, dict[str, Any]] = {}
         self._replaced: dict[type[Model], list[int]] = {}
 
     def write_items(self, revision: Revision, changes: dict[str, Content]) -> None:
         """Also adds the new items' ids to the revision."""
         owner, vocabulary = (self.catalog.pk, self.generation), revision.vocabulary
         new_pairs = sorted({pair for content in changes.values() for pair in content.attributes} - set(vocabulary.ids))
+        cuts = revision.cuts()
         with self.transaction():
-            vocabulary.add_facets([*(facet for facet, _ in new_pairs), *revision.edges], self.generation)
-        self._edges = {vocabulary.facets[name].pk: edges for name, edges in revision.edges.items()}
+            vocabulary.add_facets([*(facet for facet, _ in new_pairs), *cuts], self.generation)
+            for name, cut in cuts.items():
+                facet = vocabulary.facets[name]
+                ranges.add_missing(facet, cut, self.generation)
+                # Only what differs, so that an admin's edit during the import is not undone.
+                self._facet_changes[facet.pk] = {
+                    field: value for field, value in cut._asdict().items() if value != getattr(facet, field)
+                }
         self.write(
             Attribute,
             ("catalog_id", "since", "facet_id", "value", "search_key", "phrase", "asked"),
@@ -87,8 +94,8 @@ class Staging:
 
     def switch(self, **fields: Any) -> None:
         """Call it inside a transaction."""
-        for facet_id, edges in self._edges.items():
-            Facet.objects.filter(pk=facet_id).update(edges=edges)
+        for facet_id, changes in self._facet_changes.items():
+            Facet.objects.filter(pk=facet_id).update(**changes)
         self.catalog.change(generation=self.generation, staging=False, **fields)
 
     def drop_replaced(self) -> None:

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 from django.db.models import QuerySet
 
-from conversations.catalog.models import Attribute, Catalog, Facet
+from conversations.catalog import kinds
+from conversations.catalog.models import IS_WORDS, Attribute, Catalog, Facet, FacetKind
 from conversations.catalog.records import facet_name
 from conversations.catalog.text import is_placeholder, name_key, spelling_key, tidy
 from conversations.catalog.wording import default_wording, offers_a_choice
@@ -37,6 +39,9 @@ class Vocabulary:
             self._facet_cache[text] = self._names.setdefault(name_key(text), facet_name(text))
         return self._facet_cache[text]
 
+    def holds_numbers(self, name: str) -> bool:
+        return name in self.facets and self.facets[name].kind == FacetKind.NUMBER
+
     def of_column(self, column: str) -> list[str]:
         """The facets that a column of this name has made. One of numbers is also named after their unit."""
         names = sorted(self.facets.keys() - self.deleted)
@@ -44,7 +49,7 @@ class Vocabulary:
             name
             for name in names
             if name_key(column) == name_key(name)
-            or (self.facets[name].edges and name_key(column) == name_key(name.rpartition(" in ")[0]))
+            or (self.holds_numbers(name) and name_key(column) == name_key(name.rpartition(" in ")[0]))
         ]
 
     def learn(self, pairs: Iterable[Pair]) -> None:
@@ -69,12 +74,21 @@ class Vocabulary:
 
     def add_facets(self, names: Iterable[str], generation: int) -> None:
         for name in sorted(set(names) - set(self.facets)):
-            wording = default_wording(name)._asdict() | {"variants": offers_a_choice(name)}
+            fields = _defaults(name)
             if old := self.renamed.get(name):
-                wording |= {"asked": old.asked, "variants": old.variants}
-                usual = default_wording(old.name)._asdict()
-                wording |= {key: getattr(old, key) for key in usual if getattr(old, key) != usual[key]}
-            self.facets[name] = Facet.objects.create(catalog=self._catalog, since=generation, name=name, **wording)
+                edited = [key for key, usual in _defaults(old.name).items() if getattr(old, key) != usual]
+                fields |= {key: getattr(old, key) for key in ("asked", "variants", *edited)}
+            self.facets[name] = Facet.objects.create(catalog=self._catalog, since=generation, name=name, **fields)
 
     def read_ids(self, attributes: QuerySet[Attribute]) -> None:
-        self.ids |= {(facet, value): pk for facet, value, pk in attributes.values_list("facet__name", "value", "pk")}
+        rows = attributes.filter(IS_WORDS).values_list("facet__name", "value", "pk")
+        self.ids |= {(facet, value): pk for facet, value, pk in rows}
+
+
+def _defaults(facet: str) -> dict[str, Any]:
+    return default_wording(facet)._asdict() | {
+        "variants": offers_a_choice(facet),
+        "kind": kinds.default_kind(facet),
+        "limit": kinds.default_limit(facet),
+        "shown": kinds.is_shown_by_default(facet),
+    }

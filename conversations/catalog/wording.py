@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from conversations.catalog import limits
+from conversations.catalog.quantities import COUNTED
 from conversations.catalog.text import name_key, spelling_key, words_of
 
 PLACEHOLDER = "{value}"
@@ -58,7 +59,6 @@ _GENRE_PHRASES = {
     "supernatural": "something supernatural",
     "psychological": "something psychological",
 }
-_COUNTED = ("episodes", "pages", "players", "seasons", "minutes", "bedrooms", "speeds")
 _TYPE_PHRASES = {"movie": "a movie", "tv": "a TV series", "special": "a special", "ova": "an OVA", "ona": "an ONA"}
 
 
@@ -66,10 +66,10 @@ _TYPE_PHRASES = {"movie": "a movie", "tv": "a TV series", "special": "a special"
 def default_wording(facet: str) -> Wording:
     words = words_of(facet)
     for names, wording in _WORDINGS.items():
-        if not set(words).isdisjoint(names.split()):
+        if "per" not in words and not set(words).isdisjoint(names.split()):  # "miles per year" is no year
             return wording
     label = (" ".join(words) or facet)[: limits.FACET_LENGTH]  # without case, some letters become two
-    if label in _COUNTED:
+    if label in COUNTED:
         return Wording(f"Would {PLACEHOLDER} {label} suit you?", f"How many {label}?")
     return Wording(f"For {label}, would you like {PLACEHOLDER}?", f"What would you like for {label}?")
 
@@ -93,11 +93,13 @@ def default_phrase(facet: str, value: str) -> str:
 
 
 def label_of(facet: str, value: str, currency: str) -> str:
-    """An attribute on its own, as on a button. A bare number or "yes" means nothing without its facet."""
+    """A value on its own, as on a button. A bare number or "yes" means nothing without its facet."""
     if facet == "price" and currency:
         return with_currency(value, currency)
     words = words_of(facet)
-    bare = re.fullmatch(r"(under )?[\d.,-]+( to [\d.,-]+| or more)?|yes|no|true|false|\w{1,2}", value, re.IGNORECASE)
+    bare = re.fullmatch(
+        r"(under |up to )?[\d.,-]+( to [\d.,-]+| or more)?|yes|no|true|false|\w{1,2}", value, re.IGNORECASE
+    )
     return f"{' '.join(words)}: {value}" if bare and "year" not in words else value
 
 
@@ -115,7 +117,7 @@ def _suited_to(phrase: str, facet: str) -> str | None:
         return default_wording("tag").question  # a yes/no column, whose one value is its name
     if phrase.casefold() in ("yes", "no"):
         return f"Would you like it {'with' if phrase.casefold() == 'yes' else 'without'} {label}?"
-    if label in _COUNTED and label.removesuffix("s") in phrase.casefold():
+    if label in COUNTED and label.removesuffix("s") in phrase.casefold():
         return f"Would {PLACEHOLDER} suit you?"
     return None
 

@@ -11,7 +11,7 @@ from conversations.catalog import limits
 from conversations.catalog.importing import cells
 from conversations.catalog.importing.mapping import name_of_yes, role_of, values_in
 from conversations.catalog.importing.options import Role
-from conversations.catalog.models import Catalog, Facet, Listing
+from conversations.catalog.models import Catalog, Facet, FacetKind, Listing
 from conversations.catalog.presenting import labels_of
 from conversations.catalog.records import ItemRecord
 
@@ -114,7 +114,7 @@ class ItemForm(forms.Form):
         for facet in facets.order_by("name"):
             name, key = facet.name, f"facet-{facet.pk}"
             self._facets[key] = name
-            if name in numbers or ((facet.edges or name == "price") and not values[name]):
+            if name in numbers or ((facet.kind == FacetKind.NUMBER or name == "price") and not values[name]):
                 self.fields[key] = forms.FloatField(label=name.capitalize(), required=False, initial=numbers.get(name))
                 continue
             # An export keeps a yes/no facet, but not the role of the column that it came from.

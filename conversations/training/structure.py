@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from conversations.catalog.models import Attribute, Availability, Catalog, Facet, Item, Listing
-from conversations.training.id_index import IdIndex
-from engine.arrays import padded, row_numbers, sparse
+from conversations.catalog.models import Attribute, Availability, Catalog, Facet, FacetKind, Item, Listing
+from conversations.catalog.ranges import retired_ranges
+from conversations.common.bulk import chunks
+from conversations.training.id_index import IdIndex, RowFinder
+from engine.arrays import Floats, Mask, padded, row_numbers, sparse
 from engine.graph import Graph
 from engine.scale import Scale
 
@@ -33,8 +35,9 @@ def updated(catalog: Catalog, base: Structure, generation: int) -> Structure:
     changed = list(listings.values_list("item_id", "availability", "attributes").iterator(10_000))
     item_ids, availabilities, attribute_lists = zip(*changed, strict=True) if changed else ((), (), ())
     # Read after the listings, so that it has every attribute that they name.
-    flags = Attribute.objects.current(catalog).values_list("pk", "facet_id", "asked", "facet__asked", "facet__variants")
-    attribute_ids, facet_ids, asked, facet_asked, variant = np.array(list(flags), np.int64).reshape(-1, 5).T
+    columns = ("pk", "facet_id", "asked", "facet__asked", "facet__variants", "at_least", "at_most")
+    table = np.array(list(Attribute.objects.current(catalog).values_list(*columns)), float).reshape(-1, len(columns))
+    attribute_ids, facet_ids, asked, facet_asked, variant = table[:, :5].astype(np.int64).T
 
     items, attributes = base.id_index.items.extended(item_ids), base.id_index.attributes.extended(attribute_ids)
     shape, rows = (len(items.ids), len(attributes.ids)), items.rows(item_ids)
@@ -53,18 +56,53 @@ def updated(catalog: Catalog, base: Structure, generation: int) -> Structure:
     withheld = Item.objects.filter(catalog=catalog, withheld=True).values_list("pk", flat=True)
     on_offer[items.known_rows(list(withheld))] = False
 
-    facets, askable = np.zeros(shape[1], np.int64), np.zeros(shape[1], bool)
-    facets[attributes.rows(attribute_ids)] = facet_ids
-    askable[attributes.rows(attribute_ids)] = asked & facet_asked
+    facets, askable, ends = np.zeros(shape[1], np.int64), np.zeros(shape[1], bool), np.full((shape[1], 2), np.nan)
+    attribute_rows = attributes.rows(attribute_ids)
+    facets[attribute_rows], askable[attribute_rows], ends[attribute_rows] = facet_ids, asked & facet_asked, table[:, 5:]
     variants = np.isin(attributes.ids, attribute_ids[variant > 0])
-    ranges = np.isin(facets, [pk for pk, edges in Facet.objects.current(catalog).values_list("pk", "edges") if edges])
-    min_support = catalog.min_support or (1 if on_offer.sum() < SMALL_CATALOG else 2)
-    askable &= on_offer.astype(np.float32) @ links >= min_support
+    graph = replace(Graph.of(links, facets), on_offer=on_offer, variants=variants)
+    graph = _with_numbers(catalog, graph, base.graph, items, generation, bool(changed))
+    graph = _with_ranges(graph, base.graph, ends, retired=np.isin(attributes.ids, retired_ranges(catalog)))
+
+    # Whoever has a small budget looks for the lowest range, however few items it has.
+    min_support = np.where(graph.ranges, 1, catalog.min_support or (1 if on_offer.sum() < SMALL_CATALOG else 2))
+    askable &= on_offer.astype(np.float32) @ graph.links >= min_support
 
     popularity = padded(base.id_index.popularity, shape[0])
     id_index = replace(
         base.id_index, item_ids=items.ids, attribute_ids=attributes.ids, shown=shown, popularity=popularity
     )
-    return Structure(
-        id_index, replace(Graph.of(links, facets), on_offer=on_offer, askable=askable, variants=variants, ranges=ranges)
+    return Structure(id_index, replace(graph, askable=askable))
+
+
+def _with_numbers(
+    catalog: Catalog, graph: Graph, base: Graph, items: RowFinder, generation: int, changed: bool
+) -> Graph:
+    """Only the listings since `generation` are read, unless `base` has no numbers, as no graph of format 1 has."""
+    facets = dict(Facet.objects.current(catalog).filter(kind=FacetKind.NUMBER).order_by("pk").values_list("pk", "name"))
+    if not facets:
+        return graph
+    if not changed and list(facets) == base.number_facets.tolist():
+        return replace(graph, number_facets=base.number_facets, numbers=base.numbers)
+    numbers = np.full((len(facets), graph.item_count), np.nan)
+    numbers[:, : base.item_count] = [base.numbers_of(facet) for facet in facets]
+    listings = Listing.objects.newest(catalog).filter(since__gt=generation if len(base.number_facets) else -1)
+    for chunk in chunks(listings.values_list("item_id", "numbers").iterator(10_000), 10_000):
+        rows = items.rows([item for item, _ in chunk])
+        read = np.array([[stored.get(name) for _, stored in chunk] for name in facets.values()], float)
+        numbers[:, rows[rows >= 0]] = read[:, rows >= 0]  # an import may have added items since they were read
+    return replace(graph, number_facets=np.array(list(facets), np.int64), numbers=numbers)
+
+
+def _with_ranges(graph: Graph, base: Graph, ends: Floats, retired: Mask) -> Graph:
+    """`ends` are the attributes' bounds as stored, with NaN for null.
+
+    A facet that has lost its numbers has no bounds either, so that what was said about it counts against no item.
+    """
+    is_bounded = ~np.isnan(ends).all(axis=1) & np.isin(graph.facets, graph.number_facets)
+    bounds = np.where(is_bounded[:, None], np.where(np.isnan(ends), [-np.inf, np.inf], ends), np.nan)
+    graph = replace(graph, bounds=bounds, ranges=is_bounded & ~retired)
+    as_linked = (
+        graph.links is base.links and graph.numbers is base.numbers and np.array_equal(graph.ranges, base.ranges)
     )
+    return graph if as_linked or not is_bounded.any() else graph.with_ranges_linked()

@@ -217,7 +217,7 @@ def test_a_price_list_updates_prices_and_keeps_the_ranges_that_were_asked_about(
 
     assert Facet.objects.get().edges == edges
     item = contents()[0]["20"]
-    assert (item.title, item.attributes) == ("Thing", (("price", "under 30"),))
+    assert (item.title, item.attributes, len(item.numbers)) == ("Thing", (), 1)
 
 
 def test_an_encoding_that_cannot_be_told_is_reported_and_can_be_named(load):

@@ -8,7 +8,7 @@ from django.core.management import CommandError
 
 from conversations.catalog import editing, ratings
 from conversations.catalog.models import Attribute, Catalog, Facet, Item, Profile
-from conversations.catalog.ranges import edges_for
+from conversations.catalog.ranges import Cut
 from conversations.catalog.records import ItemRecord
 from conversations.common.errors import RefusedError
 from tests.shop import ITEMS, command, contents
@@ -229,4 +229,4 @@ def test_a_facets_wording_fits_however_its_name_grows(load):
 
 
 def test_tiny_numbers_that_are_already_stored_can_be_cut_into_ranges():
-    assert edges_for("mass", [0, 5e-324]) == []
+    assert Cut.of("mass", None, [0, 5e-324], []).edges == [5e-324]

@@ -45,7 +45,7 @@ def test_guesses_from_a_short_file_do_not_stick(load):
         + "".join(f'{n},a,{n},"{["rock, pop", "pop, rock"][n % 2]}",{"xy"[n % 2]}z\n' for n in range(60))
     )
 
-    assert [facet for facet, _ in contents()[0]["7"].attributes] == ["material", "style", "style", "weight"]
+    assert [facet for facet, _ in contents()[0]["7"].attributes] == ["material", "style", "style"]
     assert Facet.objects.get(name="weight").edges
 
 
@@ -73,7 +73,7 @@ def test_columns_that_are_not_what_their_names_or_commas_suggest(load):
 
     thing = contents()[0]["4"]
     assert (thing.image, thing.description, thing.numbers) == ("", "", (("year", 1958),))
-    assert thing.attributes[:-1] == (
+    assert thing.attributes == (
         ("cover", "hardback"),
         ("size", "L"),
         ("size", "M"),

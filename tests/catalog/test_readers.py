@@ -10,7 +10,7 @@ from django.core.management import CommandError
 from hypothesis import given
 from hypothesis import strategies as st
 
-from conversations.catalog import limits, ranges
+from conversations.catalog import limits
 from conversations.catalog.importing import cells
 from conversations.catalog.importing.tables import read_table
 from conversations.common.errors import RefusedError
@@ -189,24 +189,3 @@ def test_numbers_in_either_style(number):
 
     assert cells.readings(english)["point"] == float(number)
     assert cells.readings(english.translate(str.maketrans(",.", ".,")))["comma"] == float(number)
-
-
-@given(
-    st.lists(st.floats(-1e9, 1e9).map(lambda n: round(n, 2)), min_size=2, unique=True),
-    st.sampled_from(["price", "year"]),
-)
-def test_ranges_are_few_and_tell_the_ends_apart(numbers, facet):
-    edges = ranges.edges_for(facet, numbers)
-
-    assert 1 <= len(edges) < ranges.MOST_RANGES
-    assert ranges.range_of(facet, min(numbers), edges) != ranges.range_of(facet, max(numbers), edges)
-
-
-def test_years_and_prices_become_round_ranges():
-    years, prices = range(1955, 2015), [4.99 * 1.1**n for n in range(50)]
-
-    assert list(dict.fromkeys(ranges.range_of("year", y, ranges.edges_for("year", years)) for y in years))[1:3] == [
-        "1960s",
-        "1970s",
-    ]
-    assert ranges.edges_for("price", prices) == [10, 25, 50, 100, 250]

@@ -69,13 +69,16 @@ def test_curation_reaches_open_conversations(api, admin):
     [attribute], first = asking["turn"]["attributes"], api.ids(listed)[0]
     facet = Facet.objects.get(name=attribute["facet"])
 
-    admin.post(f"{SHOP}/questions/{facet.pk}/", {"question": "Fancy {value}?", "prompt": "Which?", "asked": "on"})
+    admin.post(
+        f"{SHOP}/questions/{facet.pk}/",
+        {"question": "Fancy {value}?", "prompt": "Which?", "kind": "fact", "asked": "on"},
+    )
     assert api.read(asking)["turn"]["text"] == f"Fancy {attribute['value']}?"
 
     admin.post(f"{SHOP}/questions/attributes/{attribute['id']}/ask/", {"asked": "no"})
     assert api.read(asking)["turn"]["attributes"] != [attribute]
 
-    admin.post(f"{SHOP}/questions/{facet.pk}/", {"question": "Fancy {value}?", "prompt": "Which?"})
+    admin.post(f"{SHOP}/questions/{facet.pk}/", {"question": "Fancy {value}?", "prompt": "Which?", "kind": "fact"})
     assert all(turn["attributes"][0]["facet"] != facet.name for turn in api.look_for("p9", api.read(asking))["answers"])
 
     admin.post(f"{SHOP}/items/{Item.objects.get(external_id=first).pk}/hide/", {"hidden": "yes"})

@@ -110,8 +110,7 @@ def _items_json(catalog: Catalog, listings: Sequence[Listing]) -> list[dict[str,
     def described(listing: Listing) -> dict[str, Any]:
         values = defaultdict(list)
         for label in map(labels.__getitem__, listing.attributes):
-            if label.facet not in listing.numbers:
-                values[label.facet].append(label.value)
+            values[label.facet].append(label.value)
         numbers = {facet: number for facet, number in listing.numbers.items() if facet != "price"}
         fields = {name: getattr(listing, name) for name in ("title", "url", "image", "description", "price", "hidden")}
         item = listing.item

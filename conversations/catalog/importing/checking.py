@@ -23,7 +23,7 @@ FEWEST_TWINS = 3  # fewer new items with old titles are taken for other editions
 def revise_items(catalog: Catalog, batch: Batch, options: Options, edges: dict[str, list[float]]) -> Revision:
     """`edges` are the ranges of an exported catalogue, for facets that this one lacks."""
     revision = Revision(catalog)
-    revision.edges = edges | revision.edges
+    revision.exported_edges = edges
     if options.shop_url:
         relink(revision, options.shop_url)
     for read in batch.readers:
@@ -48,14 +48,16 @@ def revise_items(catalog: Catalog, batch: Batch, options: Options, edges: dict[s
             by_item[item][facet].append(value)
         for item, values in by_item.items():
             record = batch.records.setdefault(item, ItemRecord(item))
-            record.values = record.values | {name: record.values.get(name, []) + own for name, own in values.items()}
+            record.values = record.values | {
+                name: record.values.get(name, []) + added for name, added in values.items()
+            }
             # Repeats decide how a value is spelled, but make only one attribute.
             distinct = {
                 name: list({spelling_key(v): v for v in given}.values()) for name, given in record.values.items()
             }
             if fault := replace(record, values=distinct).fault(id_was_stored=True):
                 table.reject_each(links["item"][links["item"] == item], lambda _, fault=fault: fault)  # type: ignore[misc]
-                record.values = {name: own for name, own in record.values.items() if name not in values}
+                record.values = {name: given for name, given in record.values.items() if name not in values}
     revision.apply(list(batch.records.values()))
     follow_renamed_columns(batch, revision)
     if options.hide_missing and batch.ids_in_file is not None:
@@ -86,7 +88,9 @@ def _refuse_doubling(batch: Batch, revision: Revision) -> None:
             "Say which column is the id (--map COLUMN=id)."
         )
     others = {
-        own.title: key for key, own in revision.before.items() if key not in batch.records and revision.holds(key)
+        content.title: key
+        for key, content in revision.before.items()
+        if key not in batch.records and revision.holds(key)
     }
     new = {key: tidy(record.title or "") for key, record in batch.records.items() if not revision.holds(key)}
     twins = [(key, title) for key, title in new.items() if title in others]
@@ -101,7 +105,7 @@ def _refuse_doubling(batch: Batch, revision: Revision) -> None:
 
 def known_by_title(revision: Revision) -> list[str]:
     """The ids that are their items' titles."""
-    return [key for key, own in revision.after.items() if spelling_key(key) == spelling_key(own.title)]
+    return [key for key, content in revision.after.items() if spelling_key(key) == spelling_key(content.title)]
 
 
 def respelt(ids: pd.Series, revision: Revision, others: Iterable[str] = ()) -> pd.Series:

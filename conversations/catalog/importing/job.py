@@ -51,13 +51,13 @@ def run(attempt: Attempt) -> None:
         written += rows
         attempt.report(CHECKED + (1 - CHECKED) * min(written / total, 1), "Storing")
 
-    stage = Staging(catalog, attempt.writing, count)
+    staging = Staging(catalog, attempt.writing, count)
     if catalog.staging:
-        stage.discard()
+        staging.discard()
     with attempt.writing():
         Catalog.objects.filter(pk=catalog.pk).update(staging=True)
-    stage.write_items(revision, changes)
-    staged = write_ratings(attempt.job, stage, revision, ratings)
+    staging.write_items(revision, changes)
+    staged = write_ratings(attempt.job, staging, revision, ratings)
     fields = batch.catalog_fields | {
         "column_roles": catalog.column_roles | batch.catalog_fields.get("column_roles", {})
     }
@@ -68,12 +68,12 @@ def run(attempt: Attempt) -> None:
     }
     with attempt.finishing():
         locks.stop_ratings(catalog)
-        settle_contests(attempt.job, stage, staged)
-        stage.switch(**fields)
+        settle_contests(attempt.job, staging, staged)
+        staging.switch(**fields)
         pass_to_heirs(attempt.job, catalog, revision, ratings)
         attempt.job.notices.all().delete()
         curation.apply(catalog, plan.curation, is_first)
-    stage.drop_replaced()
+    staging.drop_replaced()
 
 
 def clean_up(job: Job) -> None:

@@ -23,7 +23,7 @@ def settle_left_out(batch: Batch, mapping: Mapping, options: Options, revision: 
         if key in chosen and column.role not in FACET_ROLES and (is_left_out or column.role != earlier):
             _take_off(batch, mapping, revision, [*facets, "price"] if earlier == Role.PRICE else facets, earlier)
         elif is_left_out and facets and earlier != Role.IGNORE:
-            is_ranged = revision.vocabulary.facets[facets[0]].edges
+            is_ranged = revision.vocabulary.holds_numbers(facets[0])
             columns.append(Column(column.name, Role.RANGES if is_ranged else Role.VALUES, settled=False))
             continue
         elif is_left_out and facets:

@@ -10,8 +10,9 @@ from conversations.catalog import limits
 from conversations.catalog.importing import cells
 from conversations.catalog.importing.options import REQUIRED_ROLES, SINGLE_ROLES, FileKind, Options, Role, roles_for
 from conversations.catalog.importing.tables import Table
+from conversations.catalog.kinds import names_a_year
 from conversations.catalog.models import Catalog
-from conversations.catalog.ranges import RANGES_SUFFIX, is_year
+from conversations.catalog.ranges import RANGES_SUFFIX
 from conversations.catalog.text import is_placeholder, name_key, spelling_key, words_of
 from conversations.catalog.wording import offers_a_choice
 from conversations.common.errors import RefusedError
@@ -190,11 +191,11 @@ def _by_content(name: str, sample: list[str]) -> Column:
         return left_out("the same for every item", settled=False)
     if distinct <= {"yes", "no", "y", "n", "true", "false", "x"}:
         return Column(name, Role.FLAG)
-    numbers = map(cells.year_in, values) if is_year(name) else values
+    numbers = map(cells.year_in, values) if names_a_year(name) else values
     if fmean(bool(cells.readings(number)) for number in numbers) >= 0.9 or cells.unit_of(values):
         if words & _POPULARITY_WORDS:
             return left_out("a measure of popularity, which nobody could be asked for")
-        many = len(distinct) > FEW_NUMBERS or (is_year(name) and judged)
+        many = len(distinct) > FEW_NUMBERS or (names_a_year(name) and judged)
         return Column(name, Role.RANGES if many else Role.VALUES, settled=many)
     role = Role.LIST if _holds_lists(values, _is_named_like_a_list(name)) else Role.VALUES
     parts = [part.strip() for value in values for part in split(value, role)]

@@ -14,11 +14,13 @@ from conversations.catalog.importing.left_out import settle_left_out
 from conversations.catalog.importing.mapping import Column, Mapping, values_in
 from conversations.catalog.importing.options import FACET_ROLES, Options, Role
 from conversations.catalog.importing.tables import Table, per_value
+from conversations.catalog.kinds import names_a_year
 from conversations.catalog.models import PASSING_REASONS, Availability, Reaction
-from conversations.catalog.ranges import RANGES_SUFFIX, is_year
+from conversations.catalog.ranges import RANGES_SUFFIX
 from conversations.catalog.records import ItemRecord, Stock, attribute_fault, id_fault
 from conversations.catalog.revising import Revision
 from conversations.catalog.text import is_placeholder, tidy
+from engine.numbers import are_years
 
 USUAL_TOP_GRADES = (5, 10)
 _TEXT_FIELDS: dict[Role, Callable[[str], str]] = {
@@ -126,14 +128,15 @@ def _read_facet(table: Table, column: Column, records: list[ItemRecord], options
     if column.role == Role.PRICE:
         numbers = cells.strict_numbers(table, texts.mask(texts.str.casefold() == "free", "0"), "price", options)
     elif column.role == Role.RANGES:
-        if is_year(facet):
+        if names_a_year(facet):
             texts = per_value(texts, cells.year_in)
         if unit := cells.unit_of(texts):
             facet, texts = f"{facet} in {unit}", per_value(texts, lambda text: text.removesuffix(unit).strip())
         elif not texts.any():
             facet = next(iter(revision.vocabulary.of_column(facet)), facet)  # blanks don't show their unit
         numbers = cells.numbers(table, texts, options)
-    if is_year(facet):
+    others = numbers[numbers != 0].dropna().to_numpy()
+    if names_a_year(facet) and (not len(others) or are_years(others)):
         texts, numbers = texts.mask(texts == "0", "unknown"), numbers.where(numbers != 0)
     parts = per_value(texts, lambda text: values_in(cells.unescaped(text), facet, column.role))
     for record, number, values in zip(records, numbers.tolist(), parts, strict=True):

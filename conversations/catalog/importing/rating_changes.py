@@ -82,20 +82,20 @@ def _stored_ratings(catalog: Catalog) -> pd.DataFrame:
     return pd.concat(frames).set_index(["profile_id", "item_id"]) if frames else pd.DataFrame()
 
 
-def write_ratings(job: Job, stage: Staging, revision: Revision, changes: RatingChanges) -> pd.DataFrame:
+def write_ratings(job: Job, staging: Staging, revision: Revision, changes: RatingChanges) -> pd.DataFrame:
     """Stages the rows of everyone who is still there. Returns them, with `user` and `item` as primary keys."""
     rows = changes.rows
     if rows.empty:
         return rows
-    users = rows["user"].map(_write_profiles(job, stage, rows["user"].unique()))
+    users = rows["user"].map(_write_profiles(job, staging, rows["user"].unique()))
     rows = rows.assign(user=users, item=rows["item"].map(revision.item_ids))[users.notna()].astype({"user": np.int64})
     # In the order of the unique index, which then only grows at its end.
     rows = rows.sort_values(["user", "item"])
     columns = ("since", "profile_id", "item_id", "value", "reaction", "timestamp")
     # A transaction rewrites much of the index of items, so their number is capped to keep the time linear.
     size = max(ROWS_PER_TRANSACTION, len(rows) // MOST_TRANSACTIONS)
-    stage.write(Rating, columns, _rating_rows(rows, stage.generation, size), size, _of_remaining_profiles)
-    stage.replaces(Rating, replaced_ids(rows["replaces"]))
+    staging.write(Rating, columns, _rating_rows(rows, staging.generation, size), size, _of_remaining_profiles)
+    staging.replaces(Rating, replaced_ids(rows["replaces"]))
     return rows
 
 
@@ -103,16 +103,16 @@ def replaced_ids(replaces: pd.Series) -> list[int]:
     return replaces.dropna().astype(int).tolist()
 
 
-def _write_profiles(job: Job, stage: Staging, users: Iterable[str]) -> dict[str, int]:
+def _write_profiles(job: Job, staging: Staging, users: Iterable[str]) -> dict[str, int]:
     """Stages the unknown users. Returns the primary keys of the catalogue's profiles, except of those who have gone."""
-    profiles = Profile.objects.filter(catalog=stage.catalog).values_list("external_id", "pk")
+    profiles = Profile.objects.filter(catalog=staging.catalog).values_list("external_id", "pk")
     known = dict(profiles)
     # Any rating may create some of these profiles at the same moment, and does so in the same order.
     for chunk in chunks(sorted(user for user in users if user not in known)):
-        with stage.transaction():
+        with staging.transaction():
             departed = notices.departures(job)
             staying = (user for user in chunk if user not in departed)
-            new = (Profile(catalog=stage.catalog, since=stage.generation, external_id=user) for user in staying)
+            new = (Profile(catalog=staging.catalog, since=staging.generation, external_id=user) for user in staying)
             Profile.objects.bulk_create(new, ignore_conflicts=True)
     known = dict(profiles.all())
     # An erased person may have come back under the same id, and must start afresh.

@@ -42,13 +42,11 @@ def follow_renamed_columns(batch: Batch, revision: Revision) -> None:
 def _columns(items: Iterable[tuple[str, Content]]) -> dict[str, Column]:
     columns: dict[str, Column] = defaultdict(lambda: defaultdict(set))
     for key, content in items:
-        numbers = dict(content.numbers)
-        for facet, number in numbers.items():
+        for facet, number in content.numbers:
             columns[facet][key].add(number)
         for facet, value in content.attributes:
-            if facet not in numbers:
-                # A yes/no column's one value is its own name.
-                columns[facet][key].add(True if name_key(value) == name_key(facet) else spelling_key(value))
+            # A yes/no column's one value is its own name.
+            columns[facet][key].add(True if name_key(value) == name_key(facet) else spelling_key(value))
     return columns
 
 

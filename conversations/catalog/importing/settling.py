@@ -18,7 +18,7 @@ from conversations.jobs.models import Job
 PAIRS_PER_QUERY = 50  # a query looks up each of their profiles with each of their items
 
 
-def settle_contests(job: Job, stage: Staging, staged: pd.DataFrame) -> None:
+def settle_contests(job: Job, staging: Staging, staged: pd.DataFrame) -> None:
     """Of each pair that is staged and has changed meanwhile, keeps one rating or none. Ratings must be stopped.
 
     `staged` has the rows that were written, with `user` and `item` as primary keys.
@@ -30,13 +30,13 @@ def settle_contests(job: Job, stage: Staging, staged: pd.DataFrame) -> None:
     pairs = zip(staged["user"][contested].tolist(), staged["item"][contested].tolist(), strict=True)
     losers = []
     for pair, rows in _rows_by_pair(list(pairs)):
-        from_file = rows[-1] if rows[-1].since == stage.generation else None
+        from_file = rows[-1] if rows[-1].since == staging.generation else None
         live = next((row for row in reversed(rows) if row is not from_file), None)
         winner = from_file if from_file and _file_wins(from_file, live, changes[pair]) else live
         losers += [row.pk for row in rows if row is not winner]
     for chunk in chunks(losers):
         Rating.objects.filter(pk__in=chunk).delete()
-    stage.replaces(Rating, replaced_ids(staged["replaces"][~contested]))
+    staging.replaces(Rating, replaced_ids(staged["replaces"][~contested]))
 
 
 def pass_to_heirs(job: Job, catalog: Catalog, revision: Revision, changes: RatingChanges) -> None:

@@ -8,12 +8,14 @@ from django.views.decorators.http import require_POST, require_safe
 
 from conversations.catalog import editing
 from conversations.catalog.models import ON_OFFER, Catalog, Listing
-from conversations.catalog.presenting import labels_of
+from conversations.catalog.presenting import facets_of, labels_of
 from conversations.common.errors import RefusedError
 from conversations.common.forms import posted
 from conversations.common.paging import page_of
 from conversations.console.item_form import ItemForm
 from conversations.console.views.common import catalog_view
+
+VALUES_LISTED = 6
 
 
 @catalog_view
@@ -25,8 +27,15 @@ def search(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     if request.GET.get("hidden"):
         listings = listings.exclude(ON_OFFER)
     page = page_of(request, listings.defer("description").order_by("item_id"))
-    labels = labels_of(catalog, {pk for listing in page for pk in listing.attributes[:6]})
-    rows = [(listing, [labels[pk].text for pk in listing.attributes[:6]]) for listing in page]
+    labels = labels_of(catalog, {pk for listing in page for pk in listing.attributes[: VALUES_LISTED + 1]})
+    facets = {facet.name: facet for facet in facets_of(catalog).values()}
+
+    def summary(listing: Listing) -> str:
+        values = [facets[name].named(facets[name].number_in_words(number)) for name, number in listing.numbers.items()]
+        values += [labels[pk].text for pk in listing.attributes[: VALUES_LISTED + 1]]
+        return " · ".join(values[:VALUES_LISTED]) + (" …" if len(values) > VALUES_LISTED else "")
+
+    rows = [(listing, summary(listing)) for listing in page]
     return render(request, "console/items.html", {"catalog": catalog, "page": page, "rows": rows, "text": text})
 
 

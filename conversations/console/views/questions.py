@@ -1,17 +1,19 @@
-"""The wording of questions, and which may be asked."""
+"""What each facet is, the wording of questions, and which may be asked."""
+
+from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import Count, Min, Q
+from django.db.models import Count, F, Min, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
 
-from conversations.catalog import editing
-from conversations.catalog.models import Attribute, Catalog, Facet
+from conversations.catalog import editing, ranges
+from conversations.catalog.models import Attribute, Catalog, Facet, FacetKind
 from conversations.catalog.presenting import labels_of
 from conversations.catalog.wording import PLACEHOLDER
 from conversations.common.forms import posted
@@ -20,9 +22,23 @@ from conversations.console.views.common import catalog_view
 
 
 class FacetForm(forms.ModelForm[Facet]):
+    """Whether a facet holds numbers is for its items to decide."""
+
+    kind = forms.ChoiceField(
+        choices=[(kind.value, kind.label) for kind in (FacetKind.FACT, FacetKind.OPINION)],
+        help_text=Facet._meta.get_field("kind").help_text,
+    )
+
     class Meta:
         model = Facet
-        fields = ["question", "prompt", "asked", "variants"]
+        fields = ["question", "prompt", "kind", "unit", "limit", "asked", "shown", "variants"]
+
+    def __init__(self, data: Any, instance: Facet) -> None:
+        super().__init__(data, instance=instance)
+        if instance.kind == FacetKind.NUMBER:
+            del self.fields["kind"], self.fields["variants"]
+        else:
+            del self.fields["unit"], self.fields["limit"]
 
     def clean_question(self) -> str:
         question: str = self.cleaned_data["question"]
@@ -40,10 +56,10 @@ class AttributeForm(forms.ModelForm[Attribute]):
 @catalog_view
 @require_safe
 def facets(request: HttpRequest, catalog: Catalog) -> HttpResponse:
-    published = Q(attributes__since__lte=catalog.generation)
+    in_use = Q(attributes__in=ranges.attributes_in_use(catalog))
     rows = list(
         Facet.objects.current(catalog)
-        .annotate(size=Count("attributes", filter=published), example=Min("attributes", filter=published))
+        .annotate(size=Count("attributes", filter=in_use), example=Min("attributes", filter=in_use))
         .order_by("name")
     )
     labels = labels_of(catalog, [facet.example for facet in rows if facet.example])
@@ -55,10 +71,10 @@ def facets(request: HttpRequest, catalog: Catalog) -> HttpResponse:
 @catalog_view
 @require_safe
 def attributes(request: HttpRequest, catalog: Catalog) -> HttpResponse:
-    found = Attribute.objects.current(catalog).filter(facet__deleted=False).matching(request.GET.get("q", ""))
+    found = ranges.attributes_in_use(catalog).matching(request.GET.get("q", ""))
     if facet := request.GET.get("facet"):
         found = found.filter(facet__name=facet)
-    page = page_of(request, found.order_by("facet__name", "value"))
+    page = page_of(request, found.order_by("facet__name", F("at_least").asc(nulls_first=True), "value"))
     labels = labels_of(catalog, [attribute.pk for attribute in page])
     context = {"catalog": catalog, "page": page, "rows": [(attribute, labels[attribute.pk]) for attribute in page]}
     return render(request, "console/attributes.html", context)
@@ -118,6 +134,8 @@ def _edit(request: HttpRequest, catalog: Catalog, form: FacetForm | AttributeFor
         return render(request, "console/wording.html", context)
     with transaction.atomic():
         form.instance.save(update_fields=form.fields)
+        if isinstance(form, FacetForm):
+            ranges.reword(form.instance)
         catalog.change()
     messages.success(request, "Saved. Open conversations follow at once.")
     return redirect(back)
