@@ -33,7 +33,9 @@ class Cut(NamedTuple):
         if not numbers:
             return cls(kinds.default_kind(name), unit, [], False)
         values = np.array(numbers, float)
-        if not (facet and facet.kind == FacetKind.NUMBER):
+        if facet and facet.name != name:  # its column has been renamed
+            unit = kinds.name_and_unit(name)[1] or unit
+        elif not (facet and facet.kind == FacetKind.NUMBER):
             unit = unit or kinds.default_unit(name, values)
         edges = edges_for(values, unit == YEAR, kept)
         # Budgets are round: "up to £25" and not "up to £24", even where no price has pence.

@@ -111,6 +111,7 @@ class Revision:
         if not self._is_whole and names <= edges.keys() and items_past_limit.exists():
             return {name: Cut.as_before(facets[name], changed[name]) for name in names}
         numbers = self._all_numbers()
+        facets = self.vocabulary.renamed | facets
         return {name: Cut.of(name, facets.get(name), numbers[name], edges.get(name, [])) for name in names}
 
     def counts(self, named: set[str]) -> dict[str, int]:

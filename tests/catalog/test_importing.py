@@ -166,14 +166,14 @@ def test_during_an_import_ratings_are_kept_and_item_edits_wait(load, before_the_
     with pytest.raises(CommandError, match="cancelled"):
         load(**UPDATE)
 
-    assert {pair: own for pair, own in contents()[1].items() if pair[0] == "fresh"} == {("fresh", "p9"): (3, "", None)}
+    assert {pair: row for pair, row in contents()[1].items() if pair[0] == "fresh"} == {("fresh", "p9"): (3, "", None)}
 
 
 def test_rows_left_by_an_import_killed_after_its_switch_stay_unseen(load, monkeypatch):
     load(slug="tidy", items=ITEMS, ratings=RATINGS)
     load(slug="tidy", **UPDATE)
     load(items=ITEMS, ratings=RATINGS)
-    monkeypatch.setattr(Staging, "drop_replaced", lambda stage: None)
+    monkeypatch.setattr(Staging, "drop_replaced", lambda staging: None)
 
     load(**UPDATE)
     load(items="id,title\np5,Borea\n")

@@ -226,6 +226,15 @@ def test_an_admins_settings_reach_the_questions_and_travel_in_an_export(load, ad
         assert (first.value, first.question) == ("15 to 19 m", "Would 15 to 19 m do?")
 
 
+def test_a_renamed_column_keeps_the_unit_that_an_admin_gave_it(load):
+    load(items=sheet(reach=range(10, 40)))
+    Facet.objects.update(unit="m")
+
+    load(items=sheet(span=range(10, 40)))
+
+    assert (texts("span")[0], texts("reach")) == ("span: up to 14 m", [])
+
+
 def test_the_console_shows_exact_numbers_and_only_the_ranges_in_use(load, admin):
     load("--currency=£", items=sheet(price=range(1, 37)))
     load(items=sheet(price=[1000.5 + 100 * n for n in range(36)]))

@@ -27,8 +27,8 @@ def during_import(monkeypatch):
         owner, name, is_due = {
             "reading": (Attempt, "report", lambda *given: True),
             "planned": (Staging, "write_items", lambda *given: True),
-            "storing": (Staging, "write", lambda stage, model, *rest: model is Rating),
-            "stored": (Staging, "replaces", lambda stage, model, ids: model is Rating),
+            "storing": (Staging, "write", lambda staging, model, *rest: model is Rating),
+            "stored": (Staging, "replaces", lambda staging, model, ids: model is Rating),
         }[moment]
         original, pending = getattr(owner, name), [action]
 

@@ -23,8 +23,8 @@ for key, values, numbers in [
     ("c", ["25 to 1,500", "1 to 6"], [105]),
 ]:
     item = models["item"].objects.create(**shop, external_id=key)
-    attributes = list(map(attribute, edges, values))
-    models["listing"].objects.create(**shop, item=item, title=key, attributes=attributes, numbers=dict(zip(edges, numbers)))
+    attributes, numbers = list(map(attribute, edges, values)), dict(zip(edges, numbers))
+    models["listing"].objects.create(**shop, item=item, title=key, attributes=attributes, numbers=numbers)
 """
 
 AS_UPGRADED = """

@@ -36,7 +36,7 @@ class FacetForm(forms.ModelForm[Facet]):
     def __init__(self, data: Any, instance: Facet) -> None:
         super().__init__(data, instance=instance)
         if instance.kind == FacetKind.NUMBER:
-            del self.fields["kind"], self.fields["variants"]
+            del self.fields["kind"]
         else:
             del self.fields["unit"], self.fields["limit"]
 
