@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -62,7 +62,7 @@ class Stored:
         """Those with a grade, as in the files."""
         return {pair for pair, (grade, _) in self.ratings.items() if grade is not None}
 
-    def overlaps(self, moments: Sequence[float]) -> str:
+    def overlaps(self, moments: Collection[float]) -> str:
         """How many of the moments fell while the last import, and the last training, was queued or running."""
         last = {job.kind: job for job in self.jobs}
         counts = [
@@ -79,7 +79,7 @@ def answers_kept(title: str, crowd: Crowd, stored: Stored) -> Figure:
 
 
 def ratings_kept(title: str, crowd: Crowd, stored: Stored) -> Figure:
-    beside = f"of {len(crowd.ratings):,} acknowledged; {stored.overlaps(crowd.rated_at)}"
+    beside = f"of {len(crowd.ratings):,} acknowledged; {stored.overlaps(crowd.rated_at.values())}"
     return Figure(f"{title}: ratings lost or changed", stored.lacks(crowd.ratings), beside, at_most=0)
 
 

@@ -29,7 +29,7 @@ class Crowd:
         self.erased: list[str] = []
         self.failures: list[str] = []
         self.waits: list[float] = []
-        self.rated_at: list[float] = []
+        self.rated_at: dict[Pair, float] = {}
         self.erased_at: list[float] = []
         self._leaving: str | None = None  # the user who is erased next
 
@@ -106,7 +106,7 @@ class Crowd:
             rating = {"user": user, "item": item, "rating": POSTED_GRADE}
             self.call(client, "POST", f"{CATALOG}/ratings/", {"ratings": [rating]})
             self.ratings[user, item] = (POSTED_GRADE, "")
-        self.rated_at.append(time.time())
+        self.rated_at[user, item] = time.time()
 
     def _converse_until_erased(self, client: Client, user: str, item: str) -> None:
         start = {"user": user, "favourites": [item]}

@@ -34,6 +34,19 @@ catalog = Catalog.named("shop")
 enqueue(IMPORT, catalog.subject, catalog=catalog.pk, paths={{"ratings": {path!r}}}, options=asdict(Options()))
 """
 
+# The first job of each kind prepared the site. A new process would start too late to catch the second.
+_BACK_UP_DURING = """
+import time
+from django.core.management import call_command
+from conversations.jobs.models import Job
+deadline = time.monotonic() + {patience}
+while Job.objects.filter(kind={kind!r}).exclude(status="queued").count() < 2 and time.monotonic() < deadline:
+    time.sleep(0.05)
+began = time.time()
+call_command("backup", {path!r})
+print(began)
+"""
+
 
 def run() -> Iterator[Figure]:
     yield from _trial("SQLite", None)
@@ -53,7 +66,7 @@ def _trial(name: str, services: Services | None) -> Iterator[Figure]:
         site.serve()
         site.group.start("worker", worker_command())
         crowd, admin = Crowd(site, key), Crowd(site, key)
-        before_backup: dict[Pair, Said] = {}
+        backups_began: dict[str, float] = {}  # by the kind of job
 
         def queue_import(part: int) -> None:
             site.python(_QUEUE_IMPORT.format(path=str(site.home / f"{part}.csv")))
@@ -61,16 +74,19 @@ def _trial(name: str, services: Services | None) -> Iterator[Figure]:
         def queue_training() -> None:
             admin.call(Client(site, key), "POST", f"{CATALOG}/training-jobs/", {"force": True})
 
+        def back_up_during(kind: str) -> None:
+            code = _BACK_UP_DURING.format(kind=kind, path=str(site.home / f"{kind}.zip"), patience=PATIENCE_SECONDS)
+            backups_began[kind] = float(site.python(code))
+
         def calmly() -> None:
-            queue_import(1)
-            before_backup.update(crowd.ratings.copy())
-            with ThreadPoolExecutor(2) as pool:
-                backup = pool.submit(site.run, "backup", site.home / "backup.zip")
+            with ThreadPoolExecutor(3) as pool:
+                backups = [pool.submit(back_up_during, kind) for kind in ("import", "train")]
+                queue_import(1)
                 queue_training()
                 jobs = pool.submit(_wait_for_jobs, site)
                 crowd.erase(ERASABLE, until=jobs.done)
-            backup.result()
-            jobs.result()
+            for work in (*backups, jobs):
+                work.result()
 
         def start_last_jobs() -> None:
             queue_import(2)
@@ -87,7 +103,9 @@ def _trial(name: str, services: Services | None) -> Iterator[Figure]:
         yield erased_stay_gone(title, crowd, stored)
         in_place = [pair for pair in files[0] + files[1] if pair[0] not in crowd.erased]
         yield files_applied(title, stored, in_place, rounds=2)
-        yield _backup_restores(title, site.home / "backup.zip", servers[0], key, before_backup)
+        for kind, began in backups_began.items():
+            earlier = {pair: said for pair, said in crowd.ratings.items() if crowd.rated_at[pair] < began}
+            yield _backup_restores(f"{title}, {kind}", site.home / f"{kind}.zip", servers[0], key, earlier)
 
         if services:
             services.crash_redis()
