@@ -13,13 +13,14 @@ from benchmarks.site import Site
 _READ = """
 import json
 from conversations.catalog.models import Catalog, Rating
-from conversations.dialogue.models import Turn
+from conversations.dialogue.models import Conversation
+from conversations.dialogue.storage import transcripts_of
 from conversations.jobs.models import Job
 catalog = Catalog.named("shop")
-turns = Turn.objects.filter(state="answered").exclude(conversation__profile__external_id__in={erasable!r})
+transcripts = transcripts_of(Conversation.objects.exclude(profile__external_id__in={erasable!r}))
 ratings = Rating.objects.current(catalog).values_list("profile__external_id", "item__external_id", "value", "reaction")
 print(json.dumps({{
-    "answers": [[str(turn.conversation_id), turn.number, turn.answer] for turn in turns],
+    "answers": [[str(pk), turn.number, turn.answer] for pk, held in transcripts.items() for turn in held.answered],
     "ratings": list(ratings),
     "jobs": [
         [job.kind, job.status, job.attempt, job.created_at.timestamp(), job.finished_at and job.finished_at.timestamp()]

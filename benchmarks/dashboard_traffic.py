@@ -23,7 +23,7 @@ from conversations.common.bulk import chunks, insert
 from conversations.dashboard.facts import Measure
 from conversations.dashboard.tallying import catch_up
 from conversations.dialogue import starting
-from conversations.dialogue.models import Conversation, Turn
+from conversations.dialogue.models import Conversation, StoredEvent
 from conversations.experiments import arms
 from conversations.experiments.models import Arm
 from conversations.sample.traffic import look_for
@@ -58,7 +58,7 @@ def measure(sizes: tuple[int, ...]) -> None:
         "Experiment": f"{home}/experiments/{experiment.pk}/",
         "Evaluations": f"{home}/evaluations/",
     }
-    originals, results = list(Conversation.objects.prefetch_related("turns")), []
+    originals, results = list(Conversation.objects.prefetch_related("events")), []
     for size in sizes:
         added = size - Conversation.objects.count()
         _copy(catalog, originals, added)
@@ -79,17 +79,17 @@ def _timed(client: Client, page: str) -> tuple[float, int]:
 
 def _copy(catalog: Catalog, originals: list[Conversation], count: int) -> None:
     chance, now = random.Random(count), timezone.now()
-    stored_turns = {original: list(map(_stored, original.turns.all())) for original in originals}
+    stored_events = {original: list(map(_stored, original.events.all())) for original in originals}
     for numbers in chunks(range(count), 5000):
         people = ratings.profiles_for(catalog, {f"{count}-{number // 2}" for number in numbers})
-        conversations, turns = [], []
+        conversations, events = [], []
         for number in numbers:
             original, when = chance.choice(originals), now - timedelta(days=chance.uniform(0.1, DAYS))
-            own = {"id": uuid.uuid4(), "profile_id": people[f"{count}-{number // 2}"]}
-            conversations.append(_stored(original, **own, started_at=when, updated_at=when, count_after=when))
-            turns += [turn | {"conversation_id": conversations[-1]["id"]} for turn in stored_turns[original]]
+            keys = {"id": uuid.uuid4(), "profile_id": people[f"{count}-{number // 2}"]}
+            conversations.append(_stored(original, **keys, started_at=when, updated_at=when, count_after=when))
+            events += [event | {"conversation_id": conversations[-1]["id"]} for event in stored_events[original]]
         with transaction.atomic():
-            for model, rows in ((Conversation, conversations), (Turn, turns)):
+            for model, rows in ((Conversation, conversations), (StoredEvent, events)):
                 insert(model, list(rows[0]), [list(row.values()) for row in rows])
 
 

@@ -12,6 +12,7 @@ from engine.graph import Graph
 TOP_LIKING = 5.0
 LOWEST_LIKING = 0.25
 LOW_GRADE = 2.0  # a liking up to this says that the person tried the item and did not care for it
+WARM_LIKING = 3.0  # from this liking on, an item may be named as one that the person liked
 PLAIN_LIKING = 4.0  # a purchase, a play: interest with no grade
 DISLIKE = -1.0
 

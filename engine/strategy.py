@@ -32,6 +32,7 @@ class Strategy(ABC):
         self.check_style(settings.style)
         self.model, self.graph, self.settings, self.openings = model, model.graph, settings, openings
         self.transcripts: list[list[Exchange]] = [[] for _ in openings]
+        self.evidence: list[list[Evidence]] = [[] for _ in openings]  # what those exchanges were read as
         self._rankings: dict[int, Ranking] = {}
         self._unasked: Mask = np.tile(self.graph.askable, (len(openings), 1))
         # Whether an item may be listed at all is kept apart from how well it fits.
@@ -69,6 +70,7 @@ class Strategy(ABC):
         self._unasked[row, list(exchange.move.attributes)] = False
         self.leave_out(row, exchange.move.items)
         for evidence in evidence_of(exchange, self.graph):
+            self.evidence[row].append(evidence)
             self._close_questions(row, evidence)
             violators = evidence.violators(self.graph)
             self._violations[row] += violators if evidence.weight == 1 else np.float32(evidence.weight) * violators

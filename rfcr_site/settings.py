@@ -46,6 +46,7 @@ INSTALLED_APPS = [
     "conversations.catalog",
     "conversations.accounts",
     "conversations.training",
+    "conversations.serving",
     "conversations.experiments",
     "conversations.dialogue",
     "conversations.dashboard",
@@ -168,11 +169,6 @@ TEMPLATES = [
                 "conversations.common.filters",
             ],
         },
-    },
-    {
-        "BACKEND": "django.template.backends.jinja2.Jinja2",
-        "DIRS": [ASSETS / "templates" / "stage"],
-        "OPTIONS": {"trim_blocks": True, "lstrip_blocks": True},
     },
 ]
 FORM_RENDERER = "conversations.common.forms.Renderer"

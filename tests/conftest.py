@@ -5,7 +5,7 @@ from django.test import Client
 
 from benchmarks import datasets
 from conversations.accounts.models import ApiKey, User
-from conversations.dialogue.opening import forget_conversations
+from conversations.dialogue.recent import forget_conversations
 from conversations.serving.served import forget_served_models
 from tests import shop
 

@@ -9,6 +9,8 @@ from django.test import Client
 
 from conversations.catalog.models import Catalog, Rating
 from conversations.catalog.revising import Revision
+from conversations.dialogue.models import Conversation
+from conversations.dialogue.storage import StoredConversation
 from conversations.jobs import runner
 from conversations.jobs.models import Job, Status
 
@@ -109,6 +111,11 @@ class Api:
 
     def attribute(self, value):
         return self("GET", f"catalogs/shop/attributes/?search={value}")["results"][0]["id"]
+
+
+def transcript_of(conversation_id=None):
+    """Of the only conversation, if none is named."""
+    return StoredConversation.load(conversation_id or Conversation.objects.get().pk).transcript
 
 
 def begin(client, slug="shop", **fields):

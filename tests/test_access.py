@@ -13,7 +13,7 @@ from conversations.catalog import lifecycle
 from conversations.catalog.models import Attribute, Facet, Item
 from conversations.console.models import Upload
 from conversations.dialogue import starting
-from conversations.dialogue.opening import forget_conversations
+from conversations.dialogue.recent import forget_conversations
 from conversations.dialogue.views.access import frame_url
 from conversations.experiments import arms
 from conversations.experiments.models import Arm

@@ -12,7 +12,7 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
 from conversations.accounts.models import ApiKey
-from conversations.common import rates, statements
+from conversations.common import rates
 
 
 class Key(NamedTuple):
@@ -26,7 +26,7 @@ class KeyAuthentication(BaseAuthentication):
         if scheme.lower() != "api-key":
             return None
         digest = ApiKey.digest_of(secret.strip())
-        found = statements.select("SELECT id, catalog_id FROM accounts_apikey WHERE digest = %s", digest)
+        found = list(ApiKey.objects.filter(digest=digest).order_by().values_list("pk", "catalog_id"))
         if not found:
             raise exceptions.AuthenticationFailed("This API key is not known. It may have been revoked.")
         key = Key(*found[0])

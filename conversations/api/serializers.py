@@ -7,10 +7,7 @@ from rest_framework import serializers as s
 
 from conversations.catalog import limits
 from conversations.catalog.models import QuestionStyle, Reaction
-from conversations.catalog.presenting import Card, Label
-from conversations.dialogue import presenting
-from conversations.dialogue.dialogue import MOST_EXCLUSIONS, Dialogue
-from conversations.dialogue.models import Turn
+from conversations.dialogue.dialogue import MOST_EXCLUSIONS
 from conversations.dialogue.replies import Answer
 from conversations.dialogue.starting import MOST_FAVOURITES, MOST_WANTED
 from engine.conversation import LIST_LENGTH, Kind, Stage
@@ -36,12 +33,26 @@ def external_id(**options: Any) -> s.CharField:
     return s.CharField(max_length=limits.ID_LENGTH, **options)
 
 
-class StartSerializer(StrictSerializer):
+class WishesSerializer(StrictSerializer):
+    """What a person can say unasked, at the start or at any turn."""
+
+    wanted = s.ListField(
+        child=s.IntegerField(), max_length=MOST_WANTED, default=list, help_text="Attribute ids, as preferences."
+    )
+    unwanted = s.ListField(
+        child=s.IntegerField(), max_length=MOST_WANTED, default=list, help_text="Attribute ids, refused as musts."
+    )
+
+
+class WishChangeSerializer(StrictSerializer):
+    must = s.BooleanField(help_text="A listed item never violates a must.")
+
+
+class StartSerializer(WishesSerializer):
     user = external_id(required=False, allow_null=True, help_text="An unknown user is a newcomer.")
     strategy = s.ChoiceField(list(STRATEGIES), required=False)
     questions = s.IntegerField(min_value=0, max_value=limits.QUESTIONS, required=False)
     question_style = s.ChoiceField(QuestionStyle.choices, required=False)
-    wanted = s.ListField(child=s.IntegerField(), max_length=MOST_WANTED, default=list, help_text="Attribute ids.")
     favourites = s.ListField(
         child=external_id(), max_length=MOST_FAVOURITES, default=list, help_text="Stored as likes."
     )
@@ -81,21 +92,27 @@ class AttributeSerializer(s.Serializer[Any]):
     label = s.CharField(help_text="For a button.")  # type: ignore[assignment]
 
 
-class WishSerializer(AttributeSerializer):
+class VerdictSerializer(AttributeSerializer):
     wanted = s.BooleanField(help_text="What the person said of the attribute.")
 
 
+class WishSerializer(s.Serializer[Any]):
+    id = s.IntegerField()
+    label = s.CharField(help_text="The wish as it was understood.")  # type: ignore[assignment]
+    must = s.BooleanField()
+
+
 class TitleSerializer(s.Serializer[Any]):
-    id = s.CharField()
+    id = s.CharField(source="external_id")
     title = s.CharField()
 
 
 class TurnSerializer(s.Serializer[Any]):
     number = s.IntegerField()
-    kind = s.ChoiceField([kind.value for kind in Kind])
+    kind = s.ChoiceField([kind.value for kind in (Kind.YES_NO, Kind.CHOICE, Kind.LIST)])
     stage = s.ChoiceField([stage.value for stage in Stage])
     text = s.CharField()
-    attributes = AttributeSerializer(many=True)
+    attributes = AttributeSerializer(many=True, source="options")
 
 
 class AnsweredTurnSerializer(TurnSerializer):
@@ -110,76 +127,29 @@ class ProgressSerializer(s.Serializer[Any]):
 
 class ConversationSerializer(s.Serializer[Any]):
     id = s.UUIDField()
-    catalog = s.CharField()
-    strategy = s.CharField()
-    model_version = s.IntegerField()
+    catalog = s.CharField(source="served.catalog.slug")
+    strategy = s.CharField(source="conversation.strategy")
+    model_version = s.IntegerField(source="served.version.number")
     turn = TurnSerializer(help_text="The open turn.")
-    answers = AnsweredTurnSerializer(many=True)
+    answers = AnsweredTurnSerializer(many=True, source="transcript.answered")
+    wishes = WishSerializer(many=True, source="transcript.standing_wishes", help_text="All that was volunteered.")
     progress = ProgressSerializer()
     leaders = TitleSerializer(many=True)
-    found = s.BooleanField()
+    found = s.BooleanField(source="transcript.is_found")
 
 
-class RecommendationSerializer(TitleSerializer):
+class RecommendationSerializer(s.Serializer[Any]):
+    id = s.CharField(source="card.external_id")
+    title = s.CharField(source="card.title")
     score = s.FloatField()
-    matches = WishSerializer(many=True)
-    misses = WishSerializer(many=True)
+    matches = VerdictSerializer(many=True)
+    misses = VerdictSerializer(many=True)
     because = TitleSerializer(many=True, help_text="The person's own items that led to it.")
-    url = s.CharField(allow_blank=True)
-    image = s.CharField(allow_blank=True)
-    price = s.CharField(allow_blank=True, help_text="As shown on the site.")
+    url = s.CharField(source="card.url", allow_blank=True)
+    image = s.CharField(source="card.image", allow_blank=True)
+    price = s.CharField(source="card.price", allow_blank=True, help_text="As shown on the site.")
     reaction = s.CharField(allow_null=True)
 
 
 class RecommendationsSerializer(s.Serializer[Any]):
     results = RecommendationSerializer(many=True)
-
-
-# Responses are built directly, which is ten times faster than through their serializers. Tests hold the two together.
-
-
-def conversation_json(dialogue: Dialogue) -> dict[str, Any]:
-    conversation, labels = dialogue.conversation, dialogue.served.labels
-    return {
-        "id": str(dialogue.id),
-        "catalog": dialogue.served.catalog.slug,
-        "strategy": conversation.strategy,
-        "model_version": dialogue.served.version.number,
-        "turn": _turn_json(dialogue.turn, labels),
-        "answers": [
-            _turn_json(turn, labels) | {"answer": turn.answer, "chosen": turn.chosen}
-            for turn in dialogue.turns
-            if turn.answer
-        ],
-        "progress": presenting.progress(dialogue)._asdict(),
-        "leaders": list(map(_title_json, presenting.leaders(dialogue))),
-        "found": conversation.found_id is not None,
-    }
-
-
-def recommendation_json(recommendation: presenting.Recommendation) -> dict[str, Any]:
-    card = recommendation.card
-    return _title_json(card) | {
-        "score": recommendation.score,
-        "matches": [attribute_json(wish.label) | {"wanted": wish.wanted} for wish in recommendation.matches],
-        "misses": [attribute_json(wish.label) | {"wanted": wish.wanted} for wish in recommendation.misses],
-        "because": list(map(_title_json, recommendation.because)),
-        "url": card.url,
-        "image": card.image,
-        "price": card.price,
-        "reaction": recommendation.reaction,
-    }
-
-
-def attribute_json(label: Label) -> dict[str, Any]:
-    return {"id": label.pk, "facet": label.facet, "value": label.value, "label": label.text}
-
-
-def _title_json(card: Card) -> dict[str, str]:
-    return {"id": card.external_id, "title": card.title}
-
-
-def _turn_json(turn: Turn, labels: Mapping[int, Label]) -> dict[str, Any]:
-    attributes = [attribute_json(labels[pk]) for pk in turn.attributes]
-    text = presenting.turn_text(turn, labels)
-    return {"number": turn.number, "kind": turn.kind, "stage": turn.stage, "text": text, "attributes": attributes}

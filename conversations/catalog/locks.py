@@ -15,7 +15,7 @@ from django.db import connection
 
 from conversations.catalog.models import Catalog, Profile
 from conversations.catalog.tasks import active_import
-from conversations.common import statements
+from conversations.common.queries import select
 
 _RATINGS = 2  # the first half of an advisory lock's key; 1 is for tasks that one process does alone
 
@@ -28,13 +28,13 @@ def pause_import(catalog: Catalog) -> None:
 def share_ratings(catalog: Catalog) -> None:
     """Every writer of ratings or profiles takes this, so that no import switches in the middle of its work."""
     if connection.vendor == "postgresql":
-        statements.select("SELECT pg_advisory_xact_lock_shared(%s, %s)", _RATINGS, catalog.pk)
+        select("SELECT pg_advisory_xact_lock_shared(%s, %s)", _RATINGS, catalog.pk)
 
 
 def stop_ratings(catalog: Catalog) -> None:
     """Waits for the catalogue's writers of ratings to finish, and holds back new ones."""
     if connection.vendor == "postgresql":
-        statements.select("SELECT pg_advisory_xact_lock(%s, %s)", _RATINGS, catalog.pk)
+        select("SELECT pg_advisory_xact_lock(%s, %s)", _RATINGS, catalog.pk)
 
 
 def hold_profile(catalog: Catalog, profile_id: int) -> bool:

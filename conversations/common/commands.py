@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from conversations.common.errors import DELETED_MEANWHILE, REFUSALS, is_from_bucket
-from conversations.common.statements import select
+from conversations.common.queries import select
 
 
 class SiteCommand(BaseCommand):

@@ -1,99 +1,144 @@
-"""Questions about one conversation that need its model: where an item ranked, and why."""
+"""Questions about one conversation that need its model: where an item ranked at some turn, and why."""
 
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 
-from conversations.catalog.models import Listing
+import numpy as np
+
+from conversations.catalog.models import Listing, Rating
 from conversations.catalog.presenting import Card
 from conversations.common.errors import ConflictError
-from conversations.dialogue.dialogue import Dialogue
-from conversations.dialogue.models import Conversation, State, Turn
-from conversations.dialogue.presenting import Wish, wishes_judged
-from conversations.dialogue.replay import Replay
-from engine.arrays import Indices
+from conversations.dialogue.replay import ROW, Replay
+from conversations.dialogue.storage import StoredConversation
+from conversations.dialogue.transcript import Transcript, Turn
+from conversations.dialogue.verdicts import Verdict, verdicts_on
+from conversations.serving.served import ServedModel, served_model, served_then
+from engine.registry import strategy_named
 
 
 @dataclass(frozen=True)
-class Standing:
-    """Why an item is, or isn't, in the list."""
+class Explanation:
+    """Why an item was, or wasn't, among the best at one turn."""
 
     listing: Listing
-    barred: str = ""  # why it can't be recommended at all
+    barred: str = ""  # why it couldn't be recommended at all
     rank: int | None = None
     first_rank: int | None = None  # before any answer
     out_of: int = 0
-    matches: list[Wish] = field(default_factory=list)
-    misses: list[Wish] = field(default_factory=list)
+    matches: list[Verdict] = field(default_factory=list)
+    misses: list[Verdict] = field(default_factory=list)
     because: list[Card] = field(default_factory=list)
     rating_count: int = 0
+    since_then: list[str] = field(default_factory=list)
 
 
-def replayable(conversation: Conversation) -> Dialogue | None:
-    """None once its own model version is gone."""
-    if not conversation.version.is_usable:
+class Hindsight:
+    """A conversation as it was at each turn, from the events before that turn and the catalogue as it then was."""
+
+    def __init__(self, stored: StoredConversation) -> None:
+        self.conversation, self.transcript = stored.conversation, stored.transcript
+        self._strategy = strategy_named(self.conversation.strategy)
+        self._replay = Replay(self.conversation)
+        self._served = cache(self._served_by_record)
+
+    def served_at(self, turn: Turn) -> ServedModel | None:
+        """None once the model that planned the turn is gone."""
+        return self._served(turn.put.served)
+
+    def served_today(self) -> ServedModel | None:
+        """The conversation's own model with today's catalogue, for turns of which no record is kept."""
+        with suppress(ConflictError):
+            served = served_model(self.conversation.catalog, self._strategy, self.conversation.version)
+            return served if served.version == self.conversation.version else None
         return None
-    dialogue = Dialogue(conversation.pk)
-    with suppress(ConflictError):
-        dialogue.reload()
-        if dialogue.served.version.pk == conversation.version_id:
-            return dialogue
-    return None
+
+    def ranks(self, turns: list[Turn], item_ids: list[int]) -> dict[int, list[int | None]]:
+        """Each item's rank at each turn. Without the model, only ranks in the stored top tens are known."""
+        by_turn = []
+        for turn in turns:
+            if served := self.served_at(turn):
+                by_turn.append(_places(self._replay.follow(served, self.transcript.before(turn)), item_ids))
+            else:
+                by_turn.append({item.id: rank for rank, item in enumerate(turn.belief.leaders, 1)})
+        return {item: [places.get(item) for places in by_turn] for item in item_ids}
+
+    def explain(self, turn: Turn, served: ServedModel, listings: list[Listing]) -> list[Explanation]:
+        item_ids, before = [listing.item_id for listing in listings], self.transcript.before(turn)
+        unanswered = Transcript(history=before.likings)
+        first_ranks = _places(self._replay.follow(served, unanswered), item_ids)
+        replay = self._replay.follow(served, before)
+        ranks = _places(replay, item_ids)
+        explanations = []
+        for listing, item in zip(listings, item_ids, strict=True):
+            explanation = Explanation(listing, since_then=self._changes_since(turn, before, served, item))
+            if ranks.get(item) is None:
+                explanations.append(replace(explanation, barred=_why_barred(replay, before, item)))
+                continue
+            [verdicts], [because] = verdicts_on(replay, [item]), replay.reasons([item])
+            explanations.append(
+                replace(
+                    explanation,
+                    rank=ranks[item],
+                    first_rank=first_ranks[item],
+                    out_of=replay.strategy.eligible_count(ROW),
+                    matches=[verdict for verdict in verdicts if verdict.met],
+                    misses=[verdict for verdict in verdicts if not verdict.met],
+                    because=served.cards(because),
+                    rating_count=int(served.id_index.popularity[replay.rows([item])[0]]),
+                )
+            )
+        return explanations
+
+    def _changes_since(self, turn: Turn, before: Transcript, then: ServedModel, item: int) -> list[str]:
+        now = served_model(self.conversation.catalog, self._strategy, then.version)
+        was, offered = _description(then, item), bool(now.on_offer([item]))
+        rated = Rating.objects.filter(profile=self.conversation.profile_id or 0, item=item)
+        reacted = self.transcript.reactions.get(item) != before.reactions.get(item)
+        made = turn.put.entries if turn.is_list else ()  # type: ignore[union-attr]
+        changes = {
+            "It was added to the catalogue.": was is None,
+            "It was put on offer.": was is not None and offered and not then.on_offer([item]),
+            "It was hidden.": then.on_offer([item]) and not offered,
+            "Its attributes or numbers were changed.": was is not None and was != _description(now, item),
+            "It came into this list.": item in turn.shown and all(entry.id != item for entry in made),
+            "The person reacted to it.": reacted,
+            "The person rated it elsewhere.": not reacted and item not in before.likings and rated.exists(),
+        }
+        return [change for change, happened in changes.items() if happened]
+
+    def _served_by_record(self, key: str) -> ServedModel | None:
+        with suppress(ConflictError):
+            return served_then(self.conversation.catalog, self._strategy, key)
+        return None
 
 
-def rank_history(dialogue: Dialogue | None, turns: list[Turn], items: list[int]) -> dict[int, list[int | None]]:
-    """Each item's rank at each turn. Without the model, only ranks in the stored top tens are known."""
-    if dialogue is None:
-        leaders = [{item: rank for rank, item in enumerate(turn.snapshot["leaders"], 1)} for turn in turns]
-        return {item: [ranks.get(item) for ranks in leaders] for item in items}
-    rows = dialogue.served.id_index.items.rows(items)
-    # Feedback came after the list was made, and would take the items that got it out of the ranking.
-    replay = Replay(dialogue.served, dialogue.conversation, dialogue.background, {})
-    by_turn = []
-    for turn in turns:
-        by_turn.append(list(_ranks(replay, rows)))
-        replay.take([turn])
-    return {item: [ranks[position] for ranks in by_turn] for position, item in enumerate(items)}
+def _places(replay: Replay, item_ids: list[int]) -> dict[int, int | None]:
+    rows = replay.rows(item_ids)
+    return dict(zip(replay.served.id_index.item_ids[rows].tolist(), replay.strategy.places(ROW, rows), strict=True))
 
 
-def standings(dialogue: Dialogue, listings: list[Listing]) -> list[Standing]:
-    rows = dialogue.served.id_index.items.rows([listing.item_id for listing in listings])
-    ranks = zip(listings, _ranks(dialogue.replay, rows), _ranks(dialogue.fresh_replay(), rows), strict=True)
-    return [_standing(dialogue, *ranked) for ranked in ranks]
+def _description(served: ServedModel, item: int) -> tuple[set[int], list[float]] | None:
+    """What the catalogue says of the item, if it knows it."""
+    graph, [row] = served.graph, served.id_index.items.rows([item])
+    if row < 0:
+        return None
+    attributes, numbers = graph.attributes_of(row), graph.numbers[:, row]
+    return set(attributes[~graph.is_bounded[attributes]].tolist()), numbers[~np.isnan(numbers)].tolist()
 
 
-def _standing(dialogue: Dialogue, listing: Listing, rank: int | None, first_rank: int | None) -> Standing:
-    if barred := _barred(dialogue, listing):
-        return Standing(listing, barred)
-    served, strategy = dialogue.served, dialogue.replay.strategy
-    rows = served.id_index.items.rows([listing.item_id])
-    [(matches, misses)] = wishes_judged(dialogue, rows)
-    return Standing(
-        listing,
-        rank=rank,
-        first_rank=first_rank,
-        out_of=strategy.eligible_count(0),
-        matches=matches,
-        misses=misses,
-        because=served.cards(served.id_index.item_ids[strategy.reasons(0, rows)[0]].tolist()),
-        rating_count=int(served.id_index.popularity[rows[0]]),
-    )
-
-
-def _barred(dialogue: Dialogue, listing: Listing) -> str:
-    item = listing.item_id
-    if not dialogue.served.on_offer([item]):
-        return "It is hidden."
-    if item in dialogue.reactions:
-        return f"The person has given feedback on it in this conversation ({dialogue.reactions[item]})."
-    if item in dialogue.background.item_ids or item in dialogue.rated_meanwhile():
-        return "The person has already rated it."
-    if item in dialogue.background.excluded:
+def _why_barred(replay: Replay, before: Transcript, item: int) -> str:
+    if not len(replay.rows([item])):
+        return "It was not in the catalogue yet."
+    if not replay.served.on_offer([item]):
+        return "It was hidden."
+    if item in before.reactions:
+        return f"The person had given feedback on it in this conversation ({before.reactions[item]})."
+    if item in before.likings:
+        return "The person had already rated it."
+    if item in before.excluded and not before.excluded[item].turned_down:
         return "It was excluded from this conversation through the API."
-    if any(turn.state == State.ANSWERED and item in turn.items for turn in dialogue.turns):
-        return "It was in a list that the person turned down."
-    return ""
-
-
-def _ranks(replay: Replay, rows: Indices) -> Iterator[int | None]:
-    return iter(replay.strategy.places(0, rows))
+    if item in before.excluded or any(item in turn.items for turn in before.answered):
+        return "It was in a list that the person had turned down."
+    missed = [verdict.text for verdict in verdicts_on(replay, [item])[0] if not verdict.met]
+    return f"It went against a must. It was: {', '.join(missed)}."

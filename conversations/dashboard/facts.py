@@ -1,15 +1,16 @@
 """What one conversation adds to the dashboard's counts, and how counts are stored."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from conversations.dialogue.models import Conversation, State, Turn
-from engine.conversation import Kind
+from conversations.dialogue.models import Conversation
+from conversations.dialogue.transcript import State, Transcript
+from conversations.dialogue.wishes import AttributeWish
 
 MILLI = 1000  # information is counted in thousandths of a bit
 AT_A_LIST = 0
@@ -50,17 +51,16 @@ class Unmet(NamedTuple):
     refused: tuple[int, ...]
 
 
-def facts_of(conversation: Conversation, turns: Sequence[Turn]) -> Counter[int]:
+def facts_of(conversation: Conversation, transcript: Transcript) -> Counter[int]:
+    turns = transcript.turns
     facts = Counter([Measure.STARTED.key()] + [Measure.COMPLETED.key()] * conversation.listed)
     if conversation.found_after is not None and conversation.found_id:
         facts.update([Measure.SUCCEEDED.key(conversation.found_after), Measure.CHOSEN.key(conversation.found_id)])
-    facts.update(
-        {Measure.RECOMMENDED.key(item) for turn in turns for item in (*turn.items, *turn.snapshot.get("dropped", ()))}
-    )
-    facts.update(Measure.ASKED.key(attribute) for turn in turns if turn.is_question for attribute in turn.attributes)
-    for turn, following in _steps(turns):
-        if turn.is_question:
-            gain = round(MILLI * (turn.snapshot["entropy"] - following.snapshot["entropy"]) / len(turn.attributes))
+    facts.update({Measure.RECOMMENDED.key(item) for turn in turns for item in turn.shown})
+    facts.update(Measure.ASKED.key(attribute) for turn in turns for attribute in turn.attributes)
+    for turn, following in pairwise(turns):
+        if turn.state == State.ANSWERED and not turn.is_list:
+            gain = round(MILLI * (turn.belief.entropy - following.belief.entropy) / len(turn.attributes))
             for attribute in turn.attributes:
                 said = (
                     Measure.UNSURE if turn.chosen is None else Measure.YES if attribute in turn.chosen else Measure.NO
@@ -73,21 +73,17 @@ def facts_of(conversation: Conversation, turns: Sequence[Turn]) -> Counter[int]:
     return facts
 
 
-def unmet_demand(turns: Sequence[Turn]) -> Unmet | None:
-    """The answers up to the first after which no item fitted."""
-    wanted: list[int] = []
-    refused: list[int] = []
-    for turn, following in _steps(turns):
-        wanted += turn.chosen or ()
-        refused += turn.attributes if turn.chosen == [] and turn.kind != Kind.NAMED else ()
-        if turn.snapshot["fitting"] and not following.snapshot["fitting"]:
-            return Unmet(tuple(sorted(wanted)), tuple(sorted(refused)))
-    return None
-
-
-def _steps(turns: Sequence[Turn]) -> Iterable[tuple[Turn, Turn]]:
-    """Each answered turn, and the turn whose snapshot shows what the answer did."""
-    return pairwise(turn for turn in turns if turn.state != State.WITHDRAWN)
+def unmet_demand(transcript: Transcript) -> Unmet | None:
+    """What the person had said when, for the first time, no item fitted it all."""
+    if not (first := next((turn for turn in transcript.turns if not turn.belief.fitting), None)):
+        return None
+    said = transcript.before(first)
+    wanted = [attribute for turn in said.answered for attribute in turn.chosen or ()]
+    refused = [attribute for turn in said.answered if turn.chosen == [] for attribute in turn.attributes]
+    for wish in said.standing_wishes:
+        if isinstance(wish, AttributeWish):
+            (wanted if wish.wanted else refused).append(wish.attribute)
+    return Unmet(tuple(sorted(wanted)), tuple(sorted(refused))) if wanted or refused else None
 
 
 def packed(counts: Mapping[int, int]) -> bytes:

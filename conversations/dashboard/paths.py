@@ -1,19 +1,19 @@
 """The user → items → attributes path graph of one conversation."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
 from django.template.defaultfilters import pluralize
 
-from conversations.catalog.models import Catalog, Listing
-from conversations.catalog.presenting import labels_of
 from conversations.common import figures
-from conversations.common.bulk import chunks
 from conversations.common.figures import Figure, Trace
-from conversations.dialogue.models import Background, State, Turn
+from conversations.dialogue.transcript import Transcript, Turn
+from conversations.dialogue.wishes import AttributeWish
+from conversations.serving.served import ServedModel
+from engine.data import LOW_GRADE
 
 ITEMS_DRAWN = 14  # the rest share one node, so that a long history stays legible
 ATTRIBUTES_DRAWN = 12
@@ -41,26 +41,29 @@ _WIDE, _NARROW = _Shape(0.13, 0.45, 0.72, 27, 12), _Shape(0.13, 0.48, 0.62, 18, 
 
 @dataclass(frozen=True)
 class _Node:
-    title: str
+    item: int
     attributes: set[int]
+    title: str = ""
 
 
-def path_graph(catalog: Catalog, background: Background, turns: list[Turn], analyst: bool) -> Figure:
-    """As it stood at the last of `turns`. With no history, the leading items stand in for the person's own."""
-    likings = dict(zip(background.item_ids, background.likings, strict=True))
-    liked = sorted((item for item in likings if likings[item] > 0), key=lambda item: -likings[item])
-    nodes = _nodes(catalog, liked or turns[-1].snapshot["leaders"])
+def path_graph(served: ServedModel, before: Transcript, turn: Turn, analyst: bool) -> Figure:
+    """As it stood when the turn was put. With no history, the leading items stand in for the person's own."""
+    likings = before.likings
+    liked = sorted((item for item in likings if likings[item] > LOW_GRADE), key=lambda item: -likings[item])
+    nodes = _nodes(served, liked or [item.id for item in turn.belief.leaders])
     paths = Counter(attribute for node in nodes for attribute in node.attributes)
-    verdicts = _verdicts(turns)
+    verdicts = _verdicts(before) | dict.fromkeys(turn.attributes, "asking")
     asked = list(verdicts)[-2 * ATTRIBUTES_DRAWN :]
     others = [attribute for attribute, _ in paths.most_common(3 * ATTRIBUTES_DRAWN) if attribute not in verdicts]
     attributes = sorted([*asked, *others[: max(ATTRIBUTES_DRAWN - len(asked), 3)]], key=lambda pk: (-paths[pk], pk))
-    labels = labels_of(catalog, attributes)
 
-    drawn = _representatives(nodes, attributes)
-    if rest := [node for node in nodes if not any(node is shown for shown in drawn)]:
-        drawn.append(_Node(f"{len(rest):,} more", set().union(*(node.attributes for node in rest))))
-    marks = {pk: (verdicts.get(pk, "unasked"), labels[pk].text, paths[pk]) for pk in attributes}
+    picked = _representatives(nodes, attributes)
+    titles = {card.pk: card.title for card in served.cards([node.item for node in picked])}
+    titles |= {item.id: item.text for item in turn.belief.leaders}
+    drawn = [replace(node, title=titles.get(node.item, "A deleted item")) for node in picked]
+    if rest := [node for node in nodes if node not in picked]:
+        drawn.append(_Node(0, set().union(*(node.attributes for node in rest)), f"{len(rest):,} more"))
+    marks = {pk: (verdicts.get(pk, "unasked"), served.labels[pk].text, paths[pk]) for pk in attributes}
     drawing = _Drawing("User" if analyst else "You", drawn, marks, has_history=bool(liked))
     source = (
         f"the {len(nodes):,} item{pluralize(len(nodes))} in the history"
@@ -74,26 +77,21 @@ def path_graph(catalog: Catalog, background: Background, turns: list[Turn], anal
     return Figure("paths", "Path graph", reading, drawing.spec(_WIDE) | {"narrow": drawing.spec(_NARROW)})
 
 
-def _nodes(catalog: Catalog, item_ids: list[int]) -> list[_Node]:
-    found = {
-        item: _Node(title, set(attributes))
-        for ids in chunks(item_ids)
-        for item, title, attributes in Listing.objects.current(catalog)
-        .filter(item__in=ids)
-        .values_list("item_id", "title", "attributes")
+def _nodes(served: ServedModel, item_ids: list[int]) -> list[_Node]:
+    return [
+        _Node(item, {served.attribute_ids[attribute] for attribute in served.graph.attributes_of(row).tolist()})
+        for item, row in zip(item_ids, served.id_index.items.rows(item_ids).tolist(), strict=True)
+        if row >= 0
+    ]
+
+
+def _verdicts(said: Transcript) -> dict[int, str]:
+    wishes = (wish for wish in said.standing_wishes if isinstance(wish, AttributeWish))
+    return {wish.attribute: "yes" if wish.wanted else "no" for wish in wishes} | {
+        attribute: "unsure" if turn.chosen is None else "yes" if attribute in turn.chosen else "no"
+        for turn in said.answered
+        for attribute in turn.attributes
     }
-    return [found[item] for item in item_ids if item in found]
-
-
-def _verdicts(turns: list[Turn]) -> dict[int, str]:
-    verdicts = {}
-    for turn in turns:
-        for attribute in turn.attributes:
-            if turn is turns[-1] or turn.state == State.OPEN:
-                verdicts[attribute] = "asking"
-            else:
-                verdicts[attribute] = "unsure" if turn.chosen is None else "yes" if attribute in turn.chosen else "no"
-    return verdicts
 
 
 def _representatives(nodes: list[_Node], attributes: list[int]) -> list[_Node]:

@@ -11,12 +11,13 @@ from django.db.models import Avg, Count, F, Min, Q, QuerySet
 from django.utils import timezone
 
 from conversations.catalog.models import Catalog
-from conversations.common import statements
 from conversations.common.bulk import insert, taking_turns
 from conversations.common.errors import ConflictError
+from conversations.common.queries import select
 from conversations.dashboard.facts import Measure, Unmet, facts_of, packed, unmet_demand, unpacked
 from conversations.dashboard.models import ArmTotal, Bucket, Gap, Mention, Participant, Tally
-from conversations.dialogue.models import IDLE, Conversation, Turn
+from conversations.dialogue.models import IDLE, Conversation
+from conversations.dialogue.storage import transcripts_of
 from conversations.experiments import arms
 from conversations.experiments.models import Experiment
 
@@ -57,16 +58,13 @@ def _due(catalog: Catalog) -> QuerySet[Conversation]:
 def _lock(catalog: Catalog) -> None:
     """One process counts at a time. On SQLite, its transaction already sees to that."""
     if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [catalog.pk])
+        select("SELECT pg_advisory_xact_lock(%s)", catalog.pk)
 
 
 def _tally(catalog: Catalog, conversations: list[Conversation]) -> None:
-    turns = defaultdict(list)
-    for turn in Turn.objects.filter(conversation__in=conversations).order_by("conversation_id", "number"):
-        turns[turn.conversation_id].append(turn)
-    facts = {conversation: facts_of(conversation, turns[conversation.pk]) for conversation in conversations}
-    demands = {conversation: unmet for conversation in conversations if (unmet := unmet_demand(turns[conversation.pk]))}
+    transcripts = transcripts_of(conversations)
+    facts = {conversation: facts_of(conversation, transcripts[conversation.pk]) for conversation in conversations}
+    demands = {one: unmet for one in conversations if (unmet := unmet_demand(transcripts[one.pk]))}
     gaps = _gaps(catalog, demands.values())
     for conversation, unmet in demands.items():
         facts[conversation][Measure.UNMET.key(gaps[unmet])] = 1
@@ -78,8 +76,8 @@ def _tally(catalog: Catalog, conversations: list[Conversation]) -> None:
     for bucket, counts, profile in earlier.values_list("bucket", "counts", "profile_id"):
         people.add(profile)
         changes[bucket].subtract(unpacked(counts))
-    for conversation, own in facts.items():
-        changes[buckets[_bucket_key(conversation)]].update(own)
+    for conversation, counted in facts.items():
+        changes[buckets[_bucket_key(conversation)]].update(counted)
     changed = list(Bucket.objects.filter(pk__in=changes))
     for row in changed:
         changes[row.pk].update(unpacked(row.counts))
@@ -92,9 +90,9 @@ def _tally(catalog: Catalog, conversations: list[Conversation]) -> None:
             conversation=one,
             bucket_id=buckets[_bucket_key(one)],
             profile_id=one.profile_id if one.arm_id else None,
-            counts=packed(own),
+            counts=packed(counted),
         )
-        for one, own in facts.items()
+        for one, counted in facts.items()
     )
     _index(facts)
     if any(people) and (running := catalog.experiments.filter(ended_at=None).first()):
@@ -102,7 +100,9 @@ def _tally(catalog: Catalog, conversations: list[Conversation]) -> None:
     # One that may yet be left is looked at again when it would count as left.
     settled = [conversation.pk for conversation in conversations if conversation.found_id or conversation.was_left]
     Conversation.objects.filter(pk__in=settled).update(count_after=None)
-    Conversation.objects.filter(pk__in=list(turns)).exclude(pk__in=settled).update(count_after=F("updated_at") + IDLE)
+    Conversation.objects.filter(pk__in=list(transcripts)).exclude(pk__in=settled).update(
+        count_after=F("updated_at") + IDLE
+    )
 
 
 def _bucket_key(conversation: Conversation) -> _BucketKey:
@@ -137,12 +137,12 @@ def _gaps(catalog: Catalog, demands: Iterable[Unmet]) -> dict[Unmet, int]:
 def _index(facts: dict[Conversation, Counter[int]]) -> None:
     Mention.objects.filter(conversation__in=facts).delete()
     rows = []
-    for conversation, own in facts.items():
+    for conversation, counted in facts.items():
         stored = (
-            statements.stored_key(Conversation, conversation.pk),
+            Conversation._meta.pk.get_db_prep_value(conversation.pk, connection),
             connection.ops.adapt_datetimefield_value(conversation.started_at),
         )
-        rows += [(key, *stored) for key in own if Measure.of(key) in _LEADS_TO_CONVERSATIONS]
+        rows += [(key, *stored) for key in counted if Measure.of(key) in _LEADS_TO_CONVERSATIONS]
     insert(Mention, ("key", "conversation_id", "started_at"), rows)
 
 

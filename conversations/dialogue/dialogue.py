@@ -1,137 +1,125 @@
-"""A conversation in progress: the one implementation behind the pages, the embed and the API."""
+"""What a conversation does: the one implementation behind the pages, the embed and the API.
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+Each action checks what was said, adds events to the transcript, and plans the turn that follows from them.
+"""
+
+from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec
+from typing import Concatenate, NamedTuple, ParamSpec, Self
 from uuid import UUID
 
-from django.db import transaction
 from django.http import Http404
-from django.utils import timezone
+from msgspec.structs import replace
 
-from conversations.catalog import locks, ratings
-from conversations.catalog.models import Rating, Reaction
-from conversations.common import statements
+from conversations.catalog.models import Reaction
+from conversations.catalog.presenting import Card
 from conversations.common.errors import ConflictError, RefusedError
-from conversations.dialogue import replies
-from conversations.dialogue.models import Background, Conversation, Feedback, Origin, State, Turn
-from conversations.dialogue.replay import Entry, Replay
+from conversations.dialogue import events, lists, ratings, replies
+from conversations.dialogue.events import Entry, Title
+from conversations.dialogue.models import Origin
+from conversations.dialogue.replay import Replay
+from conversations.dialogue.storage import OvertakenError, StoredConversation
+from conversations.dialogue.transcript import State, Turn
+from conversations.dialogue.wishes import AnyWish
 from conversations.serving.served import ServedModel, served_model
-from engine.conversation import LIST_LENGTH, Kind, Stage
+from engine.conversation import LIST_LENGTH
 from engine.registry import strategy_named
 
 MOST_TURNS = 200
+MOST_EVENTS = 5000
+MOST_WISHES = 50
 MOST_FEEDBACK = 1000
 MOST_EXCLUSIONS = 10_000
-STAYS_LISTED = (Reaction.LIKE, Reaction.CHOSEN)
+LEADERS_SHOWN = 3
 
 Args = ParamSpec("Args")
 
 
-class _OvertakenError(Exception):
-    """Another request changed the conversation first."""
+class Progress(NamedTuple):
+    answered: int  # since the last list
+    most: int
 
 
 def _action(method: Callable[Concatenate["Dialogue", Args], None]) -> Callable[Concatenate["Dialogue", Args], None]:
-    """Tries again on the conversation as it now is, so that simultaneous requests act one after the other."""
+    """Stores the events that the method adds. Of simultaneous requests, the later acts again on the other's result."""
 
     @wraps(method)
     def act(self: "Dialogue", /, *args: Args.args, **kwargs: Args.kwargs) -> None:
         while True:
             try:
-                return method(self, *args, **kwargs)
-            except _OvertakenError:
-                self.reload()
+                method(self, *args, **kwargs)
+                return self.stored.save()
+            except OvertakenError:
+                self._hold(StoredConversation.load(self.id))
 
     return act
 
 
 class Dialogue:
-    conversation: Conversation
-    background: Background
-    turns: list[Turn]
-    reactions: dict[int, str]  # by item id
-    served: ServedModel
-
-    def __init__(self, conversation_id: UUID) -> None:
-        self.id = conversation_id
-        self.in_step = False  # with the database; False while a change is being made
-        self._replay: Replay | None = None
+    def __init__(self, stored: StoredConversation, served: ServedModel | None = None) -> None:
+        self._hold(stored, served)
 
     @classmethod
-    def begin(
-        cls, served: ServedModel, conversation: Conversation, background: Background, wanted: list[int]
-    ) -> "Dialogue":
-        """Plans the first turn of an unsaved conversation. `save_beginning` then stores it."""
-        dialogue = cls(conversation.pk)
-        dialogue.conversation, dialogue.background, dialogue.served = conversation, background, served
-        dialogue.turns, dialogue.reactions = [], {}
-        if wanted:
-            snapshot = dialogue.replay.snapshot()
-            named = Turn(kind=Kind.NAMED.value, stage=Stage.OPENING.value, attributes=wanted, snapshot=snapshot)
-            named.state, named.chosen = State.ANSWERED, wanted
-            dialogue.replay.take([dialogue._append(named)])
-        dialogue._append(dialogue._next_turn())
-        return dialogue
+    def load(cls, conversation_id: UUID) -> Self:
+        return cls(StoredConversation.load(conversation_id))
 
-    def save_beginning(self) -> None:
-        for name, value in self._summary().items():
-            setattr(self.conversation, name, value)
-        for row in (self.conversation, self.background, *self.turns):
-            row.save(force_insert=True)
-        self.in_step = True
+    def _hold(self, stored: StoredConversation, served: ServedModel | None = None) -> None:
+        conversation = stored.conversation
+        self.stored, self.conversation, self.transcript = stored, conversation, stored.transcript
+        self.id: UUID = conversation.pk
+        method = strategy_named(conversation.strategy)
+        self.served = served or served_model(conversation.catalog, method, conversation.version)
+        self._replay = Replay(conversation)
 
-    def reload(self) -> None:
-        related = Conversation.objects.select_related("catalog", "version", "background")
-        if not (conversation := related.filter(pk=self.id).order_by().first()):
-            raise Http404("There is no such conversation.")
-        # Read after the conversation's step: if these are newer than it, the next write is simply tried again.
-        self.turns = list(conversation.turns.all())
-        self.reactions = dict(conversation.feedback.values_list("item_id", "reaction"))
-        if not self.turns:
-            raise Http404("The conversation has just been deleted.")
-        self.conversation, self.background, self._replay = conversation, conversation.background, None
-        self.served = served_model(conversation.catalog, strategy_named(conversation.strategy), conversation.version)
-        self.in_step = True
+    # Where it stands
 
     @property
     def turn(self) -> Turn:
         """The open one."""
-        return self.turns[-1]
+        return self.transcript.turn
 
     @property
     def replay(self) -> Replay:
-        if self._replay is None:
-            self._replay = self.fresh_replay()
-            self._replay.take(self.turns)
-        return self._replay
+        return self._replay.follow(self.served, self.transcript)
 
-    def fresh_replay(self) -> Replay:
-        """Before any turn."""
-        return Replay(self.served, self.conversation, self.background, self.reactions)
+    @property
+    def progress(self) -> Progress:
+        answered = 0
+        for turn in self.transcript.answered:
+            answered = 0 if turn.is_list else answered + 1
+        return Progress(answered, self.conversation.settings["questions"])
+
+    @property
+    def leaders(self) -> list[Card]:
+        gone = self.transcript.reactions.keys() | self.transcript.excluded.keys()
+        offered = self.served.on_offer([item.id for item in self.turn.belief.leaders if item.id not in gone])
+        return self.served.cards(offered[:LEADERS_SHOWN])
 
     def turn_numbered(self, number: int) -> Turn:
-        if not 1 <= number <= len(self.turns):
-            raise RefusedError(f"There is no turn {number}. The open turn is {self.turn.number}.")
-        return self.turns[number - 1]
+        if turn := next((turn for turn in self.transcript.turns if turn.number == number), None):
+            return turn
+        raise RefusedError(f"There is no turn {number}. The open turn is {self.turn.number}.")
 
     def could_show(self, item_id: int) -> bool:
-        """It is on offer, or was in one of the lists."""
-        return bool(self.served.on_offer([item_id])) or any(item_id in turn.items for turn in self.turns)
+        """It is on offer, or the person has met it in this conversation."""
+        met = item_id in self.transcript.titles or self.transcript.has_listed(item_id)
+        return met or bool(self.served.on_offer([item_id]))
 
     def entries(self, count: int = LIST_LENGTH) -> list[Entry]:
-        """The open list, kept as it stands but for items that must go; or the best items so far."""
+        """The open list, cut or lengthened; or else the best items so far. Call `catch_up` first."""
         listed = self.turn.entries
-        rated = self.rated_meanwhile()
-        gone = {item for item, reaction in self.reactions.items() if reaction not in STAYS_LISTED}
-        gone |= {*self.background.excluded, *(item for item in rated if item not in self.reactions)}
-        offered = set(self.served.on_offer(self.turn.items)) - gone
-        kept = [entry for entry in listed if entry[0] in offered]
-        if len(kept) >= count:
-            return kept[:count]
-        self.replay.leave_out(rated)
-        return self.replay.entries(count, after=kept)
+        return listed[:count] if count <= len(listed) else lists.filled(listed, count, self.replay, self.transcript)
+
+    # What a person can do
+
+    def begin(self, wishes: Sequence[AnyWish], excluded: Sequence[int], turned_down: Sequence[int]) -> None:
+        """Plans the first turn of a conversation that is not stored yet."""
+        if excluded:
+            self._add(events.Excluded(sorted(set(excluded))))
+        if turned_down:
+            self._add(events.Excluded(sorted(turned_down), turned_down=True))
+        self._add_wishes(wishes)
+        self._put_next_turn()
 
     @_action
     def answer(
@@ -139,175 +127,152 @@ class Dialogue:
     ) -> None:
         """The same answer again changes nothing. Another answer to a past turn needs `change`."""
         turn = self.turn_numbered(number)
-        wanted = replies.chosen_by(turn, answer, chosen)
+        wanted, is_open = replies.chosen_by(turn, answer, chosen), turn.state == State.OPEN
         if turn.state == State.ANSWERED and turn.chosen == wanted:
             return
         if turn.state == State.WITHDRAWN:
             raise ConflictError(f"Turn {number} was withdrawn. The open turn is {self.turn.number}.")
-        if turn.state == State.ANSWERED and not change:
+        if not (is_open or change):
             raise ConflictError(f"Turn {number} already has another answer. The open turn is {self.turn.number}.")
-        self._prepare_change()
-        if turn.state == State.OPEN:
-            replay = self.replay
-            turn.state, turn.chosen = State.ANSWERED, wanted
-            replay.take([turn])
-            self._advance(self._next_turn(), [turn])
+        self._check_room_for_a_turn()
+        self._add(events.Answered(number, wanted))
+        if is_open:
+            self._put_next_turn()
         else:
-            turn.chosen = wanted
-            self._replan(revised=self._retrace(turn))
+            self._plan_again()
+
+    @_action
+    def wish(self, wishes: Sequence[AnyWish]) -> None:
+        self._check_room_for_a_turn()
+        if self._add_wishes(wishes):
+            self._plan_again()
+
+    @_action
+    def insist(self, wish_id: int, must: bool) -> None:
+        """Makes a wish a must, or a preference."""
+        if (wish := self._wish_numbered(wish_id)).must != must:
+            self._check_room_for_a_turn()
+            self._add(events.Wished([replace(wish, must=must)]))
+            self._plan_again()
+
+    @_action
+    def unwish(self, wish_id: int) -> None:
+        """Taking a wish back twice changes nothing."""
+        if wish_id in self.transcript.wishes or not 1 <= wish_id <= self.transcript.wishes_made:
+            self._check_room_for_a_turn()
+            self._add(events.Unwished(self._wish_numbered(wish_id).id))
+            self._plan_again()
 
     @_action
     def show_list(self) -> None:
         """Skips the remaining questions."""
         if not self.turn.is_list:
-            self._prepare_change()
-            self._replace_open_turn(self._list_turn())
+            self._check_room_for_a_turn()
+            self._put_list(requested=True)
 
     @_action
     def react(self, item_id: int, reaction: str | None) -> None:
-        """None takes a reaction back."""
-        before = self.reactions.get(item_id)
-        if before == reaction:
-            return
-        if before is None and len(self.reactions) >= MOST_FEEDBACK:
-            raise ConflictError(f"A conversation takes feedback on {MOST_FEEDBACK:,} items at most. Start a new one.")
-        self.in_step, self._replay = False, None
-        self.reactions = {item: own for item, own in (self.reactions | {item_id: reaction}).items() if own}
-        outcome = {}
-        if reaction == Reaction.CHOSEN:
-            outcome = self._success(item_id)
-        elif before == Reaction.CHOSEN and self.conversation.found_id == item_id:
-            other = next((item for item, own in self.reactions.items() if own == Reaction.CHOSEN), None)
-            outcome = {"found_id": other} if other else {"found_id": None, "found_after": None}
-        with self._saving(self._refill_list(), rates=True, **outcome):
-            self._save_reaction(item_id, reaction)
+        """None takes a reaction back. One item at a time is "it"."""
+        self._notice_ratings()
+        reactions, chosen = self.transcript.reactions, self.transcript.chosen
+        if reactions.get(item_id) != reaction:
+            if (reaction and len(reactions) >= MOST_FEEDBACK) or len(self.transcript.events) >= MOST_EVENTS:
+                raise ConflictError("This conversation has had all the feedback that one takes. Start a new one.")
+            if reaction == Reaction.CHOSEN and chosen and chosen.item in reactions:
+                self._add(events.Reacted(self._title(chosen.item), None))
+            self._add(events.Reacted(self._title(item_id), reaction))
+        self._refill_list()
 
     @_action
     def follow(self, item_id: int) -> None:
-        """Following an item's link is a success, though it says less than "this is it"."""
-        if self.conversation.found_id is None:
-            with self._saving([], **self._success(item_id)):
-                pass
+        if item_id not in self.transcript.followed and len(self.transcript.events) < MOST_EVENTS:
+            self._add(events.Followed(self._title(item_id)))
 
     @_action
     def exclude(self, item_ids: Sequence[int]) -> None:
-        excluded = sorted({*self.background.excluded, *item_ids})
-        if len(excluded) > MOST_EXCLUSIONS:
-            raise RefusedError(f"A conversation can exclude {MOST_EXCLUSIONS:,} items at most.")
-        self.in_step, self._replay, self.background.excluded = False, None, excluded
-        with self._saving(self._refill_list()):
-            self.background.save(update_fields=["excluded"])
+        if new := sorted(set(item_ids) - self.transcript.excluded.keys()):
+            if len(self.transcript.excluded) + len(new) > MOST_EXCLUSIONS:
+                raise RefusedError(f"A conversation can exclude {MOST_EXCLUSIONS:,} items at most.")
+            self._add(events.Excluded(new))
+            self._refill_list()
 
     @_action
     def catch_up(self) -> None:
         """Applies to the open turn what has changed since it was put, such as a hidden item or a retired question."""
+        self._notice_ratings()
         askable, rows = self.served.graph.askable, self.served.attribute_rows
-        if not all(askable[rows[attribute]] for attribute in self.turn.attributes) and len(self.turns) < MOST_TURNS:
-            self.in_step = False
-            self._replace_open_turn(self._next_turn())
-        elif changed := self._refill_list():
-            with self._saving(changed):
-                pass
-
-    def _next_turn(self) -> Turn:
-        question = self.replay.next_question() if len(self.turns) + 1 < MOST_TURNS else None
-        return question or self._list_turn()
-
-    def _list_turn(self) -> Turn:
-        self.replay.leave_out(self.rated_meanwhile())
-        entries, snapshot = self.replay.entries(LIST_LENGTH), self.replay.snapshot()
-        return Turn(kind=Kind.LIST.value, stage=Stage.LIST.value, entries=entries, snapshot=snapshot)
-
-    def _refill_list(self) -> list[Turn]:
-        """The turns that this changes."""
-        if not self.turn.is_list or (entries := self.entries()) == self.turn.entries:
-            return []
-        shown = {*self.turn.items, *self.turn.snapshot.get("dropped", ())}
-        self.in_step, self.turn.entries = False, entries
-        self.turn.snapshot["dropped"] = sorted(shown.difference(self.turn.items))
-        return [self.turn]
-
-    def rated_meanwhile(self) -> list[int]:
-        """In another conversation, say, or through the API."""
-        if self.conversation.origin != Origin.REAL or self.conversation._state.adding:
-            return []
-        sql = "SELECT item_id FROM catalog_rating WHERE profile_id = %s AND since <= %s"
-        rated = statements.select(sql, self.conversation.profile_id, self.served.catalog.generation)
-        return list({item for (item,) in rated}.difference(self.background.item_ids))
-
-    def _retrace(self, changed: Turn) -> list[Turn]:
-        """Later answers stand, but the belief that each of their turns recorded has changed."""
-        replay = self._replay = self.fresh_replay()
-        for turn in self.turns:
-            if turn.number > changed.number and turn.state == State.ANSWERED:
-                turn.snapshot |= replay.snapshot()
-            replay.take([turn])
-        return [turn for turn in self.turns[changed.number - 1 :] if turn.state == State.ANSWERED]
-
-    def _replan(self, revised: list[Turn]) -> None:
-        """Someone who changes an answer from a list wants a new list, not more questions."""
-        self._replace_open_turn(self._list_turn() if self.turn.is_list else self._next_turn(), revised)
-
-    def _replace_open_turn(self, new: Turn, revised: Sequence[Turn] = ()) -> None:
-        self.turn.state = State.WITHDRAWN
-        self._advance(new, [*revised, self.turn])
-
-    def _advance(self, new: Turn, changed: Sequence[Turn]) -> None:
-        self._append(new)
-        with self._saving(changed):
-            statements.insert(new)
-
-    def _append(self, turn: Turn) -> Turn:
-        turn.conversation_id, turn.number = self.id, len(self.turns) + 1
-        self.turns.append(turn)
-        return turn
-
-    def _prepare_change(self) -> None:
-        if len(self.turns) >= MOST_TURNS:
-            raise ConflictError(f"A conversation has {MOST_TURNS} turns at most. Start a new one.")
-        self.in_step = False
-
-    def _success(self, item_id: int) -> dict[str, Any]:
-        return {"found_id": item_id, "found_after": self.conversation.turns_taken}
-
-    def _summary(self) -> dict[str, Any]:
-        taken = [turn for turn in self.turns if turn.state == State.ANSWERED and turn.kind != Kind.NAMED]
-        return {"turns_taken": len(taken) + self.turn.is_list, "listed": any(turn.is_list for turn in self.turns)}
-
-    @contextmanager
-    def _saving(self, changed: Sequence[Turn], rates: bool = False, **fields: Any) -> Iterator[None]:
-        """All or nothing, and only if the conversation is still as it was read."""
-        conversation, self.in_step, now = self.conversation, False, timezone.now()
-        fields |= self._summary() | {"step": conversation.step + 1, "updated_at": now, "count_after": now}
-        with transaction.atomic():
-            if rates and conversation.profile_id:  # a profile is locked before its conversations
-                locks.hold_profile(self.served.catalog, conversation.profile_id)
-            if not statements.update(Conversation, {"id": self.id, "step": conversation.step}, fields):
-                raise _OvertakenError
-            for turn in changed:
-                values = {name: getattr(turn, name) for name in ("state", "chosen", "entries", "snapshot")}
-                statements.update(Turn, {"conversation_id": self.id, "number": turn.number}, values)
-            yield
-        for name, value in fields.items():
-            setattr(conversation, name, value)
-        self.in_step = True
-
-    def _save_reaction(self, item_id: int, reaction: str | None) -> None:
-        catalog = self.served.catalog
-        profile = self.conversation.profile if self.conversation.origin == Origin.REAL else None
-        rating = (
-            Rating.objects.current(catalog).filter(profile=profile, item=item_id) if profile else Rating.objects.none()
-        )
-        standing = rating.values("value", "reaction", "timestamp").first()
-        feedback, _ = Feedback.objects.get_or_create(
-            conversation_id=self.id, item_id=item_id, defaults={"replaced": standing}
-        )
-        if reaction:
-            Feedback.objects.filter(pk=feedback.pk).update(reaction=reaction)
+        if all(askable[rows[attribute]] for attribute in self.turn.attributes):
+            self._refill_list()
         else:
-            feedback.delete()
-        if profile and reaction:
-            ratings.rate(catalog, profile.external_id, [ratings.Verdict(item_id, reaction=reaction)])
-        elif profile and standing and standing["reaction"] == feedback.reaction:  # nothing newer has been said
-            earlier = ratings.Verdict(item_id, **feedback.replaced) if feedback.replaced else None
-            ratings.take_back(catalog, profile, item_id, earlier)
+            self._put_next_turn()
+
+    # Planning
+
+    def _put_next_turn(self) -> None:
+        number = self._next_number()
+        if question := number < MOST_TURNS and self.replay.next_question(number):
+            self._add(question)
+        else:
+            self._put_list()
+
+    def _plan_again(self) -> None:
+        """Someone who changes their mind at a list wants a new list, not more questions. What they liked stays."""
+        if self.turn.is_list:
+            pinned = lists.pinned_items(self.transcript)
+            self._put_list(keeping=[entry for entry in self.turn.entries if entry.id in pinned])
+        else:
+            self._put_next_turn()
+
+    def _put_list(self, keeping: Sequence[Entry] = (), requested: bool = False) -> None:
+        if self.transcript.turns:
+            self._notice_ratings()
+        replay = self.replay
+        entries = lists.filled(keeping, LIST_LENGTH, replay, self.transcript)
+        self._add(events.Listed(self._next_number(), entries, replay.belief(), self.served.record_key, requested))
+
+    def _refill_list(self) -> None:
+        if self.turn.is_list:
+            entries = lists.filled(list(self.turn.shown.values()), LIST_LENGTH, self.replay, self.transcript)
+            if entries != self.turn.entries:
+                self._add(events.Refilled(entries))
+
+    def _notice_ratings(self) -> None:
+        """Those made in another conversation, say, or through the API."""
+        if self.conversation.origin == Origin.REAL and self.conversation.profile_id:
+            stored = ratings.stored_likings(self.served, self.conversation.profile_id)
+            if changes := ratings.changes(self.transcript.likings, stored):
+                self._add(events.Noticed(changes))
+
+    def _add_wishes(self, wishes: Sequence[AnyWish]) -> bool:
+        """Returns whether any of them says something new."""
+        standing = {wish.subject: wish for wish in self.transcript.wishes.values()}
+        new, last_id = [], self.transcript.wishes_made
+        for subject, wish in {wish.subject: wish for wish in wishes}.items():
+            last_id += subject not in standing
+            numbered = replace(wish, id=standing[subject].id if subject in standing else last_id)
+            if numbered != standing.get(subject):
+                new.append(numbered)
+        if len(standing) + last_id - self.transcript.wishes_made > MOST_WISHES:
+            raise RefusedError(f"A conversation takes {MOST_WISHES} wishes at most. Take one back first.")
+        if new:
+            self._add(events.Wished(new))
+        return bool(new)
+
+    def _add(self, event: events.AnyEvent) -> None:
+        self.transcript.add(event)
+
+    def _next_number(self) -> int:
+        return self.turn.number + 1 if self.transcript.turns else 1
+
+    def _check_room_for_a_turn(self) -> None:
+        if self.turn.number >= MOST_TURNS:
+            raise ConflictError(f"A conversation has {MOST_TURNS} turns at most. Start a new one.")
+
+    def _wish_numbered(self, wish_id: int) -> AnyWish:
+        if wish_id not in self.transcript.wishes:
+            raise Http404("This conversation has no such wish.")
+        return self.transcript.wishes[wish_id]
+
+    def _title(self, item_id: int) -> Title:
+        cards = self.served.cards([item_id])
+        return Title(item_id, cards[0].title) if cards else self.transcript.titles.get(item_id, Title(item_id, ""))

@@ -50,6 +50,10 @@ class ReactionForm(ActionForm):
     reaction = forms.ChoiceField(choices=Reaction, required=False)
 
 
+class WishChangeForm(ActionForm):
+    change = forms.ChoiceField(choices=[(name, name) for name in ("must", "prefer", "remove")])
+
+
 class StartForm(forms.Form):
     wanted = IdsField(MOST_WANTED)
     favourites = IdsField(MOST_FAVOURITES)

@@ -7,7 +7,6 @@ from django.utils import timezone
 from conversations.catalog.models import Catalog, Item, Profile, Reaction
 from conversations.experiments.models import Arm
 from conversations.training.models import ModelVersion
-from engine.conversation import Kind
 
 IDLE = timedelta(minutes=30)  # after which a conversation counts as left, though it can still be resumed
 
@@ -66,70 +65,42 @@ class Conversation(models.Model):
         return not self.found_id and self.updated_at <= timezone.now() - IDLE
 
 
-class Background(models.Model):
-    """What the engine knows besides the turns. It can be large, so answers don't rewrite it."""
+class StartingHistory(models.Model):
+    """The person's likings when the conversation began. They can be many, so they have a row of their own."""
 
-    conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True)
-    item_ids = models.JSONField()  # the person's history when the conversation began
+    conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True, related_name="starting_history")
+    item_ids = models.JSONField()
     likings = models.JSONField()
-    excluded = models.JSONField(default=list)
 
     def __str__(self) -> str:
-        return f"background of {self.conversation_id}"
+        return f"starting history of {self.conversation_id}"
+
+    def by_item(self) -> dict[int, float]:
+        return dict(zip(self.item_ids, self.likings, strict=True))
 
 
-class State(models.TextChoices):
-    OPEN = "open"
-    ANSWERED = "answered"  # for a list: turned down
-    WITHDRAWN = "withdrawn"  # overtaken before it was answered; its number is never used again
+class StoredEvent(models.Model):
+    """One of events.py's events. A row is never changed."""
 
-
-class Turn(models.Model):
-    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="turns", db_index=False)
-    number = models.PositiveSmallIntegerField()
-    kind = models.CharField(max_length=10)
-    stage = models.CharField(max_length=10)
-    attributes = models.JSONField(default=list)  # ids
-    entries = models.JSONField(default=list)  # of a list: [item id, score, ids of the own items that led to it]
-    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
-    chosen = models.JSONField(null=True)  # the attributes wanted; null for "not sure"
-    snapshot = models.JSONField()  # the belief when the turn was put
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="events", db_index=False)
+    number = models.PositiveIntegerField()
+    content = models.JSONField()
 
     class Meta:
         ordering = ["number"]
-        constraints = [models.UniqueConstraint(fields=["conversation", "number"], name="one_turn")]
+        constraints = [models.UniqueConstraint(fields=["conversation", "number"], name="one_event")]
 
     def __str__(self) -> str:
-        return f"turn {self.number}"
-
-    @property
-    def items(self) -> list[int]:
-        return [item for item, _, _ in self.entries]
-
-    @property
-    def is_list(self) -> bool:
-        return self.kind == Kind.LIST
-
-    @property
-    def is_question(self) -> bool:
-        return self.kind in (Kind.YES_NO, Kind.CHOICE)
-
-    @property
-    def answer(self) -> str | None:
-        """In one word; "some" for a screen with ticks."""
-        if self.state != State.ANSWERED:
-            return None
-        if self.chosen is None:
-            return "unsure"
-        yes, no = ("yes", "no") if self.kind == Kind.YES_NO else ("some", "none")
-        return yes if self.chosen else no
+        return f"event {self.number}"
 
 
-class Feedback(models.Model):
-    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="feedback", db_index=False)
+class ReplacedRating(models.Model):
+    """The rating that a reaction took the place of, to be restored if the reaction is taken back."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="+", db_index=False)
     item = models.ForeignKey(Item, models.CASCADE, related_name="+")
     reaction = models.CharField(max_length=10, choices=Reaction)
-    replaced = models.JSONField(null=True)  # the rating that it took the place of, to restore if it is taken back
+    replaced = models.JSONField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["conversation", "item"], name="one_feedback")]

@@ -9,9 +9,12 @@ from django.utils import timezone
 from conversations.accounts.models import User
 from conversations.catalog import locks, notices, ratings
 from conversations.catalog.models import Catalog, Profile, Rating
-from conversations.catalog.presenting import cards_of, labels_of
+from conversations.catalog.presenting import cards_of
+from conversations.common.bulk import chunks
 from conversations.dialogue.models import Conversation
-from conversations.dialogue.presenting import turn_text
+from conversations.dialogue.narrating import narrated
+from conversations.dialogue.storage import transcripts_of
+from conversations.dialogue.transcript import Transcript
 
 
 def profiles_of(visitor: str) -> QuerySet[Profile]:
@@ -90,7 +93,7 @@ def _locked(conversations: QuerySet[Conversation]) -> QuerySet[Conversation]:
 
 def export_member(member: User) -> dict[str, Any]:
     profiles = profiles_of(member.visitor)
-    own = Conversation.objects.filter(Q(visitor=member.visitor) | Q(profile__in=profiles, visitor=""))
+    theirs = Conversation.objects.filter(Q(visitor=member.visitor) | Q(profile__in=profiles, visitor=""))
     return {
         "account": {
             "username": member.username,
@@ -99,13 +102,13 @@ def export_member(member: User) -> dict[str, Any]:
             "joined": member.joined_at,
         },
         "ratings": [rating for profile in profiles for rating in export_ratings(profile)],
-        "conversations": export_conversations(own),
+        "conversations": export_conversations(theirs),
     }
 
 
 def export_ratings(profile: Profile) -> list[dict[str, Any]]:
-    own = list(Rating.objects.current(profile.catalog).filter(profile=profile).select_related("item"))
-    cards = cards_of(profile.catalog, [rating.item_id for rating in own])
+    rated = list(Rating.objects.current(profile.catalog).filter(profile=profile).select_related("item"))
+    cards = cards_of(profile.catalog, [rating.item_id for rating in rated])
     return [
         {
             "catalog": profile.catalog.slug,
@@ -115,35 +118,39 @@ def export_ratings(profile: Profile) -> list[dict[str, Any]]:
             "reaction": rating.reaction or None,
             "timestamp": rating.timestamp,
         }
-        for rating in own
+        for rating in rated
     ]
 
 
 def export_conversations(conversations: QuerySet[Conversation]) -> list[dict[str, Any]]:
-    return list(map(_exported, conversations.select_related("catalog").prefetch_related("turns", "feedback")))
+    return [
+        _exported(conversation, transcripts[conversation.pk])
+        for chunk in chunks(conversations.select_related("catalog"), 500)
+        for transcripts in [transcripts_of(chunk)]
+        for conversation in chunk
+        if conversation.pk in transcripts
+    ]
 
 
-def _exported(conversation: Conversation) -> dict[str, Any]:
-    turns, feedback = conversation.turns.all(), conversation.feedback.all()
-    labels = labels_of(conversation.catalog, {pk for turn in turns for pk in turn.attributes})
-    cards = cards_of(
-        conversation.catalog, {pk for turn in turns for pk in turn.items} | {one.item_id for one in feedback}
-    )
+def _exported(conversation: Conversation, transcript: Transcript) -> dict[str, Any]:
     return {
         "id": conversation.id,
         "catalog": conversation.catalog.slug,
         "started": conversation.started_at,
         "turns": [
             {
-                "text": turn_text(turn, labels),
-                "options": [str(labels[pk]) for pk in turn.attributes],
-                "items": [cards[pk].title for pk in turn.items if pk in cards],
+                "text": turn.text,
+                "options": list(map(str, turn.options)),
+                "items": [entry.title for entry in turn.entries],
                 "answer": turn.answer,
-                "chosen": [str(labels[pk]) for pk in turn.chosen or ()],
+                "chosen": [str(option) for option in turn.options if option.id in (turn.chosen or ())],
             }
-            for turn in turns
+            for turn in transcript.turns
         ],
+        "wishes": [{"label": wish.label, "must": wish.must} for wish in transcript.wishes.values()],
         "feedback": [
-            {"item": cards[one.item_id].title, "reaction": one.reaction} for one in feedback if one.item_id in cards
+            {"item": transcript.titles[item].text, "reaction": reaction}
+            for item, reaction in transcript.reactions.items()
         ],
+        "events": [line.sentence for line in narrated(transcript.events)],
     }

@@ -1,90 +1,124 @@
 """One conversation in the engine, spoken to in the database's terms."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from conversations.catalog.presenting import reading_order
-from conversations.dialogue.models import Background, Conversation, State, Turn
+from conversations.catalog.presenting import question_text, reading_order
+from conversations.dialogue import wishes
+from conversations.dialogue.events import Asked, Belief, Contender, Option, Title
+from conversations.dialogue.models import Conversation
+from conversations.dialogue.transcript import Transcript, Turn
 from conversations.serving.served import ServedModel
 from conversations.training.conversation_settings import settings_from
-from conversations.training.likings import REACTION_LIKINGS
-from engine.arrays import Indices
+from engine.arrays import Indices, Mask
 from engine.conversation import Exchange, Kind, Move, Opening, Stage
 from engine.data import History
+from engine.evidence import Evidence
 from engine.registry import strategy_named
+from engine.strategy import Strategy
 
-Entry = list[Any]  # as in Turn.entries
+ROW = 0  # a strategy holds a batch of conversations, and this one is alone in its batch
 
 
 class Replay:
     """Rebuilt from the stored questions and replies, never by choosing them again."""
 
-    def __init__(
-        self, served: ServedModel, conversation: Conversation, background: Background, reactions: Mapping[int, str]
-    ) -> None:
-        self.served = served
-        likings = dict(zip(background.item_ids, background.likings, strict=True))
-        likings |= {item: REACTION_LIKINGS[reaction] for item, reaction in reactions.items()}
-        rows = served.id_index.items.rows(list(likings))
-        history = History(rows, np.array(list(likings.values()), np.float32)).subset(np.flatnonzero(rows >= 0))
-        [user] = served.id_index.profiles.rows([conversation.profile_id or 0]).tolist()
-        opening = Opening(history, user if user >= 0 else None, conversation.seed, self._item_rows(background.excluded))
-        strategy = strategy_named(conversation.strategy)
-        self.strategy = strategy(served.model(strategy), settings_from(conversation.settings), [opening])
+    served: ServedModel
+    strategy: Strategy
 
-    def take(self, turns: Iterable[Turn]) -> None:
-        for turn in turns:
-            if turn.state == State.ANSWERED:
-                self.strategy.take(0, exchange_of(turn, self.served))
+    def __init__(self, conversation: Conversation) -> None:
+        self._conversation = conversation
+        self._basis: object = None
+        self._taken: list[tuple[int, list[int] | None]] = []
 
-    def leave_out(self, item_ids: Sequence[int]) -> None:
-        self.strategy.leave_out(0, self._item_rows(item_ids))
+    def follow(self, served: ServedModel, transcript: Transcript) -> "Replay":
+        """Brings the engine to where the transcript stands. It starts over unless only answers have been added."""
+        likings, answered = transcript.likings, transcript.answered
+        basis = served, likings, list(transcript.excluded), transcript.standing_wishes
+        replies = [(turn.number, turn.chosen) for turn in answered]
+        if basis != self._basis or replies[: len(self._taken)] != self._taken:
+            self.served, self._basis, self._taken = served, None, []
+            self.strategy = self._opened(likings, transcript)
+        for turn in answered[len(self._taken) :]:
+            self.strategy.take(ROW, self._exchange_of(turn))
+        self._basis, self._taken = basis, replies
+        return self
 
-    def next_question(self) -> Turn | None:
+    def next_question(self, number: int) -> Asked | None:
         """None when it is time for a list."""
-        [move] = self.strategy.next_moves([0])
+        [move] = self.strategy.next_moves([ROW])
         if move.kind == Kind.LIST:
             return None
-        ids, labels = self.served.attribute_ids, self.served.labels
-        attributes = sorted((ids[row] for row in move.attributes), key=lambda pk: reading_order(labels[pk]))
-        contenders = [[ids[row], round(worth, 4)] for row, worth in move.contenders]
-        snapshot = self.snapshot() | {"contenders": contenders}
-        return Turn(kind=move.kind.value, stage=move.stage.value, attributes=attributes, snapshot=snapshot)
+        label_at = self.served.label_at
+        labels = sorted(map(label_at, move.attributes), key=reading_order)
+        return Asked(
+            turn=number,
+            kind=move.kind.value,
+            stage=move.stage.value,
+            text=question_text(labels),
+            options=list(map(Option.of, labels)),
+            belief=self.belief(),
+            contenders=[
+                Contender(label_at(row).pk, str(label_at(row)), round(worth, 4)) for row, worth in move.contenders
+            ],
+            reason=move.reason,
+            served=self.served.record_key,
+        )
 
-    def entries(self, count: int, after: Sequence[Entry] = ()) -> list[Entry]:
-        """`after`, filled up to `count` with the best other items."""
-        items, scores = self.strategy.rank(0, count + len(after))
-        new = np.flatnonzero(~np.isin(self.served.id_index.item_ids[items], [entry[0] for entry in after]))
-        new = new[: max(count - len(after), 0)]
-        reasons = self.strategy.reasons(0, items[new]) if len(new) else []
-        added = zip(self._item_ids(items[new]), scores[new].tolist(), reasons, strict=True)
-        return [*after[:count], *([item, float(f"{score:.6g}"), self._item_ids(own)] for item, score, own in added)]
+    def belief(self) -> Belief:
+        snapshot = self.strategy.snapshot(ROW)
+        return Belief(
+            leaders=self._titles(snapshot.leaders),
+            chances=None if snapshot.chances is None else snapshot.chances.astype(float).round(6).tolist(),
+            entropy=round(snapshot.entropy, 3),
+            candidates=snapshot.candidates,
+            fitting=snapshot.fitting,
+            rankings=[(name, self._titles(items)) for name, items in snapshot.rankings.items()],
+        )
 
-    def snapshot(self) -> dict[str, Any]:
-        snapshot = self.strategy.snapshot(0)
-        return {
-            "leaders": self._item_ids(snapshot.leaders),
-            "shares": [0] * len(snapshot.leaders)
-            if snapshot.chances is None
-            else snapshot.chances.astype(float).round(6).tolist(),
-            "entropy": round(snapshot.entropy, 3),
-            "candidates": snapshot.candidates,
-            "fitting": snapshot.fitting,
-            "rankings": {name: self._item_ids(items) for name, items in snapshot.rankings.items()},
-        }
+    def best(self, count: int) -> dict[int, float]:
+        """The scores of the best items that may be listed, best first."""
+        rows, scores = self.strategy.rank(ROW, count)
+        return {item: float(f"{score:.6g}") for item, score in zip(self._ids(rows), scores.tolist(), strict=True)}
 
-    def _item_rows(self, item_ids: Sequence[int]) -> tuple[int, ...]:
-        return tuple(self.served.id_index.items.known_rows(item_ids).tolist()) if item_ids else ()
+    def reasons(self, item_ids: Sequence[int]) -> list[list[int]]:
+        """For each item, those of the person's own that led to it."""
+        return list(map(self._ids, self.strategy.reasons(ROW, self.rows(item_ids)))) if item_ids else []
 
-    def _item_ids(self, rows: Indices) -> list[int]:
+    def judge(self, item_ids: Sequence[int]) -> list[tuple[Evidence, Mask]]:
+        """Each thing that the person has said, and which of these items go against it."""
+        rows, spoken = self.rows(item_ids), (one for one in self.strategy.evidence[ROW] if one.spoken)
+        return [(evidence, evidence.violators(self.served.graph)[rows]) for evidence in spoken]
+
+    def rows(self, item_ids: Iterable[int]) -> Indices:
+        """Items that the model doesn't know are left out."""
+        return self.served.id_index.items.known_rows(list(item_ids))
+
+    def _opened(self, likings: dict[int, float], transcript: Transcript) -> Strategy:
+        conversation, id_index = self._conversation, self.served.id_index
+        rows = id_index.items.rows(list(likings))
+        history = History(rows, np.array(list(likings.values()), np.float32)).subset(np.flatnonzero(rows >= 0))
+        [user] = id_index.profiles.rows([conversation.profile_id or 0]).tolist()
+        excluded = tuple(self.rows(transcript.excluded).tolist())
+        opening = Opening(history, user if user >= 0 else None, conversation.seed, excluded)
+        method = strategy_named(conversation.strategy)
+        strategy = method(self.served.model(method), settings_from(conversation.settings), [opening])
+        if transcript.wishes:
+            strategy.take(ROW, wishes.exchange_of(transcript.standing_wishes, self.served))
+        return strategy
+
+    def _exchange_of(self, turn: Turn) -> Exchange:
+        rows = self.served.attribute_rows
+        items = tuple(self.rows(turn.items).tolist()) if turn.is_list else ()
+        move = Move(Kind(turn.kind), Stage(turn.stage), tuple(rows[pk] for pk in turn.attributes), items)
+        return Exchange(move, None if turn.chosen is None else tuple(rows[pk] for pk in turn.chosen))
+
+    def _ids(self, rows: Indices) -> list[int]:
         ids: list[int] = self.served.id_index.item_ids[rows].tolist()
         return ids
 
-
-def exchange_of(turn: Turn, served: ServedModel) -> Exchange:
-    rows = served.attribute_rows
-    items = tuple(served.id_index.items.known_rows(turn.items).tolist()) if turn.entries else ()
-    move = Move(Kind(turn.kind), Stage(turn.stage), tuple(rows[pk] for pk in turn.attributes), items)
-    return Exchange(move, None if turn.chosen is None else tuple(rows[pk] for pk in turn.chosen))
+    def _titles(self, rows: Indices) -> list[Title]:
+        ids = self._ids(rows)
+        titles = {card.pk: card.title for card in self.served.cards(ids)}
+        return [Title(item, titles.get(item, "")) for item in ids]

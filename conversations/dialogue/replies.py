@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db import models
 
 from conversations.common.errors import RefusedError
-from conversations.dialogue.models import Turn
+from conversations.dialogue.transcript import Turn
 from engine.conversation import Kind
 
 

@@ -1,30 +1,35 @@
+"""Begins a conversation: who it is with, which model and strategy hold it, and what is known already."""
+
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
-import numpy as np
 from django.db import transaction
+from django.utils import timezone
 
 from conversations.accounts.models import User, new_visitor
 from conversations.catalog import locks, ratings
-from conversations.catalog.models import Catalog, Profile, Rating, Reaction
-from conversations.common.errors import ConflictError, RefusedError
+from conversations.catalog.models import Catalog, Profile, Reaction
+from conversations.common.errors import ConflictError
 from conversations.dialogue.dialogue import Dialogue
-from conversations.dialogue.models import Background, Conversation, Origin
+from conversations.dialogue.models import IDLE, Conversation, Origin
 from conversations.dialogue.people import hold_account
+from conversations.dialogue.ratings import stored_likings
+from conversations.dialogue.storage import StoredConversation, transcripts_of
+from conversations.dialogue.transcript import Transcript
+from conversations.dialogue.wishes import AnyWish
 from conversations.experiments.arms import arm_for
 from conversations.serving.served import ServedModel, served_model
 from conversations.training import versions
 from conversations.training.conversation_settings import settings_of, style_for
-from conversations.training.likings import REACTION_LIKINGS, likings_of, reaction_likings
-from engine.arrays import Floats
+from conversations.training.likings import REACTION_LIKINGS
 from engine.conversation import Kind
+from engine.data import WARM_LIKING
 from engine.registry import strategy_named
-from engine.scale import Scale
 
 MOST_WANTED = 20
 MOST_FAVOURITES = 100
-RATINGS_FOR_A_SCALE = 2000
+CONVERSATIONS_IN_A_VISIT = 10  # that are looked at for lists that were turned down
 UNNAMED_SOURCE = "unnamed"  # of API calls with no user, who can't be told apart
 
 
@@ -38,14 +43,14 @@ def start(
     strategy: str | None = None,
     questions: int | None = None,
     style: str | None = None,
-    wanted: Sequence[int] = (),
+    wishes: Callable[[ServedModel], Sequence[AnyWish]] = lambda served: (),
     favourites: Sequence[int] = (),
     excluded: Sequence[int] = (),
     seed: int | None = None,
 ) -> Dialogue:
     """`person` is a profile's external id; an unknown one is a newcomer, from `source` unless the owner named them.
 
-    The sequences hold primary keys.
+    `wishes` reads what they said with the model that will serve them. The sequences hold items' primary keys.
     """
     if not person:
         person, source = new_visitor(), source or UNNAMED_SOURCE
@@ -59,11 +64,9 @@ def start(
     served = served_model(catalog, method, version)
     if arm and served.version != version:
         arm = None  # its model turned out to be damaged
-    if unknown := [attribute for attribute in wanted if not served.may_be_named(attribute)]:
-        raise RefusedError(f"This catalogue has no attribute {unknown[0]} that can be asked for.")
 
-    likings = _likings(served, profile) if profile else {}
-    new_favourites = [item for item in favourites if likings.get(item, 0) <= 0]
+    likings = stored_likings(served, profile.pk) if profile else {}
+    new_favourites = [item for item in favourites if likings.get(item, 0) < WARM_LIKING]
     likings |= dict.fromkeys(favourites, REACTION_LIKINGS[Reaction.LIKE])
     conversation = Conversation(
         catalog=catalog,
@@ -76,13 +79,8 @@ def start(
         settings=asdict(settings_of(catalog, questions=questions, style=style)),
         seed=secrets.randbits(31) if seed is None else seed,
     )
-    background = Background(
-        conversation=conversation,
-        item_ids=list(likings),
-        likings=list(likings.values()),
-        excluded=sorted(set(excluded)),
-    )
-    dialogue = Dialogue.begin(served, conversation, background, list(dict.fromkeys(wanted)))
+    dialogue = Dialogue(StoredConversation(conversation, Transcript(history=likings)), served)
+    dialogue.begin(wishes(served), excluded, _turned_down_lately(conversation, served, {*likings, *excluded}))
     with transaction.atomic():
         if (is_member and not hold_account(visitor)) or (profile and not locks.hold_profile(catalog, profile.pk)):
             raise ConflictError("The history that this conversation began from has just been deleted. Start again.")
@@ -92,25 +90,20 @@ def start(
                 ratings.rate(
                     catalog, person, [ratings.Verdict(item, reaction=Reaction.LIKE) for item in new_favourites]
                 )
-        dialogue.save_beginning()
+        dialogue.stored.create(likings)
     return dialogue
 
 
-def _likings(served: ServedModel, profile: Profile) -> dict[int, float]:
-    own = Rating.objects.current(served.catalog).filter(profile=profile).order_by("item_id")
-    rows = list(own.values_list("item_id", "value", "reaction"))
-    if not rows:
-        return {}
-    items, values, reactions = zip(*rows, strict=True)
-    grades = np.array(values, float)
-    likings = likings_of(grades, reaction_likings(reactions), _scale(served, grades))
-    return dict(zip(items, likings.astype(float).round(3).tolist(), strict=True))
-
-
-def _scale(served: ServedModel, grades: Floats) -> Scale:
-    """A model that was trained before any grades arrived knows no scale, and would take the worst grade for a like."""
-    trained = Scale._make(served.id_index.scale)
-    if trained.is_known or np.isnan(grades).all():
-        return trained
-    latest = Rating.objects.to_page_through(served.catalog).order_by("-pk").values_list("value", flat=True)
-    return Scale.of(np.append(grades, np.array(latest[:RATINGS_FOR_A_SCALE], float)))
+def _turned_down_lately(new: Conversation, served: ServedModel, barred: set[int]) -> list[int]:
+    """Whoever starts again is not shown what they have just turned down, unless nothing else is left."""
+    if new.origin == Origin.SIMULATED or not (new.profile_id or (new.visitor and new.origin == Origin.TRIAL)):
+        return []
+    theirs = Conversation.objects.filter(catalog=new.catalog, origin=new.origin, profile=new.profile_id)
+    if new.origin == Origin.TRIAL:  # staff compare strategies on one person
+        theirs = theirs.filter(visitor=new.visitor, strategy=new.strategy)
+    visit = list(theirs.filter(listed=True, updated_at__gt=timezone.now() - IDLE)[:CONVERSATIONS_IN_A_VISIT])
+    if not visit:
+        return []
+    turns = (turn for transcript in transcripts_of(visit).values() for turn in transcript.answered)
+    items = {item for turn in turns if not turn.kept_looking for item in turn.items} - barred
+    return list(items) if len(served.on_offer([*items, *barred])) < served.graph.offer_count else []

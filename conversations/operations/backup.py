@@ -19,11 +19,11 @@ from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Field, Model
 
-from conversations.common import statements
 from conversations.common.bulk import chunks, insert
 from conversations.common.commands import alone, migrate
 from conversations.common.errors import RefusedError
 from conversations.common.files import names_in
+from conversations.common.queries import select
 from conversations.operations.backup_contents import STORED, model_faults
 from conversations.training import files, versions
 from conversations.training.models import ModelVersion
@@ -168,7 +168,7 @@ def _last_id(model: type[Model]) -> int | None:
         "sqlite": "SELECT max(seq) FROM sqlite_sequence WHERE name = %s",
         "postgresql": "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id'))",
     }
-    last: int | None = statements.select(sql[connection.vendor], model._meta.db_table)[0][0]
+    last: int | None = select(sql[connection.vendor], model._meta.db_table)[0][0]
     return last
 
 

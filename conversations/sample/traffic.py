@@ -31,7 +31,7 @@ def simulate_visits(catalog: Catalog, count: int, seed: int = 0) -> None:
             style=QuestionStyle.CHOICE if number % 5 == 1 else None,
             seed=number,
         )
-        unseen = np.setdiff1d(dialogue.served.id_index.item_ids, dialogue.background.item_ids)
+        unseen = np.setdiff1d(dialogue.served.id_index.item_ids, list(dialogue.transcript.likings))
         look_for(dialogue, int(random.choice(unseen)), random)
         when = timezone.now() - timedelta(days=DAYS * (count - 1 - number) / count)
         Conversation.objects.filter(pk=dialogue.id).update(started_at=when, updated_at=when)

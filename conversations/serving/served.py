@@ -14,6 +14,8 @@ from conversations.catalog.presenting import Card, Label, cards_of, labels_of
 from conversations.catalog.text import search_key, spelling_key
 from conversations.catalog.wording import is_telling
 from conversations.common.errors import ConflictError
+from conversations.serving import records
+from conversations.serving.models import GraphRecord
 from conversations.training import files, structure, versions
 from conversations.training.id_index import IdIndex
 from conversations.training.models import ModelVersion
@@ -30,16 +32,34 @@ CARDS_LOADED = 10_000
 class ServedModel:
     """Good for one revision of the catalogue, and shared by all of a process's conversations."""
 
-    def __init__(self, catalog: Catalog, version: ModelVersion, earlier: "ServedModel | None" = None) -> None:
+    def __init__(
+        self,
+        catalog: Catalog,
+        version: ModelVersion,
+        earlier: "ServedModel | None" = None,
+        record: GraphRecord | None = None,
+    ) -> None:
+        """It shares the files that an `earlier` one of this version has read. With a `record`, it serves the past."""
         self.catalog, self.version, self.revision = catalog, version, catalog.revision
         self._parts: dict[type[Part], Part] = earlier._parts if earlier else {}
-        trained = structure.Structure(self._part(IdIndex), self._part(Graph))
-        self.id_index, self.graph = structure.updated(catalog, trained, version.generation)
+        self._trained = structure.Structure(self._part(IdIndex), self._part(Graph))
+        if record:
+            self.id_index, self.graph = records.restored(record, self._trained)
+        else:
+            self.id_index, self.graph = structure.updated(catalog, self._trained, version.generation)
         self.labels = labels_of(catalog)
         self.attribute_ids: list[int] = self.id_index.attribute_ids.tolist()
         self.attribute_rows = {pk: row for row, pk in enumerate(self.attribute_ids)}
         self._models: dict[type[Strategy], Model] = {}
         self._cards = earlier._unchanged_cards(catalog) if earlier else {}
+
+    @cached_property
+    def record_key(self) -> str:
+        """With it, `served_then` gives this very state of the catalogue again."""
+        return records.keep(self.version, self._trained, structure.Structure(self.id_index, self.graph))
+
+    def label_at(self, row: int) -> Label:
+        return self.labels[self.attribute_ids[row]]
 
     def model(self, strategy: type[Strategy]) -> Model:
         if strategy not in self._models:
@@ -64,7 +84,7 @@ class ServedModel:
 
     def kind_at(self, row: int) -> str:
         """What the item in that row of the graph is, such as its brand and type."""
-        labels = (self.labels[self.attribute_ids[attribute]] for attribute in self.graph.attributes_of(row).tolist())
+        labels = map(self.label_at, self.graph.attributes_of(row).tolist())
         return " · ".join([label.value for label in labels if is_telling(label.facet)][:3])
 
     def may_be_named(self, attribute_id: int) -> bool:
@@ -74,7 +94,7 @@ class ServedModel:
     def nameable(self) -> list[tuple[str, Label]]:
         """The attributes that may be asked for, commonest first, each with the key by which it is searched."""
         support = self.graph.support
-        labels = (self.labels[self.attribute_ids[row]] for row in np.argsort(-support, kind="stable") if support[row])
+        labels = (self.label_at(row) for row in np.argsort(-support, kind="stable") if support[row])
         return [(spelling_key(search_key(label.text)), label) for label in labels if label.asked]
 
     def _unchanged_cards(self, now: Catalog) -> dict[int, Card]:
@@ -118,6 +138,17 @@ def served_model(
         versions.report_damage(version, error)
         return served_model(catalog, strategy)
     return served
+
+
+def served_then(catalog: Catalog, strategy: type[Strategy], record_key: str) -> ServedModel | None:
+    """None once the record, or its model version, is gone."""
+    record = GraphRecord.objects.filter(key=record_key, version__catalog=catalog).select_related("version").first()
+    if not (record and record.version.is_usable):
+        return None
+    now = served_model(catalog, strategy, record.version)
+    if now.version != record.version:
+        return None  # its files turned out to be damaged
+    return now if now.record_key == record_key else ServedModel(now.catalog, now.version, now, record)
 
 
 def forget_served_models() -> None:

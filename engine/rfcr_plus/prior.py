@@ -5,11 +5,10 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array
 
 from engine.arrays import Floats, Indices, dense_rows, padded, ranks
-from engine.data import History
+from engine.data import WARM_LIKING, History
 from engine.graph import Graph
 from engine.rfcr_plus.taste import DEFAULT_WEIGHTS, Taste, length_mixture, strengths
 
-REASON_LIKING = 3.0  # an item is named as a reason only if the person liked it at least this much
 DISLIKE_PULL = 1.0  # logits lost for each unit of likeness to the disliked items
 _LIKENESS = [list(DEFAULT_WEIGHTS).index(name) for name in ("score", "similarity")]
 
@@ -68,7 +67,7 @@ class Likeness:
         history = self._history
         by_score = (self._pulls @ self._solve(self._taste.factors_of(items).T)).T
         by_similarity = (self._profiles @ dense_rows(self._graph.profiles, items).T).T * self.strengths
-        shares = (by_score / self._spreads[0] + by_similarity / self._spreads[1]) * (history.likings >= REASON_LIKING)
+        shares = (by_score / self._spreads[0] + by_similarity / self._spreads[1]) * (history.likings >= WARM_LIKING)
         best = np.argsort(-shares, axis=1)[:, :count]
         # A reason must stand out among the person's items, and its pull must be more than noise.
         floors = np.maximum(shares.max(axis=1) / 2, 0.5 / np.sqrt(len(history)))

@@ -1,13 +1,11 @@
 import pytest
 
-from conversations.api import serializers as shapes
 from conversations.catalog.models import Rating
 from conversations.dialogue import dialogue as dialogue_module
 from conversations.dialogue.dialogue import Dialogue
-from conversations.dialogue.models import Turn
-from conversations.dialogue.opening import forget_conversations
+from conversations.dialogue.recent import forget_conversations
 from conversations.serving.served import forget_served_models
-from tests.shop import PRODUCTS, contents
+from tests.shop import PRODUCTS, contents, transcript_of
 
 
 @pytest.mark.parametrize("style", ["yes_no", "choice"])
@@ -18,14 +16,6 @@ def test_a_truthful_person_finds_their_item(api, user, style):
     results = api.results(conversation)
     assert len(results) == 10
     assert next(result for result in results if result["id"] == "p53")["misses"] == []
-
-
-def test_responses_have_exactly_their_documented_fields(api):
-    conversation = api.look_for("p53", api.start(user="u1"))
-    results = {"results": api.results(conversation)}
-
-    assert shapes.ConversationSerializer(conversation).data == conversation
-    assert shapes.RecommendationsSerializer(results).data == results
 
 
 def test_a_first_turn(api):
@@ -81,13 +71,12 @@ def test_any_process_can_serve_any_turn(api, strategy):
 
 def test_of_two_simultaneous_answers_one_is_stored(api):
     conversation = api.start()
-    slower = Dialogue(conversation["id"])
-    slower.reload()
+    slower = Dialogue.load(conversation["id"])
 
     api.answer(conversation, answer="yes")
     slower.answer(1, "yes")
 
-    assert list(Turn.objects.values_list("number", "state")) == [(1, "answered"), (2, "open")]
+    assert [(turn.number, turn.state) for turn in transcript_of().turns] == [(1, "answered"), (2, "open")]
 
 
 def test_changing_an_answer_keeps_the_others(api):

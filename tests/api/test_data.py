@@ -191,4 +191,4 @@ def test_the_first_grades_of_a_catalogue_count_as_graded_before_any_retraining(l
 
     api.start(user="low")
 
-    assert Conversation.objects.get().background.likings == [0.5]
+    assert Conversation.objects.get().starting_history.likings == [0.5]

@@ -7,7 +7,7 @@ import pytest
 
 from conversations.accounts.models import ApiKey
 from conversations.catalog.models import Catalog
-from conversations.dialogue.models import Background
+from conversations.dialogue.models import StartingHistory
 from tests.shop import Api, contents, train
 
 SHOP = "catalogs/shop"
@@ -57,7 +57,7 @@ def test_the_smallest_ratings_are_stored_and_used(small_api):
     small_api.start(user="cy")
 
     assert contents()[1]["cy", "a"][0] == 5e-324
-    assert np.sign(Background.objects.get().likings).tolist() == [1, -1]
+    assert np.sign(StartingHistory.objects.get().likings).tolist() == [1, -1]
 
 
 @pytest.mark.parametrize(

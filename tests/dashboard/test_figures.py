@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from conversations.catalog.models import Attribute, Item
 from conversations.dashboard.views import listing
-from conversations.dialogue.models import Conversation, Turn
+from conversations.dialogue import events
+from conversations.dialogue.models import Conversation, StoredEvent
 from tests.shop import train
 
 SHOP = "/dashboard/catalogs/shop"
@@ -36,18 +37,21 @@ def known(catalog):
         conversation = Conversation.objects.create(
             catalog=catalog, settings={}, seed=0, started_at=when, updated_at=when, listed=listed, **fields
         )
+        happened = []
         for number, (about, reply, entropy, candidates) in enumerate(turns, 1):
-            is_list = isinstance(about, list)
-            Turn.objects.create(
-                conversation=conversation,
-                number=number,
-                kind="list" if is_list else "yes_no",
-                attributes=[] if is_list else [attributes[about]],
-                entries=[[items[item], 0, []] for item in about] if is_list else [],
-                state="answered" if reply else "open",
-                chosen={"yes": [attributes.get(str(about))], "no": []}.get(reply),
-                snapshot={"entropy": entropy, "fitting": candidates},
-            )
+            belief = events.Belief([], [], entropy, candidates, candidates, [])
+            if isinstance(about, list):
+                entries = [events.Entry(items[item], item, 0, True, []) for item in about]
+                happened.append(events.Listed(number, entries, belief, served=""))
+            else:
+                option = events.Option(attributes[about], "", about, about)
+                happened.append(events.Asked(number, "yes_no", "gqs", about, [option], belief, [], "", served=""))
+            if reply:
+                happened.append(events.Answered(number, {"yes": [option.id], "no": []}.get(reply)))
+        StoredEvent.objects.bulk_create(
+            StoredEvent(conversation=conversation, number=number, content=events.to_json(event))
+            for number, event in enumerate(happened, 1)
+        )
         return str(conversation.pk)
 
     return [

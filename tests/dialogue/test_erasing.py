@@ -11,11 +11,11 @@ from django.test import Client
 from conversations.accounts.models import ApiKey
 from conversations.catalog import ratings
 from conversations.catalog.models import Catalog, Profile, Rating
-from conversations.catalog.staging import Stage
+from conversations.catalog.staging import Staging
 from conversations.dialogue import people
 from conversations.dialogue.dialogue import Dialogue
-from conversations.dialogue.models import Conversation, Turn
-from conversations.dialogue.opening import forget_conversations
+from conversations.dialogue.models import Conversation, StoredEvent
+from conversations.dialogue.recent import forget_conversations
 from conversations.training import data
 from tests.shop import Api, contents, train
 
@@ -104,7 +104,7 @@ def test_erasing_during_the_person_s_own_traffic_fails_no_request(catalog):
     call("delete", f"{SHOP}/users/u0/")
 
     assert {200, 201, 204} <= statuses <= {200, 201, 204, 404, 409}
-    assert (Turn.objects.count(), Rating.objects.count()) == (0, 23 * 8)
+    assert (StoredEvent.objects.count(), Rating.objects.count()) == (0, 23 * 8)
 
 
 @pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
@@ -117,11 +117,11 @@ def test_a_switch_waits_for_a_rating_that_is_being_written(load, after):
     with ThreadPoolExecutor(1) as pool:
         after(ratings, "_store", lambda: (written.set(), switched.wait(0.5)))
         after(
-            Stage,
+            Staging,
             "write_items",
             lambda: (pool.submit(in_thread, ratings.rate, catalog, "ann", [dislike]), written.wait()),
         )
-        after(Stage, "switch", switched.set)
+        after(Staging, "switch", switched.set)
         load(ratings="user,item,rating,timestamp\nann,a,5,200\n")
 
     assert contents()[1] == {("ann", "a"): (None, "dislike", 300)}

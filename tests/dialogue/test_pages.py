@@ -5,14 +5,14 @@ from django.test import Client
 
 from conversations.catalog import editing
 from conversations.catalog.models import Attribute, Item, Profile, Rating
-from conversations.dialogue.models import Conversation, Turn
-from tests.shop import begin, listed_items, open_turn, train
+from conversations.dialogue.models import Conversation
+from tests.shop import begin, listed_items, open_turn, train, transcript_of
 
 pytestmark = pytest.mark.usefixtures("catalog")
 
 
 def answers():
-    return [turn.answer for turn in Turn.objects.all() if turn.answer]
+    return [turn.answer for turn in transcript_of().answered]
 
 
 def test_five_answers_give_ten_items(client):

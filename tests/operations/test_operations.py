@@ -67,7 +67,7 @@ def test_a_database_that_is_away_gets_a_clear_503(api, client, monkeypatch):
     def fail(*arguments):
         raise OperationalError("connection refused")
 
-    monkeypatch.setattr("conversations.common.statements.select", fail)
+    monkeypatch.setattr("django.db.backends.utils.CursorWrapper.execute", fail)
 
     assert api.answer(conversation, 503, answer="yes")["error"]["code"] == "unavailable"
     assert "Nothing is lost" in client.get(url).text

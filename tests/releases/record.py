@@ -45,14 +45,14 @@ def fill():
     version, member = catalog.versions.get(active=True), User.objects.create_superuser("admin", PASSWORD)
     arms.begin(catalog, "Test", [Arm(strategy=name, version=version, share=1) for name in ("rfcr-plus", "rfcr")])
     found = starting.start(catalog, person=member.visitor, visitor=member.visitor)
-    traffic.look_for(found, found.turn.snapshot["leaders"][0], np.random.default_rng(0))
+    traffic.look_for(found, found.turn.belief.leaders[0].id, np.random.default_rng(0))
     begun = {name: starting.start(catalog, person="romantic-1", strategy=name) for name in STRATEGIES}
     for dialogue in begun.values():
         dialogue.answer(1, "none")
     catch_up(catalog, 1)
     titles = {
         str(dialogue.id): sorted(
-            card.external_id for card in dialogue.served.cards([entry[0] for entry in dialogue.entries()])
+            card.external_id for card in dialogue.served.cards([entry.id for entry in dialogue.entries()])
         )
         for dialogue in begun.values()
     }

@@ -8,7 +8,7 @@ from django.core.management import CommandError
 from django.utils import timezone
 
 from conversations.dialogue.models import Conversation
-from conversations.dialogue.opening import forget_conversations
+from conversations.dialogue.recent import forget_conversations
 from conversations.experiments.measuring import clearly_best
 from conversations.jobs.models import Job
 from conversations.serving.served import forget_served_models

@@ -1,7 +1,7 @@
 from django.db import migrations, models
 
 
-def end_barred_sessions(apps, schema_editor) -> None:  # noqa: ANN001
+def end_barred_sessions(apps, schema_editor) -> None:
     apps.get_model("accounts", "User").objects.filter(is_active=False).update(session_epoch=1)
 
 

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404
 from rest_framework.exceptions import ValidationError
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
+from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
 from conversations.api.access import Key, Paging
@@ -45,11 +46,15 @@ class KeyView(GenericAPIView[Any]):
         return _checked(serializer, given.dict())
 
 
+def respond(serializer: type[Serializer[Any]], subject: object, status: int = 200) -> Response:
+    return Response(_instance(serializer).to_representation(subject), status)
+
+
 def _checked(serializer: type[Serializer[Any]], data: object) -> dict[str, Any]:
     return dict(_instance(serializer).run_validation(data))
 
 
 @cache
 def _instance(serializer: type[Serializer[Any]]) -> Serializer[Any]:
-    """Building a serializer costs more than using it, and `run_validation` keeps no state."""
+    """Building a serializer costs more than using it, and neither of the methods used here keeps any state."""
     return serializer()

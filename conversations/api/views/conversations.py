@@ -8,14 +8,28 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from conversations.api import serializers as shapes
-from conversations.api.serializers import ConversationSerializer, conversation_json
-from conversations.api.views.base import KeyView
+from conversations.api.serializers import (
+    AnswerSerializer,
+    AttributeSerializer,
+    ConversationSerializer,
+    CountSerializer,
+    ExclusionsSerializer,
+    FeedbackSerializer,
+    RecommendationsSerializer,
+    ReplySerializer,
+    StartSerializer,
+    WishChangeSerializer,
+    WishesSerializer,
+    external_id,
+)
+from conversations.api.views.base import KeyView, respond
 from conversations.catalog.editing import items_named
 from conversations.common.errors import RefusedError
-from conversations.dialogue import opening, presenting, starting
+from conversations.dialogue import presenting, recent, starting
 from conversations.dialogue.dialogue import Dialogue
+from conversations.dialogue.events import Option
 from conversations.dialogue.models import Conversation, Origin
+from conversations.dialogue.wishes import wishes_in
 from conversations.serving.search import find_attributes
 from conversations.serving.served import served_model
 
@@ -32,15 +46,15 @@ class SummarySerializer(serializers.ModelSerializer[Conversation]):
 
 
 class UserFilterSerializer(serializers.Serializer[Any]):
-    user = shapes.external_id(required=False)
+    user = external_id(required=False)
 
 
-class SearchSerializer(shapes.CountSerializer):
+class SearchSerializer(CountSerializer):
     search = serializers.CharField(max_length=100, allow_blank=True, default="")
 
 
 class AttributesSerializer(serializers.Serializer[Any]):
-    results = shapes.AttributeSerializer(many=True)
+    results = AttributeSerializer(many=True)
 
 
 @tagged
@@ -59,23 +73,21 @@ class Conversations(KeyView):
             found = found.filter(profile__catalog=catalog, profile__external_id=user)
         return self.get_paginated_response(SummarySerializer(self.paginate_queryset(found), many=True).data)
 
-    @extend_schema(
-        summary="Start a conversation", request=shapes.StartSerializer, responses={201: ConversationSerializer}
-    )
+    @extend_schema(summary="Start a conversation", request=StartSerializer, responses={201: ConversationSerializer})
     def post(self, request: Request, slug: str) -> Response:
-        catalog, given = self.catalog(), self.body(shapes.StartSerializer)
+        catalog, given = self.catalog(), self.body(StartSerializer)
         dialogue = starting.start(
             catalog,
             person=given.get("user"),
             strategy=given.get("strategy"),
             questions=given.get("questions"),
             style=given.get("question_style"),
-            wanted=given["wanted"],
+            wishes=lambda served: wishes_in(given, served),
             favourites=list(items_named(catalog, given["favourites"]).values()),
             excluded=list(items_named(catalog, given["exclude"]).values()),
         )
-        response = Response(conversation_json(dialogue), 201)
-        opening.keep(dialogue)
+        response = respond(ConversationSerializer, dialogue, 201)
+        recent.keep(dialogue)
         return response
 
 
@@ -87,13 +99,13 @@ class Attributes(KeyView):
     def get(self, request: Request, slug: str) -> Response:
         catalog, given = self.catalog(), self.query(SearchSerializer)
         labels = find_attributes(served_model(catalog), given["search"], given["limit"])
-        return Response({"results": list(map(shapes.attribute_json, labels))})
+        return respond(AttributesSerializer, {"results": map(Option.of, labels)})
 
 
 class _InConversation(KeyView):
     @contextmanager
     def dialogue(self) -> Iterator[Dialogue]:
-        with opening.opened(self.kwargs["id"]) as dialogue:
+        with recent.opened(self.kwargs["id"]) as dialogue:
             if dialogue.conversation.catalog_id != self.catalog_id:
                 raise Http404
             yield dialogue
@@ -105,28 +117,57 @@ class Detail(_InConversation):
     def get(self, request: Request, **_: Any) -> Response:
         with self.dialogue() as dialogue:
             dialogue.catch_up()
-            return Response(conversation_json(dialogue))
+            return respond(ConversationSerializer, dialogue)
 
 
 @tagged
 class Answers(_InConversation):
-    @extend_schema(summary="Answer the open turn", request=shapes.AnswerSerializer, responses=ConversationSerializer)
+    @extend_schema(summary="Answer the open turn", request=AnswerSerializer, responses=ConversationSerializer)
     def post(self, request: Request, **_: Any) -> Response:
         """The same answer again changes nothing. Another answer to a past turn gets 409."""
         with self.dialogue() as dialogue:
-            given = self.body(shapes.AnswerSerializer)
+            given = self.body(AnswerSerializer)
             dialogue.answer(given.pop("turn"), **given)
-            return Response(conversation_json(dialogue))
+            return respond(ConversationSerializer, dialogue)
 
 
 @tagged
 class PastAnswer(_InConversation):
-    @extend_schema(summary="Change an earlier answer", request=shapes.ReplySerializer, responses=ConversationSerializer)
+    @extend_schema(summary="Change an earlier answer", request=ReplySerializer, responses=ConversationSerializer)
     def put(self, request: Request, turn: int, **_: Any) -> Response:
         """The other answers stand. The open turn is withdrawn, and a new one takes the next number."""
         with self.dialogue() as dialogue:
-            dialogue.answer(turn, **self.body(shapes.ReplySerializer), change=True)
-            return Response(conversation_json(dialogue))
+            dialogue.answer(turn, **self.body(ReplySerializer), change=True)
+            return respond(ConversationSerializer, dialogue)
+
+
+@tagged
+class Wishes(_InConversation):
+    @extend_schema(
+        summary="Say what is wanted, at any turn", request=WishesSerializer, responses=ConversationSerializer
+    )
+    def post(self, request: Request, **_: Any) -> Response:
+        """The open turn is withdrawn, and a new one takes the next number. The same wish again changes nothing."""
+        with self.dialogue() as dialogue:
+            dialogue.wish(wishes_in(self.body(WishesSerializer), dialogue.served))
+            return respond(ConversationSerializer, dialogue)
+
+
+@tagged
+class OneWish(_InConversation):
+    @extend_schema(
+        summary="Make a wish a must or a preference", request=WishChangeSerializer, responses=ConversationSerializer
+    )
+    def patch(self, request: Request, wish: int, **_: Any) -> Response:
+        with self.dialogue() as dialogue:
+            dialogue.insist(wish, **self.body(WishChangeSerializer))
+            return respond(ConversationSerializer, dialogue)
+
+    @extend_schema(summary="Take a wish back", responses={200: ConversationSerializer})
+    def delete(self, request: Request, wish: int, **_: Any) -> Response:
+        with self.dialogue() as dialogue:
+            dialogue.unwish(wish)
+            return respond(ConversationSerializer, dialogue)
 
 
 @tagged
@@ -135,33 +176,32 @@ class ShowList(_InConversation):
     def post(self, request: Request, **_: Any) -> Response:
         with self.dialogue() as dialogue:
             dialogue.show_list()
-            return Response(conversation_json(dialogue))
+            return respond(ConversationSerializer, dialogue)
 
 
 @tagged
 class Recommendations(_InConversation):
     @extend_schema(
         summary="Recommend, at any point",
-        parameters=[shapes.CountSerializer],
-        responses=shapes.RecommendationsSerializer,
+        parameters=[CountSerializer],
+        responses=RecommendationsSerializer,
     )
     def get(self, request: Request, **_: Any) -> Response:
         """Items that fit every answer come first, and near misses after them."""
         with self.dialogue() as dialogue:
-            limit = self.query(shapes.CountSerializer)["limit"]
-            if dialogue.turn.is_list:
-                dialogue.catch_up()
+            limit = self.query(CountSerializer)["limit"]
+            dialogue.catch_up()
             found = presenting.recommendations(dialogue, dialogue.entries(limit))
-            return Response({"results": list(map(shapes.recommendation_json, found))})
+            return respond(RecommendationsSerializer, {"results": found})
 
 
 @tagged
 class Feedback(_InConversation):
-    @extend_schema(summary="React to an item", request=shapes.FeedbackSerializer, responses=ConversationSerializer)
+    @extend_schema(summary="React to an item", request=FeedbackSerializer, responses=ConversationSerializer)
     def post(self, request: Request, **_: Any) -> Response:
         """It counts at once, and is stored as the user's rating. A disliked or seen item leaves the open list."""
         with self.dialogue() as dialogue:
-            given = self.body(shapes.FeedbackSerializer)
+            given = self.body(FeedbackSerializer)
             [item] = items_named(dialogue.served.catalog, [given["item"]]).values()
             if given["reaction"] and not dialogue.could_show(item):
                 raise RefusedError(f"Item {given['item']!r} is hidden, and is in none of this conversation's lists.")
@@ -169,18 +209,18 @@ class Feedback(_InConversation):
                 dialogue.follow(item)
             else:
                 dialogue.react(item, given["reaction"])
-            return Response(conversation_json(dialogue))
+            return respond(ConversationSerializer, dialogue)
 
 
 @tagged
 class Exclusions(_InConversation):
     @extend_schema(
         summary="Keep items out of this conversation",
-        request=shapes.ExclusionsSerializer,
+        request=ExclusionsSerializer,
         responses=ConversationSerializer,
     )
     def post(self, request: Request, **_: Any) -> Response:
         with self.dialogue() as dialogue:
-            items = items_named(dialogue.served.catalog, self.body(shapes.ExclusionsSerializer)["items"])
+            items = items_named(dialogue.served.catalog, self.body(ExclusionsSerializer)["items"])
             dialogue.exclude(list(items.values()))
-            return Response(conversation_json(dialogue))
+            return respond(ConversationSerializer, dialogue)

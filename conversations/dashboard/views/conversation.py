@@ -1,35 +1,31 @@
 """One conversation, turn by turn. Analysts may open any, and visitors their own."""
 
-from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
 from django.db.models.functions import Length
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from conversations.accounts.access import analysts_only, is_analyst, turn_away
 from conversations.catalog.models import Listing
-from conversations.catalog.presenting import Card, Label, cards_of, labels_of, title_of
-from conversations.dashboard import belief, explaining
+from conversations.common.errors import ConflictError
+from conversations.dashboard import belief
+from conversations.dashboard.explaining import Hindsight
 from conversations.dashboard.paths import path_graph
 from conversations.dashboard.tables import Table, number, respond, words
-from conversations.dialogue.models import Conversation, State, Turn
-from conversations.dialogue.presenting import answer_text, turn_text
+from conversations.dialogue.events import Asked, Belief, Listed
+from conversations.dialogue.narrating import Line, narrated
+from conversations.dialogue.storage import StoredConversation
+from conversations.dialogue.transcript import Turn
 from conversations.dialogue.views.access import owns
-from engine.conversation import Kind, Stage
-from engine.rfcr_plus.lookahead import HORIZON
+from conversations.serving.served import served_model
 
-STAGE_NAMES = {"opening": "Opening", "lqs": "LQS", "gqs": "GQS", "policy": "Policy", "list": "List"}
-PLAIN_STAGE_NAMES = {
-    "opening": "Your wish",
-    "lqs": "From your history",
-    "gqs": "Narrowing down",
-    "policy": "Narrowing down",
-    "list": "List",
-}
+STAGE_NAMES = {"lqs": "LQS", "gqs": "GQS", "policy": "Policy", "list": "List"}
+PLAIN_STAGE_NAMES = {"lqs": "From your history", "gqs": "Narrowing down", "policy": "Narrowing down", "list": "List"}
 MATCHES_EXPLAINED = 5
 
 
@@ -37,121 +33,92 @@ MATCHES_EXPLAINED = 5
 @require_safe
 def pictures(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     try:
-        conversation, analyst = _conversation(conversation_id), is_analyst(request)
+        stored, analyst = StoredConversation.load(conversation_id), is_analyst(request)
     except Http404:
         return turn_away(request, request.get_full_path())
-    catalog, own = conversation.catalog, owns(request, conversation)
-    if not (analyst or (own and catalog.published)):
+    conversation, transcript, turns = stored.conversation, stored.transcript, stored.transcript.turns
+    catalog, is_theirs = conversation.catalog, owns(request, conversation)
+    if not (analyst or (is_theirs and catalog.published)):
         return turn_away(request, request.get_full_path())
-    turns = [turn for turn in conversation.turns.all() if turn.state != State.WITHDRAWN]
-    position = next((at for at in range(len(turns)) if str(at + 1) == request.GET.get("turn")), len(turns) - 1)
-    at, last_list = turns[position], next((turn for turn in reversed(turns) if turn.is_list), None)
-    reactions = dict(conversation.feedback.values_list("item_id", "reaction"))
-    rankings = at.snapshot["rankings"]
-    shown = [at.snapshot["leaders"], reactions, *rankings.values(), *(turn.items for turn in turns)]
-    cards = cards_of(catalog, {item for items in shown for item in items})
-    contenders = at.snapshot.get("contenders", [])
-    labels = labels_of(catalog, {pk for turn in turns for pk in turn.attributes} | {pk for pk, _ in contenders})
+    at, hindsight = _turn_asked_for(request, turns) or turns[-1], Hindsight(stored)
     stages = STAGE_NAMES if analyst else PLAIN_STAGE_NAMES
+    lines = [line._replace(stage=stages.get(line.stage, line.stage)) for line in narrated(transcript.events)]
 
     context: dict[str, Any] = {
         "conversation": conversation,
         "catalog": catalog,
         "analyst": analyst,
-        "own": own,
-        "position": position + 1,
-        "transcript": [_transcript_row(turn, stages, labels, cards) for turn in turns],
-        "feedback": [(cards[item].title, reaction) for item, reaction in reactions.items() if item in cards],
-        "paths": path_graph(catalog, conversation.background, turns[: position + 1], analyst),
-        "leading": belief.leading_items(turns, at, cards),
+        "is_theirs": is_theirs,
+        "turns": turns,
+        "at": at,
+        "lines": lines,
+        "leading": belief.leading_items(turns, at),
         "entropy": belief.uncertainty(turns, at, plain=not analyst),
         "candidates": belief.candidates(turns, at),
     }
-    if last_list:
+    with suppress(ConflictError):  # the catalogue has no model at all
+        then = hindsight.served_at(at)
+        context["paths"] = path_graph(then or served_model(catalog), transcript.before(at), at, analyst)
+        context["paths_are_todays"] = then is None
+    if (last_list := _last_list(turns)) and isinstance(last_list.put, Listed):
         until_list = turns[: turns.index(last_list) + 1]
-        ranks = explaining.rank_history(explaining.replayable(conversation), until_list, last_list.items)
-        context["ranks"] = belief.rank_movement(until_list, at if at in until_list else last_list, ranks, cards)
+        ranks = hindsight.ranks(until_list, [entry.id for entry in last_list.put.entries])
+        context["ranks"] = belief.rank_movement(until_list, at if at in until_list else last_list, ranks)
     if analyst:
-        context["said"] = _transcript_table(context["transcript"])
-        context["contenders"] = _contenders(conversation, at, labels)
-        context["rankings"] = _rankings(rankings | {"fused": at.snapshot["leaders"]}, cards) if rankings else None
+        context["said"] = _transcript_table(lines)
+        context["contenders"] = _contenders(at.put) if isinstance(at.put, Asked) else None
+        context["rankings"] = _rankings(at.belief) if at.belief.rankings else None
     return respond(request, "dashboard/conversation.html", context)
 
 
 @analysts_only
 @require_safe
 def why_not(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
-    conversation, text = _conversation(conversation_id), request.GET.get("item", "").strip()
-    context: dict[str, Any] = {"conversation": conversation, "catalog": conversation.catalog, "text": text}
-    if not (dialogue := explaining.replayable(conversation)):
+    stored, text = StoredConversation.load(conversation_id), request.GET.get("item", "").strip()
+    catalog, turns, hindsight = stored.conversation.catalog, stored.transcript.turns, Hindsight(stored)
+    at = _turn_asked_for(request, turns) or _last_list(turns) or turns[-1]
+    context = {"conversation": stored.conversation, "catalog": catalog, "text": text, "turns": turns, "at": at}
+    context["is_todays"] = not hindsight.served_at(at)
+    if not (served := hindsight.served_at(at) or hindsight.served_today()):
         context["pruned"] = True
     elif text:
-        listings = Listing.objects.current(conversation.catalog).select_related("item")
-        found = [
-            *listings.with_ids(conversation.catalog, [text]),
-            *listings.matching(text).order_by(Length("title"))[:MATCHES_EXPLAINED],
-        ]
-        context["standings"] = explaining.standings(dialogue, list(dict.fromkeys(found)))
+        listings = Listing.objects.current(catalog).select_related("item")
+        by_title = listings.matching(text).order_by(Length("title"))[:MATCHES_EXPLAINED]
+        found = dict.fromkeys([*listings.with_ids(catalog, [text]), *by_title])
+        context["explanations"] = hindsight.explain(at, served, list(found))
     return render(request, "dashboard/why_not.html", context)
 
 
-def _conversation(conversation_id: UUID) -> Conversation:
-    return get_object_or_404(Conversation.objects.select_related("catalog", "version", "profile"), pk=conversation_id)
+def _turn_asked_for(request: HttpRequest, turns: list[Turn]) -> Turn | None:
+    return next((turn for turn in turns if str(turn.number) == request.GET.get("turn")), None)
 
 
-def _transcript_row(
-    turn: Turn, stages: Mapping[str, str], labels: Mapping[int, Label], cards: Mapping[int, Card]
-) -> dict[str, Any]:
-    options = [cards[pk].title for pk in turn.items if pk in cards] or [labels[pk].text for pk in turn.attributes]
-    replies = {"yes": "Yes", "no": "No", "unsure": "Not sure", "none": "None of these"}
-    return {
-        "stage": stages.get(turn.stage, turn.stage),
-        "text": turn_text(turn, labels),
-        "options": options if turn.kind in (Kind.CHOICE, Kind.LIST) else (),
-        "verdict": turn.answer,
-        "answer": turn.answer and (replies.get(turn.answer) or answer_text(turn, labels)),
-    }
+def _last_list(turns: list[Turn]) -> Turn | None:
+    return next((turn for turn in reversed(turns) if turn.is_list), None)
 
 
-def _transcript_table(transcript: list[dict[str, Any]]) -> Table:
+def _transcript_table(lines: list[Line]) -> Table:
     rows = (
-        [number(place), *map(words, (row["stage"], row["text"], row["answer"] or "", " | ".join(row["options"])))]
-        for place, row in enumerate(transcript, 1)
+        [number(line.turn or 0), *map(words, (line.stage or "Said", line.text, " | ".join(line.details)))]
+        for line in lines
     )
-    return Table("transcript", "Transcript", "", ["Turn", "Stage", "Question", "Answer", "Options"], rows)
+    return Table("transcript", "Transcript", "", ["Turn", "Stage", "Text", "Options"], rows)
 
 
-def _contenders(conversation: Conversation, turn: Turn, labels: Mapping[int, Label]) -> Table:
+def _contenders(asked: Asked) -> Table:
+    options = {option.id for option in asked.options}
     rows = [
-        [words(labels[pk]), words("Asked" if pk in turn.attributes else ""), number(worth, ",.5g")]
-        for pk, worth in turn.snapshot.get("contenders", [])
+        [words(contender.name), words("Asked" if contender.id in options else ""), number(contender.worth, ",.5g")]
+        for contender in asked.contenders
     ]
-    reading = _worth_explained(conversation, turn)
-    return Table("contenders", "Why this question", reading, ["Attribute", "Choice", "Worth"], rows)
+    return Table("contenders", "Why this question", asked.reason, ["Attribute", "Choice", "Worth"], rows)
 
 
-def _rankings(rankings: dict[str, list[int]], cards: Mapping[int, Card]) -> Table:
-    names = ["local", "global", "fused"]
+def _rankings(believed: Belief) -> Table:
+    names, rankings = zip(*believed.rankings, ("fused", believed.leaders), strict=True)
     rows = [
-        [number(rank), *(words(title_of(cards, item)) for item in items)]
-        for rank, items in enumerate(zip(*(rankings[name] for name in names), strict=False), 1)
+        [number(rank), *(words(item.text) for item in items)]
+        for rank, items in enumerate(zip(*rankings, strict=False), 1)
     ]
     reading = "The top ten by each sub-session’s own vectors, and by their fusion, as this turn began."
     return Table("rankings", "Local, global and fused rankings", reading, ["Rank", *map(str.capitalize, names)], rows)
-
-
-def _worth_explained(conversation: Conversation, turn: Turn) -> str:
-    if turn.kind == Kind.CHOICE:
-        return "Each option was added, in this order, for the bits that it adds to those before it."
-    if conversation.strategy == "rfcr-plus":
-        pool = "the attributes with most paths from the user" if turn.stage == Stage.LQS else "all attributes"
-        return (
-            f"It was worth most among {pool}. Worth is the information expected of the answer, in bits; "
-            f"in the last {HORIZON} questions before the first list, it is the estimated chance of a hit."
-        )
-    if (conversation.strategy, turn.stage) in (("rfcr-r-l", Stage.LQS), ("rfcr-r-g", Stage.GQS)):
-        return "It was drawn at random: the worths are the draws."
-    if conversation.strategy == "rfcr":
-        local = "It had the most paths from the user among the attributes not yet asked."
-        return local if turn.stage == Stage.LQS else "It split the candidates’ preference most evenly; 1 is in half."
-    return f"{conversation.strategy} scored it highest."

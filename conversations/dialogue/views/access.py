@@ -22,7 +22,7 @@ from conversations.common.errors import REFUSALS
 from conversations.common.once import idempotent
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import Conversation
-from conversations.dialogue.opening import opened
+from conversations.dialogue.recent import opened
 
 TOKEN_SECONDS = 7 * 24 * 3600
 _TOKEN_SALT = "embedded conversation"
@@ -35,7 +35,18 @@ class Visit:
     request: HttpRequest
     dialogue: Dialogue
     url: str  # of the conversation; its actions lie below it
-    embedded: bool = False
+    token: str = ""  # in a frame
+
+    @property
+    def embedded(self) -> bool:
+        return bool(self.token)
+
+    @property
+    def start_url(self) -> str:
+        slug = self.dialogue.served.catalog.slug
+        return (
+            reverse("embed", args=[slug], query={"after": self.token}) if self.token else reverse("start", args=[slug])
+        )
 
 
 VisitView = Callable[..., HttpResponse]
@@ -98,7 +109,7 @@ def in_frame(view: VisitView) -> VisitView:
         with _opened_if_there(conversation_id) as dialogue:
             if not dialogue:
                 return _start_afresh(request, token)
-            visit = Visit(request, dialogue, f"/embed/talk/{token}/", embedded=True)
+            visit = Visit(request, dialogue, f"/embed/talk/{token}/", token)
             return framed(request, dialogue.served.catalog, lambda: view(visit, **kwargs))
 
     return enter

@@ -35,8 +35,8 @@ class DeletionForm(ConfirmedForm):
 @login_required
 def overview(request: HttpRequest) -> HttpResponse:
     member = cast(User, request.user)
-    own = Conversation.objects.filter(visitor=member.visitor).select_related("catalog")
-    conversations = own if member.is_analyst else own.filter(catalog__published=True)
+    theirs = Conversation.objects.filter(visitor=member.visitor).select_related("catalog")
+    conversations = theirs if member.is_analyst else theirs.filter(catalog__published=True)
     context = {"page": page_of(request, conversations, 10), "profiles": people.profiles_of(member.visitor)}
     return render(request, "dialogue/account.html", context)
 
@@ -46,16 +46,16 @@ def overview(request: HttpRequest) -> HttpResponse:
 def own_ratings(request: HttpRequest, slug: str) -> HttpResponse:
     profile = get_object_or_404(people.profiles_of(cast(User, request.user).visitor), catalog__slug=slug)
     catalog = profile.catalog
-    own = Rating.objects.current(catalog).filter(profile=profile).order_by("item_id")
+    rated = Rating.objects.current(catalog).filter(profile=profile).order_by("item_id")
     if request.method == "POST":
         given = ReactionForm(request.POST).checked()
         if not given["reaction"]:
             ratings.unrate(catalog, profile, [given["item"]])
-        elif own.filter(item=given["item"]).exists():
+        elif rated.filter(item=given["item"]).exists():
             ratings.rate(catalog, profile.external_id, [ratings.Verdict(given["item"], reaction=given["reaction"])])
         messages.success(request, "Saved." if given["reaction"] else "Removed.")
         return redirect(request.get_full_path())
-    page = page_of(request, own)
+    page = page_of(request, rated)
     cards = cards_of(catalog, [rating.item_id for rating in page])
     rows = [(cards[rating.item_id], rating) for rating in page if rating.item_id in cards]
     context = {"catalog": catalog, "page": page, "rows": rows, "reactions": Reaction.choices[1:]}

@@ -17,11 +17,12 @@ from conversations.common import rates
 from conversations.common.forms import posted
 from conversations.common.sources import source_of
 from conversations.common.submissions import new_page_token
-from conversations.dialogue import opening, starting
+from conversations.dialogue import recent, starting
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.forms import StartForm
 from conversations.dialogue.models import Conversation, Origin
 from conversations.dialogue.views.access import frame_url, framed, may_enter, returning_visitor, site_url
+from conversations.dialogue.wishes import wishes_in
 from conversations.serving.search import find_attributes, find_items
 from conversations.serving.served import ServedModel, served_model
 from conversations.training.models import ModelVersion
@@ -42,8 +43,8 @@ def home(request: HttpRequest) -> HttpResponse:
     if not access.is_analyst(request):
         versions = versions.filter(catalog__published=True)
     visitor = access.visitor_of(request)
-    recent = Conversation.objects.filter(visitor=visitor, catalog__in=[version.catalog for version in versions])
-    context = {"versions": versions, "recent": recent.select_related("catalog")[:3] if visitor else ()}
+    theirs = Conversation.objects.filter(visitor=visitor, catalog__in=[version.catalog for version in versions])
+    context = {"versions": versions, "recent": theirs.select_related("catalog")[:3] if visitor else ()}
     return render(request, "dialogue/home.html", context)
 
 
@@ -100,13 +101,13 @@ def _started(request: HttpRequest, form: StartForm, catalog: Catalog, visitor: s
             origin=Origin.TRIAL if trial or stand_in else Origin.REAL,
             strategy=given.get("strategy") or None,
             style=None if given.get("style") in ("", catalog.question_style) else given.get("style"),
-            wanted=given["wanted"],
+            wishes=lambda served: wishes_in(given, served),
             favourites=given["favourites"],
         )
     except EngineError as error:
         form.add_error(None, str(error))
         return None
-    opening.keep(dialogue)
+    recent.keep(dialogue)
     return dialogue
 
 

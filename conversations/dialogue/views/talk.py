@@ -3,17 +3,18 @@
 from typing import Any
 
 from django.http import Http404, HttpResponse
+from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
-from django.template.backends.utils import csrf_input
 from django.template.loader import render_to_string
-from django.utils.safestring import mark_safe
 
+from conversations.catalog.models import Reaction
 from conversations.catalog.presenting import Card
 from conversations.common.errors import ConflictError
 from conversations.dialogue import presenting
-from conversations.dialogue.forms import AnswerForm, ReactionForm
-from conversations.dialogue.models import Origin, State, Turn
+from conversations.dialogue.forms import AnswerForm, ReactionForm, WishChangeForm
+from conversations.dialogue.models import Origin
 from conversations.dialogue.replies import Answer
+from conversations.dialogue.transcript import State, Turn
 from conversations.dialogue.views.access import Visit
 
 # Named in the address, since an embedded page has no cookie to carry a message in.
@@ -33,7 +34,8 @@ def show(visit: Visit) -> HttpResponse:
 
 
 def revisit(visit: Visit, number: int) -> HttpResponse:
-    turn = next((turn for turn in presenting.answered_questions(visit.dialogue) if turn.number == number), None)
+    answered = presenting.answered_questions(visit.dialogue.transcript)
+    turn = next((turn for turn in answered if turn.number == number), None)
     return _page(visit, turn) if turn else redirect(visit.url)
 
 
@@ -50,7 +52,7 @@ def answer(visit: Visit) -> HttpResponse:
         if dialogue.turn_numbered(turn.number).state != State.WITHDRAWN:
             raise
         return _done(visit, "moved", fresh=False)
-    changed = before[0] == State.ANSWERED and before[1] != turn.chosen
+    changed = before[0] == State.ANSWERED and before[1] != dialogue.turn_numbered(turn.number).chosen
     return _done(visit, "changed" if changed else None, fresh=before[0] == State.OPEN)
 
 
@@ -59,12 +61,23 @@ def show_list(visit: Visit) -> HttpResponse:
     return _done(visit)
 
 
+def change_wish(visit: Visit, wish: int) -> HttpResponse:
+    change = WishChangeForm(visit.request.POST).checked()["change"]
+    if wish not in visit.dialogue.transcript.wishes:
+        return _done(visit, "moved")
+    if change == "remove":
+        visit.dialogue.unwish(wish)
+    else:
+        visit.dialogue.insist(wish, must=change == "must")
+    return _done(visit)
+
+
 def react(visit: Visit) -> HttpResponse:
     given = ReactionForm(visit.request.POST).checked()
-    if not (card := _card(visit, given["item"])):
+    if not _card(visit, given["item"]) and given["reaction"]:
         return _done(visit, "gone")
-    visit.dialogue.react(card.pk, given["reaction"] or None)
-    return _done(visit, given["reaction"])
+    visit.dialogue.react(given["item"], given["reaction"] or None)
+    return _done(visit, given["reaction"], fresh=visit.dialogue.turn.is_list)
 
 
 def follow(visit: Visit, item: int) -> HttpResponse:
@@ -78,8 +91,7 @@ def follow(visit: Visit, item: int) -> HttpResponse:
 def _card(visit: Visit, item: int) -> Card | None:
     """An item that the person has been shown stays within reach when it is hidden. A deleted one gives None."""
     dialogue = visit.dialogue
-    dropped = (pk for turn in dialogue.turns for pk in turn.snapshot.get("dropped", ()))
-    if item >= 2**63 or not (dialogue.could_show(item) or item in dialogue.reactions or item in dropped):
+    if item >= 2**63 or not dialogue.could_show(item):
         raise Http404
     return next(iter(dialogue.served.cards([item])), None)
 
@@ -94,45 +106,51 @@ def _done(visit: Visit, notice: str | None = None, fresh: bool = False) -> HttpR
 
 
 def _page(visit: Visit, turn: Turn, notice: str | None = None, fragment: bool = False) -> HttpResponse:
-    dialogue, labels = visit.dialogue, visit.dialogue.served.labels
-    answered = presenting.answered_questions(dialogue)
+    dialogue, transcript = visit.dialogue, visit.dialogue.transcript
+    answered = presenting.answered_questions(transcript)
+    template = "dialogue/_list.html" if turn.is_list else "dialogue/_question.html"
     context = {
         "catalog": dialogue.served.catalog,
         "conversation": dialogue.conversation,
-        "token": "" if visit.embedded else csrf_input(visit.request),
+        # Django's word for a form that has no token, as in a frame.
+        "csrf_token": "NOTPROVIDED" if visit.embedded else get_token(visit.request),
         "url": visit.url,
         "embedded": visit.embedded,
         "notice": NOTICES.get(notice or ""),
         "turn": turn,
-        "answers": [(earlier.number, presenting.answer_text(earlier, labels)) for earlier in answered],
+        "wishes": transcript.standing_wishes,
+        "answers": [(earlier.number, presenting.answer_text(earlier)) for earlier in answered],
+        "reactions": [
+            (transcript.titles[item], Reaction(reaction).label)
+            for item, reaction in transcript.reactions.items()
+            if item not in turn.items  # a card has buttons of its own
+        ],
     } | (_list_context(visit) if turn.is_list else _question_context(visit, turn, answered))
-    stage = render_to_string("list.jinja" if turn.is_list else "question.jinja", context, using="jinja2")
     if fragment:
-        return HttpResponse(stage)
-    context |= {"stage": mark_safe(stage), "is_trial": dialogue.conversation.origin != Origin.REAL}
+        return HttpResponse(render_to_string(template, context))
+    context |= {"turn_template": template, "is_trial": dialogue.conversation.origin != Origin.REAL}
     return render(visit.request, "dialogue/talk.html", context)
 
 
 def _question_context(visit: Visit, turn: Turn, answered: list[Turn]) -> dict[str, Any]:
-    labels, progress = visit.dialogue.served.labels, presenting.progress(visit.dialogue)
+    progress = visit.dialogue.progress
     return {
-        "text": presenting.turn_text(turn, labels),
-        "options": [(labels[pk], pk in (turn.chosen or ())) for pk in turn.attributes],
-        "mixed": len({labels[pk].facet for pk in turn.attributes}) > 1,
+        "mixed": len({option.facet for option in turn.options}) > 1,
         "revisiting": turn.state == State.ANSWERED,
         "position": progress.answered + 1,
         "most": progress.most,
         "previous": max((earlier.number for earlier in answered if earlier.number < turn.number), default=None),
-        "leaders": presenting.leaders(visit.dialogue) if answered else (),
+        "leaders": visit.dialogue.leaders if answered or visit.dialogue.transcript.wishes else (),
     }
 
 
 def _list_context(visit: Visit) -> dict[str, Any]:
     dialogue = visit.dialogue
     listed = presenting.recommendations(dialogue, dialogue.turn.entries)
-    found = dialogue.conversation.found_id
+    chosen = [item for item, reaction in dialogue.transcript.reactions.items() if reaction == Reaction.CHOSEN]
     return {
         "fits": [entry for entry in listed if not entry.misses],
         "near_misses": [entry for entry in listed if entry.misses],
-        "chosen": dialogue.served.cards([found]) if found and dialogue.reactions.get(found) == "chosen" else (),
+        "chosen": dialogue.served.cards(chosen[-1:]),
+        "start_again": visit.start_url,
     }

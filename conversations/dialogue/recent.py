@@ -7,22 +7,17 @@ from uuid import UUID
 
 from cachetools import LRUCache
 
-from conversations.common import statements
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import Conversation
-from engine.registry import DEFAULT_STRATEGY
+from engine.registry import strategy_named
 
 MEMORY_BYTES = 256 * 2**20
-_STEP_AND_REVISION = """
-    SELECT step, revision FROM dialogue_conversation AS conversation
-    JOIN catalog_catalog AS catalog ON catalog.id = catalog_id WHERE conversation.id = %s
-"""
 
 
 def _size(dialogue: Dialogue) -> int:
-    """Roughly: the default strategy keeps three floats an item, and the others more."""
-    per_item = 12 if dialogue.conversation.strategy == DEFAULT_STRATEGY else 120
-    return 120_000 + per_item * dialogue.served.graph.item_count + 700 * len(dialogue.background.item_ids)
+    """Roughly, in bytes."""
+    arrays = strategy_named(dialogue.conversation.strategy).bytes_per_item * dialogue.served.graph.item_count
+    return 120_000 + arrays + 700 * len(dialogue.conversation.starting_history.item_ids)
 
 
 _recent: LRUCache[UUID, Dialogue] = LRUCache(MEMORY_BYTES, getsizeof=_size)
@@ -35,8 +30,7 @@ def opened(conversation_id: UUID) -> Iterator[Dialogue]:
     with _lock:
         dialogue = _recent.pop(conversation_id, None)
     if dialogue is None or not _is_current(dialogue):
-        dialogue = Dialogue(conversation_id)
-        dialogue.reload()
+        dialogue = Dialogue.load(conversation_id)
     try:
         yield dialogue
     finally:
@@ -44,7 +38,7 @@ def opened(conversation_id: UUID) -> Iterator[Dialogue]:
 
 
 def keep(dialogue: Dialogue) -> None:
-    if dialogue.in_step:
+    if dialogue.stored.is_saved:
         with _lock, suppress(ValueError):  # too large to keep
             _recent[dialogue.id] = dialogue
 
@@ -55,5 +49,5 @@ def forget_conversations() -> None:
 
 
 def _is_current(dialogue: Dialogue) -> bool:
-    stored = statements.select(_STEP_AND_REVISION, statements.stored_key(Conversation, dialogue.id))
-    return stored == [(dialogue.conversation.step, dialogue.served.revision)]
+    stored = Conversation.objects.filter(pk=dialogue.id).order_by().values_list("step", "catalog__revision")
+    return list(stored) == [(dialogue.conversation.step, dialogue.served.revision)]

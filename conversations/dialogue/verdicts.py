@@ -1,0 +1,61 @@
+"""How an item stands to each thing that the person said. Every kind of evidence has its renderer here."""
+
+from collections.abc import Sequence
+from functools import singledispatch
+from typing import NamedTuple
+
+from conversations.catalog.presenting import Label
+from conversations.dialogue.replay import Replay
+from conversations.serving.served import ServedModel
+from engine.evidence import AttributeEvidence, Evidence, LimitEvidence
+
+
+class Verdict(NamedTuple):
+    id: int | None  # of the attribute that it is about
+    facet: str
+    value: str
+    label: str  # of what was wanted or refused
+    wanted: bool
+    met: bool
+    text: str  # what is true of the item, as on its card
+
+    @classmethod
+    def about(cls, label: Label, wanted: bool, met: bool) -> "Verdict":
+        text = label.text if wanted == met else f"not {label.text}"
+        return cls(label.pk, label.facet, label.value, label.text, wanted, met, text)
+
+
+def verdicts_on(replay: Replay, item_ids: Sequence[int]) -> list[list[Verdict]]:
+    """For each of the items, which the model must know."""
+    judged = replay.judge(item_ids)
+    return [
+        list(
+            dict.fromkeys(
+                verdict
+                for evidence, violators in judged
+                for verdict in _verdicts(evidence, replay.served, row, met=not violators[place])
+            )
+        )
+        for place, row in enumerate(replay.rows(item_ids).tolist())
+    ]
+
+
+@singledispatch
+def _verdicts(evidence: Evidence, served: ServedModel, row: int, met: bool) -> list[Verdict]:
+    raise NotImplementedError
+
+
+@_verdicts.register
+def _(evidence: AttributeEvidence, served: ServedModel, row: int, met: bool) -> list[Verdict]:
+    """Of alternatives, a match names those that the item has, and a miss names them all."""
+    has = served.graph.attributes_of(row).tolist()
+    named = (one for one in evidence.attributes if not met or (one in has) == evidence.wanted)
+    return [Verdict.about(served.label_at(attribute), evidence.wanted, met) for attribute in named]
+
+
+@_verdicts.register
+def _(evidence: LimitEvidence, served: ServedModel, row: int, met: bool) -> list[Verdict]:
+    number = served.graph.numbers_of(evidence.facet)[row]
+    ranges = zip(evidence.attributes, evidence.bounds, strict=True)
+    named = (one for one, bounds in ranges if not met or (bounds.distances(number) == 0) == evidence.wanted)
+    return [Verdict.about(served.label_at(attribute), evidence.wanted, met) for attribute in named]
