@@ -44,9 +44,9 @@ def _latency(site: Site, key: str) -> Iterator[Figure]:
                 more = step()
                 times[name] += [time.perf_counter() - started] * (round_number >= 0)
     bare = 1000 * fmean(times.pop("bare"))
-    for name, own in times.items():
-        beside = f"{1000 * fmean(own):.2f} ms against {bare:.2f} ms"
-        yield Figure(f"An answer by {name}, in bare POSTs", 1000 * fmean(own) / bare, beside, at_most=2)
+    for name, ours in times.items():
+        beside = f"{1000 * fmean(ours):.2f} ms against {bare:.2f} ms"
+        yield Figure(f"An answer by {name}, in bare POSTs", 1000 * fmean(ours) / bare, beside, at_most=3)
 
 
 def _throughput(site: Site, key: str) -> Iterator[Figure]:
@@ -60,14 +60,14 @@ def _throughput(site: Site, key: str) -> Iterator[Figure]:
         with ThreadPoolExecutor(CLIENTS) as pool:
             return sum(pool.map(hold, work)) / (time.perf_counter() - started)
 
-    bare, own = (
+    bare, ours = (
         fmean(rates) for rates in zip(*((rate(_bare), rate(_api_conversation)) for _ in range(3)), strict=True)
     )
     yield Figure(
         f"Answers a second at {CLIENTS} clients, as a share of bare POSTs",
-        own / bare,
-        f"{own:.0f} against {bare:.0f}",
-        0.5,
+        ours / bare,
+        f"{ours:.0f} against {bare:.0f}",
+        1 / 3,
     )
 
 

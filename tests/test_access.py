@@ -15,6 +15,7 @@ from conversations.console.models import Upload
 from conversations.dialogue import starting
 from conversations.dialogue.recent import forget_conversations
 from conversations.dialogue.views.access import frame_url
+from conversations.dialogue.wishes import AttributeWish
 from conversations.experiments import arms
 from conversations.experiments.models import Arm
 from conversations.experiments.plan import Plan
@@ -28,7 +29,7 @@ ANALYSTS = {"analyst", *ADMINS}
 MEMBERS = {"member", "owner", *ANALYSTS}
 EVERYONE = {"guest", "key", "other key", *MEMBERS}
 OWNER = {"owner"}  # the member whose conversation and profile the addresses name
-TALK = ("show", "answer", "list", "react", "revisit", "follow")
+TALK = ("show", "answer", "list", "react", "revisit", "follow", "change-wish")
 
 ACCESS = {
     **dict.fromkeys(
@@ -51,7 +52,7 @@ ACCESS = {
         for name in (
             *("home", "new-catalog", "catalog", "publish", "settings", "export", "delete", "keys", "revoke-key"),
             *("imports", "preview", "import", "bad-rows", "items", "new-item", "item", "hide-item"),
-            *("facets", "facet", "attributes", "attribute", "allow-asking"),
+            *("facets", "facet", "attributes", "attribute", "allow-asking", "delete-facet", "restore-facet"),
             *("training", "retrain", "training-settings", "activate", "cancel"),
             *("people", "new-person", "person", "delete-person"),
         )
@@ -60,6 +61,7 @@ ACCESS = {
         f"api:{name}": {"key"}
         for name in (
             *("conversations", "conversation", "answers", "past-answer", "list", "recommendations", "feedback"),
+            *("wishes", "wish"),
             *("exclusions", "attributes", "items", "item", "ratings", "user", "training-jobs", "training-job"),
         )
     },
@@ -88,6 +90,7 @@ def world(catalog, load, member, analyst, admin, settings):
     user, version = User.objects.create_user("owner"), catalog.versions.get()
     dialogue = starting.start(catalog, person=user.visitor, visitor=user.visitor)
     dialogue.answer(1, "yes")
+    dialogue.wish([AttributeWish.about(dialogue.served, Attribute.objects.first().pk)])
     clients = {"guest": Client(), "owner": Client(), "member": member, "analyst": analyst, "admin": admin}
     clients["owner"].force_login(user)
     for name, own in (("key", catalog), ("other key", lifecycle.create("other"))):
@@ -111,7 +114,7 @@ def world(catalog, load, member, analyst, admin, settings):
     }
 
     def address(name, parameters):
-        values = {"slug": "shop", "number": 1, "turn": 1, "user": "u0", "conversation_id": dialogue.id}
+        values = {"slug": "shop", "number": 1, "turn": 1, "wish": 1, "user": "u0", "conversation_id": dialogue.id}
         values["pk"] = next((row.pk for ends, row in keys.items() if name.endswith(tuple(ends.split("|")))), None)
         values["id"] = trained.pk if "job" in name else dialogue.id
         values["item"] = item.external_id if name.startswith("api") else item.pk

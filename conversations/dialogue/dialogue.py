@@ -175,10 +175,10 @@ class Dialogue:
         """None takes a reaction back. One item at a time is "it"."""
         self._notice_ratings()
         reactions, chosen = self.transcript.reactions, self.transcript.chosen
-        if reactions.get(item_id) != reaction:
+        if reactions.get(item_id) != reaction or item_id in self.transcript.overruled:
             if (reaction and len(reactions) >= MOST_FEEDBACK) or len(self.transcript.events) >= MOST_EVENTS:
                 raise ConflictError("This conversation has had all the feedback that one takes. Start a new one.")
-            if reaction == Reaction.CHOSEN and chosen and chosen.item in reactions:
+            if reaction == Reaction.CHOSEN and chosen and chosen.item != item_id:
                 self._add(events.Reacted(self._title(chosen.item), None))
             self._add(events.Reacted(self._title(item_id), reaction))
         self._refill_list()

@@ -26,10 +26,12 @@ class Option(Struct, frozen=True, omit_defaults=True):
     facet: str
     value: str
     label: str  # on its own, as on a button
+    at_least: float | None = None
+    at_most: float | None = None
 
     @classmethod
     def of(cls, label: Label) -> Self:
-        return cls(label.pk, label.facet, label.value, label.text)
+        return cls(label.pk, label.facet, label.value, label.text, label.at_least, label.at_most)
 
     def __str__(self) -> str:
         return f"{self.facet}: {self.value}"

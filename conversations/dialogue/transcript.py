@@ -97,6 +97,7 @@ class Transcript:
         self.wishes: dict[int, AnyWish] = {}
         self.wishes_made = 0
         self.reactions: dict[int, str] = {}
+        self.overruled: set[int] = set()  # items whose reaction has given way to a rating made elsewhere
         self.titles: dict[int, Title] = {}  # of the items that were reacted to or followed
         self.followed: dict[int, Success] = {}
         self.excluded: dict[int, events.Excluded] = {}
@@ -133,8 +134,7 @@ class Transcript:
                 self.excluded |= dict.fromkeys(items, event)
             case events.Noticed(likings):
                 self._noticed.update(likings)
-                for item_id, _ in likings:
-                    self.reactions.pop(item_id, None)
+                self.overruled |= {item_id for item_id, _ in likings if self.reactions.pop(item_id, None)}
             case _:
                 assert_never(event)
         self.events.append(event)
@@ -183,6 +183,7 @@ class Transcript:
     def _react(self, item: Title, reaction: str | None) -> None:
         self.titles[item.id] = item
         self.reactions.pop(item.id, None)
+        self.overruled.discard(item.id)
         if reaction:
             self.reactions[item.id] = reaction
         if reaction == Reaction.CHOSEN:

@@ -4,15 +4,15 @@ import threading
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
+from itertools import islice
 from typing import cast
 
 import numpy as np
 from cachetools import LRUCache
 
 from conversations.catalog.models import Catalog, Listing
-from conversations.catalog.presenting import Card, Label, cards_of, labels_of
+from conversations.catalog.presenting import Card, Label, cards_of, facets_of, labels_of
 from conversations.catalog.text import search_key, spelling_key
-from conversations.catalog.wording import is_telling
 from conversations.common.errors import ConflictError
 from conversations.serving import records
 from conversations.serving.models import GraphRecord
@@ -47,7 +47,7 @@ class ServedModel:
             self.id_index, self.graph = records.restored(record, self._trained)
         else:
             self.id_index, self.graph = structure.updated(catalog, self._trained, version.generation)
-        self.labels = labels_of(catalog)
+        self.labels, self.facets = labels_of(catalog), facets_of(catalog)
         self.attribute_ids: list[int] = self.id_index.attribute_ids.tolist()
         self.attribute_rows = {pk: row for row, pk in enumerate(self.attribute_ids)}
         self._models: dict[type[Strategy], Model] = {}
@@ -84,8 +84,10 @@ class ServedModel:
 
     def kind_at(self, row: int) -> str:
         """What the item in that row of the graph is, such as its brand and type."""
-        labels = map(self.label_at, self.graph.attributes_of(row).tolist())
-        return " · ".join([label.value for label in labels if is_telling(label.facet)][:3])
+        graph = self.graph
+        in_words = (attribute for attribute in graph.attributes_of(row).tolist() if not graph.is_bounded[attribute])
+        shown = (attribute for attribute in in_words if self.facets[graph.facets[attribute]].shown)
+        return " · ".join(self.label_at(attribute).value for attribute in islice(shown, 3))
 
     def may_be_named(self, attribute_id: int) -> bool:
         return attribute_id in self.attribute_rows and self.labels[attribute_id].asked

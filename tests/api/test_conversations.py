@@ -189,7 +189,7 @@ def test_a_conversation_has_a_limit_of_turns(api, monkeypatch):
 
 def test_taking_feedback_back_restores_what_stood_before(api):
     conversation, before = api.start(user="u0"), contents()[1]
-    for item, reaction in (("p1", "chosen"), ("p0", "like"), ("p0", "chosen"), ("p0", None)):
+    for item, reaction in (("p1", "followed"), ("p0", "like"), ("p0", "chosen"), ("p0", None)):
         conversation = api.act(conversation, "feedback", item=item, reaction=reaction)
 
     assert contents()[1]["u0", "p0"] == before["u0", "p0"]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from conversations.accounts.models import ApiKey
-from conversations.catalog.models import Catalog
+from conversations.catalog.models import Catalog, Item
 from conversations.dialogue.models import StartingHistory
 from tests.shop import Api, contents, train
 
@@ -34,7 +34,8 @@ def test_any_user_that_is_stored_can_be_read_and_erased(small_api, user):
 
 
 def test_an_item_with_a_line_break_in_its_id_can_be_read_and_deleted(load):
-    load(items='id,title\n"two\nlines",Odd\nplain,Plain\n')
+    load(items="id,title\nodd,Odd\nplain,Plain\n")
+    Item.objects.filter(external_id="odd").update(external_id="two\nlines")  # as release 0.1.0 let in
     api = Api(ApiKey.issue(Catalog.named("shop")))
 
     assert api("GET", f"{SHOP}/items/two%0Alines/")["title"] == "Odd"

@@ -85,7 +85,7 @@ def test_a_sweep_offers_its_split_to_the_admin(admin, monkeypatch, best):
     page = admin.get(address)
     admin.post(f"{address}adopt/")
 
-    assert [(row[2].value, row[4].value) for row in page.context["table"].rows] == [(q1, 38) for q1 in range(6)]
+    assert [(row[2].value, row[4].value) for row in page.context["table"].rows] == [(q1, 15) for q1 in range(6)]
     assert ("Use this split" in page.text, Catalog.named("shop").local_questions) == (best is not None, best)
 
 

@@ -121,7 +121,7 @@ def test_a_conversation_is_its_visitors_alone(client):
 
     for response in (stranger.get(url), stranger.post(f"{url}answer/", {"turn": 1, "answer": "no"})):
         assert response.url == f"/account/sign-in/?next={url}"
-    assert answers() == []
+    assert transcript_of(url.split("/")[2]).answered == []
 
 
 def test_users_text_stays_text(load, admin):

@@ -7,7 +7,7 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
-from django.db import OperationalError
+from django.db import OperationalError, connection
 from django.test import Client
 from django.utils import timezone
 
@@ -61,16 +61,15 @@ def test_logs_hold_no_secrets(catalog):
     )
 
 
-def test_a_database_that_is_away_gets_a_clear_503(api, client, monkeypatch):
+def test_a_database_that_is_away_gets_a_clear_503(api, client):
     conversation, url = api.start(), begin(client)
 
     def fail(*arguments):
         raise OperationalError("connection refused")
 
-    monkeypatch.setattr("django.db.backends.utils.CursorWrapper.execute", fail)
-
-    assert api.answer(conversation, 503, answer="yes")["error"]["code"] == "unavailable"
-    assert "Nothing is lost" in client.get(url).text
+    with connection.execute_wrapper(fail):
+        assert api.answer(conversation, 503, answer="yes")["error"]["code"] == "unavailable"
+        assert "Nothing is lost" in client.get(url).text
 
 
 @pytest.mark.parametrize(("days", "expired"), [(89, False), (91, True)])

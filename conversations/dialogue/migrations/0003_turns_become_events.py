@@ -143,5 +143,6 @@ class _Writer:
 
 class Migration(migrations.Migration):
     dependencies = [("dialogue", "0002_events"), ("catalog", "0003_shop_facts_and_deleted_facets")]
+    run_before = [("catalog", "0005_ranges_by_their_bounds")]  # which rewords ranges
 
     operations = [migrations.RunPython(write_events)]

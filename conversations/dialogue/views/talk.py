@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from conversations.catalog.models import Reaction
 from conversations.catalog.presenting import Card
 from conversations.common.errors import ConflictError
+from conversations.common.submissions import new_page_token
 from conversations.dialogue import presenting
 from conversations.dialogue.forms import AnswerForm, ReactionForm, WishChangeForm
 from conversations.dialogue.models import Origin
@@ -112,8 +113,7 @@ def _page(visit: Visit, turn: Turn, notice: str | None = None, fragment: bool = 
     context = {
         "catalog": dialogue.served.catalog,
         "conversation": dialogue.conversation,
-        # Django's word for a form that has no token, as in a frame.
-        "csrf_token": "NOTPROVIDED" if visit.embedded else get_token(visit.request),
+        "csrf_token": new_page_token() if visit.embedded else get_token(visit.request),
         "url": visit.url,
         "embedded": visit.embedded,
         "notice": NOTICES.get(notice or ""),
