@@ -23,7 +23,7 @@ def run() -> Iterator[Figure]:
     yield Figure("The slowest page, seconds", max(seconds for seconds, _ in large["pages"].values()), at_most=1)
     yield Figure(
         "Pages whose number of queries grew",
-        sum(large["pages"][page][1] > own[1] for page, own in small["pages"].items()),
+        sum(large["pages"][page][1] > measured[1] for page, measured in small["pages"].items()),
         at_most=0,
     )
     yield Figure("Conversations counted a second, in the background", large["counted_a_second"])

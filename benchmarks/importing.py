@@ -22,7 +22,7 @@ def run() -> Iterator[Figure]:
     with temporary_site() as site:
         arguments = write_catalog(site.home, ITEMS, RATINGS)
         site.run("import_catalog", "big", *arguments[:2])
-        own, memory = site.measure("import_catalog", "big", *arguments[2:])
+        ours, memory = site.measure("import_catalog", "big", *arguments[2:])
         again, _ = site.measure("import_catalog", "big", *arguments[2:])
         rows = list(pd.read_csv(site.home / "ratings.csv").itertuples(index=False, name=None))
         with closing(sqlite3.connect(site.home / "rfcr.sqlite3")) as database:
@@ -34,6 +34,6 @@ def run() -> Iterator[Figure]:
                         database.executemany(INSERT, chunk)
 
             bare = seconds(insert)
-    yield Figure("Import, in bare executemany times", own / bare, f"{own:.1f} s against {bare:.1f} s", at_most=2)
+    yield Figure("Import, in bare executemany times", ours / bare, f"{ours:.1f} s against {bare:.1f} s", at_most=2)
     yield Figure("Its peak memory, MB", memory, at_most=1000)
     yield Figure("The same file again, seconds", again)

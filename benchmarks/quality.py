@@ -11,7 +11,7 @@ from benchmarks import datasets
 from benchmarks.peers import FilteredAls, peer_model
 from benchmarks.report import Figure
 from benchmarks.trials import NEAR_ZERO, simulated, trained
-from engine.conversation import Kind
+from engine.conversation import Style
 from engine.data import Dataset
 from engine.evaluation.protocols import Protocol
 from engine.evaluation.split import random_split, subset
@@ -42,7 +42,7 @@ def _five_questions() -> Iterator[Figure]:
         silent, filtered = (simulated(splits[0], FilteredAls, peer, Settings(count))["hit@10"].mean for count in (0, 5))
         beside = f"± {ours[0].margin:.3f}; implicit {silent:.3f}, and {filtered:.3f} filtered by Max Entropy questions"
         yield Figure(f"{name}: hit@10 of rfcr-plus after five questions", ours[0].mean, beside, FLOORS[name])
-        yield Figure(f"{name}: the same, mean of three splits", fmean(own.mean for own in ours), at_least=target)
+        yield Figure(f"{name}: the same, mean of three splits", fmean(hits.mean for hits in ours), at_least=target)
     split = random_split(datasets.movielens())
     paper = simulated(split, Rfcr, trained(split, Rfcr.name), Settings())["hit@10"]
     yield Figure("MovieLens: hit@10 of rfcr", paper.mean, f"± {paper.margin:.3f}; the paper 0.0488")
@@ -66,7 +66,7 @@ def _incomplete_catalogue() -> Iterator[Figure]:
 
 def _real_answers() -> Iterator[Figure]:
     split = random_split(datasets.movielens(decades=True))
-    screens = simulated(split, RfcrPlus, trained(split, RfcrPlus.name), Settings(2, style=Kind.CHOICE))["hit@10"]
+    screens = simulated(split, RfcrPlus, trained(split, RfcrPlus.name), Settings(2, style=Style.CHOICE))["hit@10"]
     yield Figure("MovieLens with decades: hit@10 after two screens", screens.mean, f"± {screens.margin:.3f}", 0.77)
     split = random_split(datasets.movielens())
     model = trained(split, RfcrPlus.name)

@@ -20,9 +20,11 @@ from conversations.operations.processes import GRACE_SECONDS, ProcessGroup, is_h
 class Site:
     def __init__(self, home: Path, **environment: str) -> None:
         self.home, self.port = home, free_port()
-        own = {"RFCR_HOME": str(home), "DATABASE_URL": "", "CELERY_BROKER_URL": "", "STORAGE_URL": ""}
+        isolated = {"RFCR_HOME": str(home), "DATABASE_URL": "", "CELERY_BROKER_URL": "", "STORAGE_URL": ""}
         unlimited = {"RFCR_START_RATE": "1000000", "RFCR_API_RATE": "10000000"}
-        self.environment = os.environ | own | unlimited | {"DJANGO_SETTINGS_MODULE": "rfcr_site.settings"} | environment
+        self.environment = (
+            os.environ | isolated | unlimited | {"DJANGO_SETTINGS_MODULE": "rfcr_site.settings"} | environment
+        )
         self.group = ProcessGroup(2 * GRACE_SECONDS, env=self.environment)  # `serve` has its own group to stop
 
     def command(self, *arguments: object) -> list[str]:

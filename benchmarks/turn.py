@@ -71,7 +71,9 @@ def _batches(split: Split, model: Model) -> Iterator[Figure]:
         3,
     )
     yield Figure(
-        "Metrics on which the two differ", sum(outcomes[0][name] != own for name, own in outcomes[1].items()), at_most=0
+        "Metrics on which the two differ",
+        sum(outcomes[0][name] != values for name, values in outcomes[1].items()),
+        at_most=0,
     )
 
 

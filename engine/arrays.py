@@ -63,6 +63,14 @@ def ranks(scores: Floats) -> Indices:
     return result
 
 
+def thinned(belief: Floats, particles: int = 2048) -> tuple[Indices, Floats]:
+    """At most so many items, with weights, that stand for a belief. Systematic resampling needs no random numbers."""
+    cumulative = np.cumsum(belief, dtype=np.float64)
+    drawn = np.searchsorted(cumulative, (np.arange(particles) + 0.5) * cumulative[-1] / particles)
+    items, counts = np.unique(drawn, return_counts=True)
+    return items, (counts / particles).astype(np.float32)
+
+
 def softmax(logits: Floats) -> Floats:
     """Softmax along the last axis; a row with no finite logit gives zeros."""
     shifted = logits - logits.max(axis=-1, keepdims=True, initial=-1e30)

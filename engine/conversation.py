@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from engine.arrays import Floats, Indices
 from engine.data import History
-from engine.evidence import Evidence
+from engine.evidence import Evidence, LimitEvidence
 
 LIST_LENGTH = 10
 
@@ -16,6 +16,14 @@ class Kind(StrEnum):
     CHOICE = "choice"
     LIST = "list"
     NAMED = "named"  # what the person brought up unasked
+
+
+class Style(StrEnum):
+    """The form of a conversation's questions."""
+
+    YES_NO = "yes_no"
+    CHOICE = "choice"
+    AUTO = "auto"  # the strategy chooses each question's form
 
 
 class Stage(StrEnum):
@@ -44,6 +52,7 @@ class Move:
     stage: Stage
     attributes: tuple[int, ...] = ()
     items: tuple[int, ...] = ()
+    limits: tuple[LimitEvidence, ...] = ()  # the options of a question about a number, of which one may be chosen
     volunteered: tuple[Evidence, ...] = ()
     # The question's best rivals, itself included, each with what the strategy thought it worth.
     contenders: tuple[tuple[int, float], ...] = field(default=(), compare=False)
@@ -58,7 +67,7 @@ class Exchange(NamedTuple):
     """A move and its reply. A list that gets a reply was turned down."""
 
     move: Move
-    chosen: tuple[int, ...] | None = ()  # the move's attributes that are wanted; None for "not sure"
+    chosen: tuple[int, ...] | None = ()  # the attributes that are wanted, or the place of a limit; None for "not sure"
 
 
 def naming(attributes: tuple[int, ...]) -> Exchange:

@@ -69,10 +69,16 @@ class LimitEvidence(Evidence):
 
     facet: int
     bounds: tuple[Bounds, ...]
+    of_span: bool = False  # it is about the span that begins with the facet's number, which must reach the bounds
+
+    def numbers(self, graph: Graph) -> tuple[Floats, Floats | None]:
+        """Each item's number or, with a second array, its span."""
+        return graph.span_of(self.facet) if self.of_span else (graph.numbers_of(self.facet), None)
 
     def distances(self, graph: Graph) -> Floats:
         """How far each item's number lies from the nearest of the bounds, or NaN."""
-        nearest: Floats = np.minimum.reduce([one.distances(graph.numbers_of(self.facet)) for one in self.bounds])
+        numbers = self.numbers(graph)
+        nearest: Floats = np.minimum.reduce([one.distances(*numbers) for one in self.bounds])
         return nearest
 
     def violators(self, graph: Graph) -> Mask:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from engine.arrays import Floats, Indices, Mask, entries, row_numbers, sparse
-from engine.numbers import Bounds
+from engine.numbers import Ask, Bounds
 from engine.part import Part
 
 
@@ -22,10 +22,13 @@ class Graph(Part):
     on_offer: Mask  # items that may be recommended
     askable: Mask  # attributes that may be asked about
     variants: Mask  # attributes such as sizes, of which an item offers a choice
+    opinions: Mask  # attributes on which people may differ from the catalogue
     ranges: Mask  # the attributes by which a number is asked about now; older ones have bounds but no links
     bounds: Floats  # attributes × 2; NaN for an attribute that is not about a number
     number_facets: Indices  # the facets whose values are numbers
     numbers: Floats  # those facets × items; NaN where unknown
+    asks: Indices  # how each of those facets is asked about, as an Ask
+    span_ends: Indices  # for each of those facets, the one that holds the upper end of its span, or -1
 
     @classmethod
     def of(cls, links: csr_array, facets: Indices | None = None) -> "Graph":
@@ -37,10 +40,13 @@ class Graph(Part):
             on_offer=np.ones(items, bool),
             askable=np.ones(attributes, bool),
             variants=np.zeros(attributes, bool),
+            opinions=np.zeros(attributes, bool),
             ranges=np.zeros(attributes, bool),
             bounds=np.full((attributes, 2), np.nan),
             number_facets=np.empty(0, np.int64),
             numbers=np.empty((0, items)),
+            asks=np.empty(0, np.int64),
+            span_ends=np.empty(0, np.int64),
         )
 
     @classmethod
@@ -71,6 +77,23 @@ class Graph(Part):
         rows = np.flatnonzero(self.number_facets == facet)
         numbers: Floats = self.numbers[rows[0]] if len(rows) else np.full(self.item_count, np.nan)
         return numbers
+
+    def span_of(self, facet: int) -> tuple[Floats, Floats]:
+        """The lower and upper ends of each item's span. An item with only one of them has no limit on that side."""
+        ends = self.span_ends[self.number_facets == facet]
+        lows, highs = self.numbers_of(facet), self.numbers_of(ends[0] if len(ends) else -1)
+        unknown = np.where(np.isnan(lows) & np.isnan(highs), np.nan, np.inf)
+        return np.where(np.isnan(lows), -unknown, lows), np.where(np.isnan(highs), unknown, highs)
+
+    @cached_property
+    def limits(self) -> dict[int, Ask]:
+        """The facets that are asked about as limits, rather than by their ranges."""
+        return {int(facet): Ask(ask) for facet, ask in zip(self.number_facets, self.asks, strict=True) if ask}
+
+    @cached_property
+    def asked_as_limits(self) -> Mask:
+        """The ranges of those facets, and of the upper ends of spans."""
+        return np.isin(self.facets, [*self.limits, *self.span_ends])
 
     @cached_property
     def spreads(self) -> dict[int, float]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +13,16 @@ from engine.arrays import Floats
 MOST_RANGES = 6
 WORTH_CUTTING_ANEW = 0.3  # the drop in the largest range's share of the items
 _ROUND_NUMBERS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 7.5, 10)
+
+
+class Ask(IntEnum):
+    """How a facet's numbers are asked about. The values are stored."""
+
+    RANGES = 0  # as with a year; also for a facet that is never asked, whose ranges are not askable
+    AT_MOST = 1
+    AT_LEAST = 2
+    BUDGET = 3  # at most, and early
+    SPAN = 4  # it is the lower end of a span, such as the fewest players, and a number is to lie within that
 
 
 class Bounds(NamedTuple):
@@ -28,9 +39,10 @@ class Bounds(NamedTuple):
         """As `of` takes them, with None for an open end."""
         return [end if math.isfinite(end) else None for end in self]
 
-    def distances(self, numbers: Floats) -> Floats:
-        """How far each number lies outside. It is NaN for a number that is unknown."""
-        outside: Floats = np.maximum(np.maximum(self.at_least - numbers, numbers - self.at_most), 0)
+    def distances(self, numbers: Floats, up_to: Floats | None = None) -> Floats:
+        """How far each number, or each span from it `up_to` another, lies outside. It is NaN where unknown."""
+        highest = numbers if up_to is None else up_to
+        outside: Floats = np.maximum(np.maximum(self.at_least - highest, numbers - self.at_most), 0)
         return outside
 
 
@@ -66,9 +78,9 @@ def _round_quantiles(numbers: Floats, parts: int, years: bool) -> list[float]:
     if years:
         step = 10.0 if high - low >= 30 else 5.0 if high - low >= 10 else 1.0
     else:
-        step = _round_number(((high - low) or float(np.ptp(numbers))) / parts, (1, 2, 5, 10))
+        step = round_number(((high - low) or float(np.ptp(numbers))) / parts, (1, 2, 5, 10))
     if not years and low > 0 and high / low >= 4:
-        edges = [_round_number(edge) for edge in quantiles]
+        edges = [round_number(edge) for edge in quantiles]
     else:
         edges = [float(f"{round(edge / step) * step:.12g}") for edge in quantiles]
     if (numbers == numbers.round()).all():
@@ -76,7 +88,7 @@ def _round_quantiles(numbers: Floats, parts: int, years: bool) -> list[float]:
     return sorted({edge for edge in edges if numbers.min() < edge <= numbers.max()}) or [float(numbers.max())]
 
 
-def _round_number(number: float, choices: Sequence[float] = _ROUND_NUMBERS) -> float:
+def round_number(number: float, choices: Sequence[float] = _ROUND_NUMBERS) -> float:
     number = max(number, 1e-300)
     power = 10.0 ** math.floor(math.log10(number))
     return float(f"{min(choices, key=lambda choice: abs(math.log(choice * power / number))) * power:.12g}")

@@ -1,6 +1,7 @@
 """Reads a reply as evidence."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from engine.conversation import Exchange, Kind
 from engine.evidence import AttributeEvidence, Evidence, LimitEvidence
 from engine.graph import Graph
+from engine.numbers import Ask
 
 # Picking something out is rarely a slip, and must outweigh everything that was passed over.
 TICK_WEIGHT = 2
@@ -18,6 +20,8 @@ def evidence_of(exchange: Exchange, graph: Graph) -> list[Evidence]:
     move, chosen = exchange
     if chosen is None:
         return []
+    if move.limits:
+        return _about_limits(move.limits, chosen, graph)
     if move.kind == Kind.YES_NO or (move.kind == Kind.CHOICE and not chosen):
         found = [about([attribute], graph, wanted=attribute in chosen) for attribute in move.attributes]
     else:
@@ -39,6 +43,15 @@ def about(attributes: Sequence[int], graph: Graph, named: bool = False, **how: A
         facet, bounds = int(graph.facets[attributes[0]]), tuple(map(graph.bounds_of, attributes))
         return LimitEvidence(attributes=tuple(attributes), facet=facet, bounds=bounds, **how)
     return AttributeEvidence(attributes=tuple(attributes), named=named, **how)
+
+
+def _about_limits(options: tuple[LimitEvidence, ...], chosen: tuple[int, ...], graph: Graph) -> list[Evidence]:
+    """Not needing 16 GB says nothing against having it. But whoever would spend more has dearer things in mind."""
+    if chosen:
+        return [replace(options[chosen[0]], weight=TICK_WEIGHT)]
+    if graph.limits.get(options[-1].facet) == Ask.BUDGET:
+        return [replace(options[-1], wanted=False, weight=OTHER_FACET_WEIGHT, spoken=False)]
+    return []
 
 
 def _passed_over(options: tuple[int, ...], ticks: list[Evidence], graph: Graph) -> list[Evidence]:

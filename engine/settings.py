@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from engine.conversation import Kind
+from engine.conversation import Style
 from engine.validation import Validated, between
 
 
@@ -10,7 +10,7 @@ class Settings(Validated):
 
     questions: int = between(0, 200, default=5)  # Q: the most questions, or screens, before each list
     local_questions: int | None = between(0, 200, default=None)  # Q1; each strategy has its own default
-    style: Kind = Kind.YES_NO
+    style: Style = Style.YES_NO
     options: int = between(2, 10, default=6)  # the most on a choice screen
     error_rate: float = between(1e-6, 0.49, default=0.02)  # ε: the assumed share of wrong answers
     missing_rate: float = between(0.0, 0.9, default=0.0)  # the assumed share of true attributes that are not listed

@@ -7,9 +7,9 @@ from typing import ClassVar
 import numpy as np
 
 from engine.arrays import Floats, Indices, Mask, entropy, top
-from engine.conversation import LIST_LENGTH, Exchange, Kind, Move, Opening, Ranking, Snapshot, Stage
+from engine.conversation import LIST_LENGTH, Exchange, Kind, Move, Opening, Ranking, Snapshot, Stage, Style
 from engine.errors import EngineError
-from engine.evidence import Evidence
+from engine.evidence import Evidence, LimitEvidence
 from engine.model import Model
 from engine.part import Part
 from engine.replies import evidence_of
@@ -25,7 +25,7 @@ class Strategy(ABC):
 
     name: ClassVar[str]
     needs: ClassVar[tuple[type[Part], ...]]
-    styles: ClassVar[tuple[Kind, ...]] = (Kind.YES_NO,)
+    styles: ClassVar[tuple[Style, ...]] = (Style.YES_NO,)
     bytes_per_item: ClassVar[int] = 120  # roughly, of the memory that one conversation takes
 
     def __init__(self, model: Model, settings: Settings, openings: Sequence[Opening]) -> None:
@@ -44,9 +44,10 @@ class Strategy(ABC):
             self._eligible[row, list(opening.excluded)] = False
 
     @classmethod
-    def check_style(cls, style: Kind) -> None:
+    def check_style(cls, style: Style) -> None:
         if style not in cls.styles:
-            raise EngineError(f"The {cls.name} strategy asks only yes/no questions. Use rfcr-plus for choice screens.")
+            what = "only yes/no questions" if len(cls.styles) == 1 else "only yes/no questions or choice screens"
+            raise EngineError(f"The {cls.name} strategy asks {what}. Use rfcr-plus for the {style} style.")
 
     # Holding a conversation
 
@@ -196,8 +197,10 @@ class Strategy(ABC):
         self._rankings.pop(row, None)
 
     def _close_questions(self, row: int, evidence: Evidence) -> None:
+        if isinstance(evidence, LimitEvidence) and evidence.wanted:
+            self._unasked[row, self.graph.facets == evidence.facet] = False
         for attribute in evidence.attributes:
             self._unasked[row, attribute] = False
-            if evidence.wanted and (self.graph.variants[attribute] or self.graph.is_bounded[attribute]):
-                # A second size or price, from a later question, would be demanded as well as the first.
+            if evidence.wanted and self.graph.variants[attribute]:
+                # A second size, from a later question, would be demanded as well as the first.
                 self._unasked[row, self.graph.facets == self.graph.facets[attribute]] = False

@@ -5,6 +5,7 @@ from django.test import Client
 
 from benchmarks import datasets
 from conversations.accounts.models import ApiKey, User
+from conversations.catalog.models import Catalog
 from conversations.dialogue.recent import forget_conversations
 from conversations.serving.served import forget_served_models
 from tests import shop
@@ -54,8 +55,9 @@ def load(db, tmp_path):
 
 @pytest.fixture
 def catalog(load):
-    """The test shop, trained and published."""
+    """The test shop, trained and published. It asks yes/no questions."""
     load("--publish", items=shop.ITEMS, ratings=shop.RATINGS)
+    Catalog.named("shop").change(question_style="yes_no")
     return shop.train("shop")
 
 

@@ -74,7 +74,7 @@ def reproduce(document: Document) -> Iterator[Figure]:
     results = {name: lab.test(STRATEGIES[name]) for name in METHODS}
     results[MaxEntropyOnYeses.name] = lab.test(MaxEntropyOnYeses)
     _tabulate(document, "LastFM: multi-round", results)
-    document.bars("LastFM, multi-round", "SR@15", {name: own["sr@15"] for name, own in results.items()})
+    document.bars("LastFM, multi-round", "SR@15", {name: metrics["sr@15"] for name, metrics in results.items()})
     ear, greedy = results["ear"]["sr@15"], results["abs-greedy"]["sr@15"]
     yield Figure("LastFM: SR@15 of ear", ear.mean, f"± {ear.margin:.3f}; the poster 0.429", 0.38)
     yield Figure("LastFM: SR@15 of ear, less abs-greedy's", ear.mean - greedy.mean, f"abs-greedy {greedy}", 0)
@@ -89,7 +89,7 @@ def reproduce(document: Document) -> Iterator[Figure]:
     _warm_and_cold(document, lab)
     seconds = {name: lab.seconds(STRATEGIES[name]) for name in METHODS}
     document.table(
-        "LastFM: seconds to train, on one thread", list(seconds), [[f"{own:.0f}" for own in seconds.values()]]
+        "LastFM: seconds to train, on one thread", list(seconds), [[f"{took:.0f}" for took in seconds.values()]]
     )
     yield Figure(
         "LastFM: the longest training, minutes",
@@ -124,7 +124,7 @@ def _warm_and_cold(document: Document, lab: Lab) -> None:
 
 
 def _tabulate(document: Document, title: str, results: dict[str, Results]) -> None:
-    rows = ([name, *(own[metric] for metric in METRICS), POSTER.get(name, "")] for name, own in results.items())
+    rows = ([name, *(metrics[metric] for metric in METRICS), POSTER.get(name, "")] for name, metrics in results.items())
     document.table(title, ["Method", "SR@5", "SR@10", "SR@15", "Turns", "Poster"], rows)
 
 
@@ -141,7 +141,9 @@ def _aucs(split: Split, vectors: AttributeEmbeddings) -> list[Estimate]:
         rivals[[target, *entries(split.train.ratings, user)]] = False
         unrevealed = np.setdiff1d(graph.attributes_of(target), accepted)
         tasks = (vectors.items, np.array([target]), rivals), (vectors.attributes, unrevealed, ~has[target])
-        for own, (table, positives, negatives) in zip(shares, tasks + tasks[: target in warm], strict=False):
+        for by_user, (table, positives, negatives) in zip(shares, tasks + tasks[: target in warm], strict=False):
             if len(positives) and negatives.any():
-                own.append(((table[negatives] @ preference < (table[positives] @ preference)[:, None]).mean(), user))
-    return [estimate(*np.array(own).T) for own in shares]
+                by_user.append(
+                    ((table[negatives] @ preference < (table[positives] @ preference)[:, None]).mean(), user)
+                )
+    return [estimate(*np.array(by_user).T) for by_user in shares]

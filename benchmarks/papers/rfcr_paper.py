@@ -72,13 +72,15 @@ def _all_methods(document: Document, lab: Lab, with_paper: bool) -> Iterator[Fig
     seconds = {name: lab.seconds(strategy) for name, strategy in STRATEGIES.items()}
     published = ["Paper: SR@10", "Paper: NDCG", "Paper: minutes"] if with_paper else []
     rows = (
-        [name, *_cells(own), f"{seconds[name]:.0f}", *PAPER.get(name, ("", "", ""))[: len(published)]]
-        for name, own in results.items()
+        [name, *_cells(metrics), f"{seconds[name]:.0f}", *PAPER.get(name, ("", "", ""))[: len(published)]]
+        for name, metrics in results.items()
     )
     document.table(
         f"{lab.name}: all methods, five questions", ["Method", *HEADER, "Seconds to train", *published], rows
     )
-    document.bars(f"{lab.name}, five questions", "hit@10", {name: own["hit@10"] for name, own in results.items()})
+    document.bars(
+        f"{lab.name}, five questions", "hit@10", {name: metrics["hit@10"] for name, metrics in results.items()}
+    )
 
     ours, rival = results.pop(RfcrPlus.name)["hit@10"].mean, max(results, key=lambda name: results[name]["hit@10"])
     lead = ours - results[rival]["hit@10"].mean
@@ -122,7 +124,7 @@ def _split_of_questions(document: Document, lab: Lab) -> None:
         }
         for count in (5, 10, 20)
     }
-    rows = ([name, *(own["ndcg@10"] for own in splits.values())] for name, splits in results.items())
+    rows = ([name, *(metrics["ndcg@10"] for metrics in splits.values())] for name, splits in results.items())
     document.table("MovieLens: NDCG of rfcr by Q1's share of Q", ["", "20%", "40%", "60%", "80%"], rows)
     _plot(document, "MovieLens: the split of Q", "Q1", results, ("ndcg@10", "mrr"))
 
@@ -134,7 +136,7 @@ def _number_of_questions(document: Document, lab: Lab) -> None:
         name: {count: lab.test(STRATEGIES[name], pairs, questions=count) for count in QUESTION_COUNTS}
         for name in CONVERSATIONAL
     }
-    rows = ([name, *(own["hit@10"] for own in counts.values())] for name, counts in results.items())
+    rows = ([name, *(metrics["hit@10"] for metrics in counts.values())] for name, counts in results.items())
     document.table("MovieLens: hit@10 by the number of questions", ["Method", *map(str, QUESTION_COUNTS)], rows)
     _plot(document, "MovieLens: the number of questions", "Q", results, METRICS)
 
@@ -166,5 +168,5 @@ def _plot(
     document: Document, title: str, x: str, results: Mapping[str, Mapping[int, Results]], metrics: tuple[str, ...]
 ) -> None:
     for metric in metrics:
-        lines = {name: {at: own[metric] for at, own in points.items()} for name, points in results.items()}
+        lines = {name: {at: metrics[metric] for at, metrics in points.items()} for name, points in results.items()}
         document.curves(title, x, metric, lines)

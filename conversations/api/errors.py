@@ -37,5 +37,5 @@ def _flattened(detail: Any, path: str = "") -> Iterator[tuple[str, str]]:
         yield path, str(detail)
         return
     for key, inner in detail.items() if isinstance(detail, dict) else enumerate(detail):
-        own = key == "non_field_errors" or (isinstance(detail, list) and isinstance(inner, str))
-        yield from _flattened(inner, path if own else f"{path}.{key}".lstrip("."))
+        is_about_the_whole = key == "non_field_errors" or (isinstance(detail, list) and isinstance(inner, str))
+        yield from _flattened(inner, path if is_about_the_whole else f"{path}.{key}".lstrip("."))

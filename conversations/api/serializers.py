@@ -33,6 +33,12 @@ def external_id(**options: Any) -> s.CharField:
     return s.CharField(max_length=limits.ID_LENGTH, **options)
 
 
+class LimitSerializer(StrictSerializer):
+    facet = s.CharField(max_length=limits.FACET_LENGTH, help_text="Its name, or that of a span, such as `players`.")
+    at_least = s.FloatField(min_value=-1e15, max_value=1e15, required=False, allow_null=True)
+    at_most = s.FloatField(min_value=-1e15, max_value=1e15, required=False, allow_null=True)
+
+
 class WishesSerializer(StrictSerializer):
     """What a person can say unasked, at the start or at any turn."""
 
@@ -42,6 +48,7 @@ class WishesSerializer(StrictSerializer):
     unwanted = s.ListField(
         child=s.IntegerField(), max_length=MOST_WANTED, default=list, help_text="Attribute ids, refused as musts."
     )
+    limits = s.ListField(child=LimitSerializer(), max_length=MOST_WANTED, default=list, help_text="As musts.")
 
 
 class WishChangeSerializer(StrictSerializer):
@@ -90,9 +97,13 @@ class AttributeSerializer(s.Serializer[Any]):
     facet = s.CharField()
     value = s.CharField()
     label = s.CharField(help_text="For a button.")  # type: ignore[assignment]
+    at_least = s.FloatField(allow_null=True, help_text="Of an option about a number; null where it is open.")
+    at_most = s.FloatField(allow_null=True)
 
 
 class VerdictSerializer(AttributeSerializer):
+    id = s.IntegerField(allow_null=True, help_text="Null for a limit.")
+    text = s.CharField(help_text="What is true of the item, such as by how much it misses a limit.")
     wanted = s.BooleanField(help_text="What the person said of the attribute.")
 
 
@@ -112,6 +123,7 @@ class TurnSerializer(s.Serializer[Any]):
     kind = s.ChoiceField([kind.value for kind in (Kind.YES_NO, Kind.CHOICE, Kind.LIST)])
     stage = s.ChoiceField([stage.value for stage in Stage])
     text = s.CharField()
+    single = s.BooleanField(help_text="Only one option may be chosen.")
     attributes = AttributeSerializer(many=True, source="options")
 
 
@@ -151,5 +163,11 @@ class RecommendationSerializer(s.Serializer[Any]):
     reaction = s.CharField(allow_null=True)
 
 
+class ObstacleSerializer(s.Serializer[Any]):
+    wish = WishSerializer()
+    frees = s.IntegerField(help_text="How many items there are without it.")
+
+
 class RecommendationsSerializer(s.Serializer[Any]):
+    obstacle = ObstacleSerializer(allow_null=True, help_text="The must to drop, when the musts leave nothing.")
     results = RecommendationSerializer(many=True)

@@ -24,7 +24,6 @@ SETTINGS = (
     "local_questions",
     "question_style",
     "error_rate",
-    "missing_rate",
     "taste_weight",
     "min_support",
 )

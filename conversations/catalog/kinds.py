@@ -1,6 +1,7 @@
 """What a facet is taken to be, from its name and its numbers, until an admin says otherwise."""
 
 import re
+from collections.abc import Iterable
 
 from conversations.catalog.models import FacetKind, LimitDirection
 from conversations.catalog.quantities import COUNTED, CURRENCY, YEAR
@@ -25,6 +26,7 @@ _UNITS = {
     )
     for unit in units.split()
 }
+_END_OF_A_SPAN = re.compile(r"(min|max)(?:imum)?[ _.-]*(.+)")
 _NAME_AND_UNIT = re.compile(r"(.+?)(?: in (\S+)| ?\((\S+)\))")
 
 
@@ -35,6 +37,22 @@ def default_kind(facet: str) -> FacetKind:
 
 def default_limit(facet: str) -> LimitDirection:
     return next((limit for limit, nouns in _LIMITS.items() if _mentions(facet, nouns)), LimitDirection.EITHER)
+
+
+def spans_among(facets: Iterable[str]) -> dict[str, str]:
+    """Pairs such as "min players" and "max players", by the first. Someone with an hour to spare wants no span."""
+    ends = {match.group(1, 2): facet for facet in facets if (match := _END_OF_A_SPAN.fullmatch(facet))}
+    return {
+        facet: ends["max", noun]
+        for (end, noun), facet in ends.items()
+        if end == "min" and ("max", noun) in ends and default_limit(noun) == LimitDirection.EITHER
+    }
+
+
+def span_name(facet: str) -> str:
+    """Such as "players" for "min players"."""
+    match = _END_OF_A_SPAN.fullmatch(facet)
+    return match[2] if match else facet
 
 
 def is_shown_by_default(facet: str) -> bool:

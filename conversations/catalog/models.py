@@ -32,6 +32,7 @@ def new_pseudonym() -> str:
 
 
 class QuestionStyle(models.TextChoices):
+    AUTO = "auto", "Whatever suits each question"
     YES_NO = "yes_no", "Yes or no"
     CHOICE = "choice", "Tick all that apply"
 
@@ -63,18 +64,12 @@ class Catalog(models.Model):
         blank=True,
         help_text="Q1. The rest, Q2, are chosen from all attributes. Leave it empty for the strategy's own split.",
     )
-    question_style = models.CharField(max_length=10, choices=QuestionStyle, default=QuestionStyle.YES_NO)
+    question_style = models.CharField(max_length=10, choices=QuestionStyle, default=QuestionStyle.AUTO)
     error_rate = models.FloatField(
         "Tolerance for wrong answers",
         default=0.02,
         validators=[MinValueValidator(0.0001), MaxValueValidator(0.4)],
         help_text="The share of answers assumed to be slips, from 0.0001 to 0.4. More lets near misses rank higher.",
-    )
-    missing_rate = models.FloatField(
-        "Share of attributes that are missing",
-        default=0,
-        validators=[MinValueValidator(0), MaxValueValidator(0.9)],
-        help_text="For patchy tags, from 0 to 0.9. An item then loses less for lacking what similar items have.",
     )
     taste_weight = models.FloatField(
         "Weight of usual taste",
@@ -169,6 +164,14 @@ class LimitDirection(models.TextChoices):
     EITHER = "either", "Either way, as with a year"
 
 
+class Merit(models.TextChoices):
+    """How a facet's numbers speak for an item before anyone has rated it."""
+
+    POPULARITY = "popularity", "How well known it is, such as sales or votes"
+    QUALITY = "quality", "How good it is, such as an average rating"
+    BOOST = "boost", "How much you want to promote it"
+
+
 class Facet(models.Model):
     catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="+")
     since = models.PositiveIntegerField(default=0)
@@ -189,6 +192,7 @@ class Facet(models.Model):
     limit = models.CharField(
         "How people set a limit", max_length=10, choices=LimitDirection, default=LimitDirection.EITHER
     )
+    merit = models.CharField("Puts items first by", max_length=10, choices=Merit, blank=True)
     shown = models.BooleanField("Shown on cards", default=False)
     asked = models.BooleanField("May be asked", default=True)
     variants = models.BooleanField(
@@ -329,6 +333,26 @@ class Listing(models.Model):
     def hidden(self) -> bool:
         """By its data. An admin's hiding is the item's `withheld`."""
         return self.availability != Availability.SHOWN
+
+
+class MarkSource(models.TextChoices):
+    OWNER = "owner"
+    INFERENCE = "inference"
+
+
+class Mark(models.Model):
+    """That an item has an attribute, or lacks it, whatever a file says. Any other link came from a file."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="marks", db_index=False)
+    attribute = models.ForeignKey(Attribute, models.CASCADE, related_name="marks")
+    present = models.BooleanField()
+    source = models.CharField(max_length=10, choices=MarkSource, default=MarkSource.OWNER)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "attribute"], name="one_mark")]
+
+    def __str__(self) -> str:
+        return f"mark on item {self.item_id}"
 
 
 class Profile(models.Model):

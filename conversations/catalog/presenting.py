@@ -47,6 +47,8 @@ class FacetLabel(NamedTuple):
     shown: bool
     asked: bool
     currency: str
+    question: str
+    prompt: str
 
     def number_in_words(self, number: float) -> str:
         """Such as "1.3 kg"."""
@@ -142,11 +144,13 @@ def title_of(cards: Mapping[int, Card], item_id: int) -> str:
 def facets_of(catalog: Catalog) -> dict[int, FacetLabel]:
     """Deleted facets are among them, since conversations refer to those too. They are neither shown nor asked."""
     rows = Facet.objects.with_deleted(catalog).values_list(
-        "pk", "name", "kind", "unit", "limit", "shown", "asked", "deleted"
+        "pk", "name", "kind", "unit", "limit", "shown", "asked", "deleted", "question", "prompt"
     )
     return {
-        pk: FacetLabel(pk, name, kind, unit, limit, shown and not deleted, asked and not deleted, catalog.currency)
-        for pk, name, kind, unit, limit, shown, asked, deleted in rows
+        pk: FacetLabel(
+            pk, name, kind, unit, limit, shown and not deleted, asked and not deleted, catalog.currency, *wordings
+        )
+        for pk, name, kind, unit, limit, shown, asked, deleted, *wordings in rows
     }
 
 

@@ -59,7 +59,7 @@ def facts_of(conversation: Conversation, transcript: Transcript) -> Counter[int]
     facts.update({Measure.RECOMMENDED.key(item) for turn in turns for item in turn.shown})
     facts.update(Measure.ASKED.key(attribute) for turn in turns for attribute in turn.attributes)
     for turn, following in pairwise(turns):
-        if turn.state == State.ANSWERED and not turn.is_list:
+        if turn.state == State.ANSWERED and turn.attributes:
             gain = round(MILLI * (turn.belief.entropy - following.belief.entropy) / len(turn.attributes))
             for attribute in turn.attributes:
                 said = (
@@ -78,7 +78,7 @@ def unmet_demand(transcript: Transcript) -> Unmet | None:
     if not (first := next((turn for turn in transcript.turns if not turn.belief.fitting), None)):
         return None
     said = transcript.before(first)
-    wanted = [attribute for turn in said.answered for attribute in turn.chosen or ()]
+    wanted = [attribute for turn in said.answered if turn.attributes for attribute in turn.chosen or ()]
     refused = [attribute for turn in said.answered if turn.chosen == [] for attribute in turn.attributes]
     for wish in said.standing_wishes:
         if isinstance(wish, AttributeWish):

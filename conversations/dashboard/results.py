@@ -32,7 +32,7 @@ class _Varied(NamedTuple):
 
 def table_and_figures(results: dict[Evaluation, list[Result]]) -> dict[str, Any]:
     """The evaluations must be of one protocol."""
-    rows = [(evaluation, result) for evaluation, own in results.items() for result in own]
+    rows = [(evaluation, result) for evaluation, measured in results.items() for result in measured]
     if not rows:
         return {}
     plan = Plan(**rows[0][0].plan)

@@ -200,8 +200,9 @@ class Dialogue:
     def catch_up(self) -> None:
         """Applies to the open turn what has changed since it was put, such as a hidden item or a retired question."""
         self._notice_ratings()
-        askable, rows = self.served.graph.askable, self.served.attribute_rows
-        if all(askable[rows[attribute]] for attribute in self.turn.attributes):
+        graph, rows = self.served.graph, self.served.attribute_rows
+        is_askable = all(graph.askable[rows[attribute]] for attribute in self.turn.attributes)
+        if is_askable and self.turn.number_facet in (None, *graph.limits):
             self._refill_list()
         else:
             self._put_next_turn()
@@ -217,7 +218,7 @@ class Dialogue:
 
     def _plan_again(self) -> None:
         """Someone who changes their mind at a list wants a new list, not more questions. What they liked stays."""
-        if self.turn.is_list:
+        if self.turn.is_list and self.turn.entries:
             pinned = lists.pinned_items(self.transcript)
             self._put_list(keeping=[entry for entry in self.turn.entries if entry.id in pinned])
         else:

@@ -20,7 +20,7 @@ class Title(Struct, frozen=True, array_like=True):
 
 
 class Option(Struct, frozen=True, omit_defaults=True):
-    """An attribute, as it was worded then."""
+    """An attribute or a limit, as it was worded then."""
 
     id: int
     facet: str
@@ -85,6 +85,8 @@ class Asked(Event, frozen=True):
     contenders: list[Contender]
     reason: str
     served: str  # the key of the GraphRecord that has the catalogue as it then was
+    number_facet: int | None = None  # if the options are limits on this facet's numbers, rather than attributes
+    of_span: bool = False
 
 
 class Listed(Event, frozen=True):
@@ -105,7 +107,7 @@ class Answered(Event, frozen=True):
     """A later answer to the same turn supersedes an earlier one. A list that is answered was turned down."""
 
     turn: int
-    chosen: list[int] | None  # the attributes that are wanted; None for "not sure"
+    chosen: list[int] | None  # the options that are wanted; None for "not sure"
 
 
 class Wished(Event, frozen=True):

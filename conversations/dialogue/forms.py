@@ -8,7 +8,7 @@ from conversations.common.errors import RefusedError
 from conversations.dialogue.replies import Answer
 from conversations.dialogue.starting import MOST_FAVOURITES, MOST_WANTED
 from conversations.serving.served import ServedModel
-from engine.conversation import Kind
+from engine.conversation import Style
 from engine.registry import strategy_named
 
 LARGEST_ID = 2**63 - 1
@@ -43,6 +43,7 @@ class AnswerForm(ActionForm):
     turn = forms.IntegerField()
     answer = forms.ChoiceField(choices=Answer, required=False)
     chosen = IdsField(MOST_WANTED)
+    limit = forms.FloatField(min_value=-1e15, max_value=1e15, required=False)  # typed in place of an option
 
 
 class ReactionForm(ActionForm):
@@ -59,7 +60,7 @@ class StartForm(forms.Form):
     favourites = IdsField(MOST_FAVOURITES)
     attribute_search = forms.CharField(required=False, max_length=100)
     item_search = forms.CharField(required=False, max_length=100)
-    style = forms.ChoiceField(label="Kind of questions", choices=QuestionStyle, required=False)
+    style = forms.ChoiceField(label="Style of questions", choices=QuestionStyle, required=False)
     strategy = forms.ChoiceField(required=False)
     converse_as = forms.CharField(required=False, max_length=200, widget=forms.TextInput({"list": "personas"}))
 
@@ -70,7 +71,7 @@ class StartForm(forms.Form):
             self.fields["strategy"].choices = [(name, name) for name in served.version.strategies]  # type: ignore[attr-defined]
         else:
             del self.fields["strategy"]
-        if Kind.CHOICE not in strategy_named(served.catalog.strategy).styles:
+        if Style.CHOICE not in strategy_named(served.catalog.strategy).styles:
             del self.fields["style"]
         if analyst or served.catalog.simulated:
             known_by = "user id or pseudonym" if admin or served.catalog.simulated else "pseudonym"

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from conversations.catalog.presenting import Card
 from conversations.dialogue.dialogue import Dialogue
-from conversations.dialogue.events import Entry
+from conversations.dialogue.events import Entry, Unwished
+from conversations.dialogue.replay import ROW, Replay
 from conversations.dialogue.transcript import Transcript, Turn
 from conversations.dialogue.verdicts import Verdict, verdicts_on
+from conversations.dialogue.wishes import AnyWish
+from engine.conversation import Kind
 
 REFUSALS_SHOWN = 5  # "None of these" refuses six things at once, which would bury the rest
 
@@ -25,7 +29,29 @@ class Recommendation:
     @property
     def badges(self) -> list[Verdict]:
         refused = [match for match in self.matches if not match.wanted]
-        return [*self.misses, *(match for match in self.matches if match.wanted), *refused[:REFUSALS_SHOWN]]
+        badges = [*self.misses, *(match for match in self.matches if match.wanted), *refused[:REFUSALS_SHOWN]]
+        return list({badge.text: badge for badge in badges}.values())
+
+
+class Obstacle(NamedTuple):
+    """A must that stands between the person and any item at all."""
+
+    wish: AnyWish
+    frees: int  # items, if it is dropped
+
+
+def obstacle(dialogue: Dialogue) -> Obstacle | None:
+    """When the musts leave nothing: the one that frees most items, or the latest if no single one frees any."""
+    musts = [wish for wish in dialogue.transcript.standing_wishes if wish.must]
+    if not musts or dialogue.replay.strategy.eligible_count(ROW):
+        return None
+
+    def freed_by(dropped: Sequence[AnyWish]) -> int:
+        without = dialogue.transcript.followed_by(Unwished(wish.id) for wish in dropped)
+        return Replay(dialogue.conversation).follow(dialogue.served, without).strategy.eligible_count(ROW)
+
+    best = max((Obstacle(wish, freed_by([wish])) for wish in reversed(musts)), key=lambda found: found.frees)
+    return best if best.frees or freed_by(musts) else None
 
 
 def answer_text(turn: Turn) -> str:
@@ -34,6 +60,8 @@ def answer_text(turn: Turn) -> str:
         return "keep looking" if turn.kept_looking else "none of these"
     if turn.chosen:
         return ", ".join(option.label for option in turn.options if option.id in turn.chosen)
+    if turn.number_facet and turn.kind == Kind.CHOICE:
+        return f"{turn.options[0].facet}: {'no preference' if turn.chosen is None else 'none of those'}"
     names = [option.label for option in turn.options]
     options = names[0] if len(names) == 1 else f"{', '.join(names[:2])}{'…' if names[2:] else ''}"
     if turn.chosen is None:

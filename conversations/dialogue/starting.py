@@ -23,7 +23,7 @@ from conversations.serving.served import ServedModel, served_model
 from conversations.training import versions
 from conversations.training.conversation_settings import settings_of, style_for
 from conversations.training.likings import REACTION_LIKINGS
-from engine.conversation import Kind
+from engine.conversation import Style
 from engine.data import WARM_LIKING
 from engine.registry import strategy_named
 
@@ -60,7 +60,7 @@ def start(
     version = arm.version if arm else versions.active(catalog)
     method = strategy_named(arm.strategy if arm else strategy or versions.default_strategy(catalog, version))
     style = style or style_for(catalog, method.name)
-    method.check_style(Kind(style))
+    method.check_style(Style(style))
     served = served_model(catalog, method, version)
     if arm and served.version != version:
         arm = None  # its model turned out to be damaged

@@ -28,7 +28,7 @@ class Turn:
     put: events.Asked | events.Listed
     events_before: int
     state: State = State.OPEN
-    chosen: list[int] | None = None  # the attributes that are wanted; None for "not sure"
+    chosen: list[int] | None = None  # the options that are wanted; None for "not sure"
     entries: list[Entry] = field(default_factory=list)  # of a list, as it stands
     shown: dict[int, Entry] = field(default_factory=dict)  # all that the list has ever held, by item
     kept_looking: bool = False  # the person went on from this list although they had found their item
@@ -62,8 +62,18 @@ class Turn:
         return self.put.options if isinstance(self.put, events.Asked) else []
 
     @property
+    def number_facet(self) -> int | None:
+        """The facet on whose numbers it asks for a limit, if it does."""
+        return self.put.number_facet if isinstance(self.put, events.Asked) else None
+
+    @property
+    def single(self) -> bool:
+        """Whether only one option may be chosen."""
+        return self.kind == Kind.YES_NO or self.number_facet is not None
+
+    @property
     def attributes(self) -> list[int]:
-        return [option.id for option in self.options]
+        return [] if self.number_facet else [option.id for option in self.options]
 
     @property
     def items(self) -> list[int]:
@@ -142,6 +152,9 @@ class Transcript:
     def before(self, turn: Turn) -> "Transcript":
         """All that was known when the turn was planned."""
         return Transcript(self.events[: turn.events_before], self._history)
+
+    def followed_by(self, imagined: Iterable[AnyEvent]) -> "Transcript":
+        return Transcript([*self.events, *imagined], self._history)
 
     @property
     def turn(self) -> Turn:

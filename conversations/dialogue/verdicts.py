@@ -5,19 +5,22 @@ from functools import singledispatch
 from typing import NamedTuple
 
 from conversations.catalog.presenting import Label
+from conversations.dialogue import limits
 from conversations.dialogue.replay import Replay
 from conversations.serving.served import ServedModel
 from engine.evidence import AttributeEvidence, Evidence, LimitEvidence
 
 
 class Verdict(NamedTuple):
-    id: int | None  # of the attribute that it is about
+    id: int | None  # of the attribute that it is about, unless that is a limit
     facet: str
     value: str
     label: str  # of what was wanted or refused
     wanted: bool
     met: bool
     text: str  # what is true of the item, as on its card
+    at_least: float | None = None
+    at_most: float | None = None
 
     @classmethod
     def about(cls, label: Label, wanted: bool, met: bool) -> "Verdict":
@@ -55,7 +58,15 @@ def _(evidence: AttributeEvidence, served: ServedModel, row: int, met: bool) -> 
 
 @_verdicts.register
 def _(evidence: LimitEvidence, served: ServedModel, row: int, met: bool) -> list[Verdict]:
-    number = served.graph.numbers_of(evidence.facet)[row]
-    ranges = zip(evidence.attributes, evidence.bounds, strict=True)
-    named = (one for one, bounds in ranges if not met or (bounds.distances(number) == 0) == evidence.wanted)
-    return [Verdict.about(served.label_at(attribute), evidence.wanted, met) for attribute in named]
+    """A match names the limit that the item keeps to, and a miss says what it has instead."""
+    facet, (lows, highs) = served.facets[evidence.facet], evidence.numbers(served.graph)
+    low, high = lows[row], (lows if highs is None else highs)[row]
+    verdicts = []
+    for place, bounds in enumerate(evidence.bounds):
+        if met and (bounds.distances(low, high) == 0) != evidence.wanted:
+            continue
+        attribute = served.attribute_ids[evidence.attributes[place]] if evidence.attributes else None
+        value, label = (say(facet, bounds, evidence.of_span) for say in (limits.bare_words, limits.words))
+        text = (label if evidence.wanted else f"not {label}") if met else limits.miss(facet, evidence, low, high)
+        verdicts.append(Verdict(attribute, facet.name, value, label, evidence.wanted, met, text, *bounds.ends()))
+    return verdicts

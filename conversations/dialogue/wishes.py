@@ -6,10 +6,13 @@ from typing import Any
 
 from msgspec import Struct
 
+from conversations.catalog.presenting import FacetLabel
 from conversations.common.errors import RefusedError
+from conversations.dialogue import limits
 from conversations.serving.served import ServedModel
 from engine.conversation import Exchange, naming
-from engine.evidence import Evidence
+from engine.evidence import Evidence, LimitEvidence
+from engine.numbers import Bounds
 from engine.replies import TICK_WEIGHT, about, evidence_of
 
 
@@ -48,7 +51,34 @@ class AttributeWish(Wish, frozen=True, kw_only=True, tag="attribute"):
         return about([row], served.graph, wanted=self.wanted, weight=TICK_WEIGHT, must=self.must)
 
 
-AnyWish = AttributeWish
+class LimitWish(Wish, frozen=True, kw_only=True, tag="limit"):
+    facet: int
+    at_least: float | None = None
+    at_most: float | None = None
+    of_span: bool = False
+
+    @classmethod
+    def on(cls, facet: FacetLabel, bounds: Bounds, of_span: bool = False) -> "LimitWish":
+        """It is a must."""
+        at_least, at_most = bounds.ends()
+        if at_least is None and at_most is None:
+            raise RefusedError(f"A limit on {facet.name} needs at_least, at_most or both.")
+        if bounds.at_least > bounds.at_most:
+            raise RefusedError(f"The limit on {facet.name} has its lower end above its upper end.")
+        label = limits.words(facet, bounds, of_span)
+        return cls(facet=facet.pk, at_least=at_least, at_most=at_most, of_span=of_span, label=label, must=True)
+
+    @property
+    def subject(self) -> object:
+        """A lower and an upper limit may stand side by side."""
+        return "limit", self.facet, self.of_span, self.at_least is None, self.at_most is None
+
+    def evidence(self, served: ServedModel) -> Evidence:
+        bounds = (Bounds.of(self.at_least, self.at_most),)
+        return LimitEvidence(facet=self.facet, bounds=bounds, of_span=self.of_span, weight=TICK_WEIGHT, must=self.must)
+
+
+AnyWish = AttributeWish | LimitWish
 
 
 def wishes_in(given: Mapping[str, Any], served: ServedModel) -> list[AnyWish]:
@@ -56,7 +86,11 @@ def wishes_in(given: Mapping[str, Any], served: ServedModel) -> list[AnyWish]:
     wanted, unwanted = given.get("wanted", ()), given.get("unwanted", ())
     if both := set(wanted) & set(unwanted):
         raise RefusedError(f"Attribute {min(both)} is both wanted and unwanted.")
-    return [AttributeWish.about(served, attribute, attribute in wanted) for attribute in (*wanted, *unwanted)]
+    wishes: list[AnyWish] = [AttributeWish.about(served, pk, pk in wanted) for pk in (*wanted, *unwanted)]
+    for limit in given.get("limits", ()):
+        facet, of_span = limits.facet_named(served, limit["facet"])
+        wishes.append(LimitWish.on(facet, Bounds.of(limit.get("at_least"), limit.get("at_most")), of_span))
+    return wishes
 
 
 def exchange_of(wishes: Iterable[Wish], served: ServedModel) -> Exchange:

@@ -34,11 +34,14 @@ def prepare(attempt: Attempt) -> None:
     evaluation = _evaluation(attempt.job)
     attempt.report(0, "Reading the catalogue")
     dataset, folder = data.read(evaluation.catalog).dataset(), f"{evaluation.folder}/{attempt.job.attempt}"
-    checksums = files.save(folder, [dataset.graph, _Ratings(dataset.ratings)])
+    parts = [dataset.graph, _Ratings(dataset.ratings)]
+    files.save(folder, parts)
     evaluation.data = {
         "items": dataset.ratings.shape[1],
         "ratings": dataset.ratings.nnz,
-        "digest": hashlib.sha256(repr(checksums).encode()).hexdigest(),
+        "digest": hashlib.sha256(
+            b"".join(array.tobytes() for part in parts for array in part.tensors().values())
+        ).hexdigest(),
     }
     with attempt.finishing():
         evaluation.save(update_fields=["data"])
@@ -73,7 +76,7 @@ def evaluate(attempt: Attempt) -> None:
 def clean_up(job: Job) -> None:
     """The frozen data goes when the last job has ended."""
     for evaluation in Evaluation.objects.filter(pk=job.arguments["evaluation"]):
-        if not any(own.is_active for own in evaluation.jobs()):
+        if not any(other.is_active for other in evaluation.jobs()):
             delete_folder(evaluation.folder)
 
 

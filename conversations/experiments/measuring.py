@@ -10,7 +10,7 @@ from django.conf import settings as site
 from conversations.common.errors import RefusedError
 from conversations.experiments.plan import Plan
 from engine.arrays import Indices
-from engine.conversation import Kind
+from engine.conversation import Style
 from engine.evaluation.metrics import estimate
 from engine.evaluation.protocols import Protocol, Simulation
 from engine.evaluation.split import Split, sample_pairs
@@ -52,9 +52,9 @@ def measure(
 
     for cell in cells:
         simulation = Simulation(split.train.ratings, held_out, pairs, Protocol(plan.protocol), cell["noise"], plan.seed)
-        own = {key: value for key, value in cell.items() if key != "noise"}
+        varied = {key: value for key, value in cell.items() if key != "noise"}
         outcomes = simulation.run(
-            strategy_named(name), model, replace(settings, style=Kind(plan.style), **own), on_progress
+            strategy_named(name), model, replace(settings, style=Style(plan.style), **varied), on_progress
         )
         results.append(
             {"strategy": name, **cell, "conversations": len(pairs), "metrics": simulation.summarise(outcomes)}

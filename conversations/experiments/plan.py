@@ -3,7 +3,7 @@ from typing import Any
 
 from conversations.catalog import limits
 from conversations.common.errors import RefusedError
-from engine.conversation import Kind
+from engine.conversation import Style
 from engine.evaluation.protocols import Protocol
 from engine.registry import strategy_named
 
@@ -19,14 +19,14 @@ class Plan:
     questions: list[int]
     noises: list[float] = field(default_factory=lambda: [0.0])
     protocol: str = Protocol.FIXED.value
-    style: str = Kind.YES_NO.value
+    style: str = Style.YES_NO.value
     sample: int | None = None  # conversations; None for every pair
     seed: int = 0
     sweep: bool = False  # tries every Q1 instead, on the validation ratings
 
     def __post_init__(self) -> None:
         for name in self.strategies:
-            strategy_named(name).check_style(Kind(self.style))
+            strategy_named(name).check_style(Style(self.style))
         for name, values, low, high in (
             ("number of questions", self.questions, 0, limits.QUESTIONS),
             ("share of wrong answers", self.noises, 0, MOST_NOISE),

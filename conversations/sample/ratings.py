@@ -27,7 +27,7 @@ def simulated_ratings(films: list[dict[str, str]], seed: int = 0) -> Iterator[tu
     traits = [
         {value for facet in ("genre", "mood", "theme", "decade") for value in film[facet].split("|")} for film in films
     ]
-    fits = np.array([[min(len(own & liked), 2) for own in traits] for liked in LEANINGS.values()])
+    fits = np.array([[min(len(film & liked), 2) for film in traits] for liked in LEANINGS.values()])
     fame = random.normal(0, 0.4, len(films))
     for number in range(1, VIEWERS_OF_EACH_KIND + 1):
         for kind, fit in zip(LEANINGS, fits, strict=True):

@@ -1,26 +1,31 @@
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 from conversations.catalog.models import Catalog
-from engine.conversation import Kind
+from engine.conversation import Style
 from engine.registry import strategy_named
 from engine.settings import Settings
 
 
 def settings_of(catalog: Catalog, **overrides: Any) -> Settings:
     """The catalogue's settings for a conversation. Overrides that are None don't count."""
-    own = {
-        name: getattr(catalog, name)
-        for name in ("questions", "local_questions", "error_rate", "missing_rate", "taste_weight")
-    }
-    own["style"] = catalog.question_style
-    return settings_from(own | {name: value for name, value in overrides.items() if value is not None})
+    stored = {name: getattr(catalog, name) for name in ("questions", "local_questions", "error_rate", "taste_weight")}
+    stored["style"] = catalog.question_style
+    return settings_from(stored | {name: value for name, value in overrides.items() if value is not None})
 
 
 def style_for(catalog: Catalog, strategy: str) -> str:
     """The catalogue's, unless the strategy can't ask that way."""
-    return catalog.question_style if catalog.question_style in strategy_named(strategy).styles else Kind.YES_NO.value
+    return catalog.question_style if catalog.question_style in strategy_named(strategy).styles else Style.YES_NO.value
+
+
+def style_to_evaluate(catalog: Catalog, strategy: str) -> str:
+    """Yes/no questions stand in for `auto`, so that strategies and papers can be compared."""
+    style = style_for(catalog, strategy)
+    return Style.YES_NO.value if style == Style.AUTO else style
 
 
 def settings_from(stored: dict[str, Any]) -> Settings:
-    return replace(Settings(**stored), style=Kind(stored["style"]))
+    """A conversation or an evaluation may have stored a setting that no longer exists."""
+    known = {field.name: stored[field.name] for field in fields(Settings) if field.name in stored}
+    return replace(Settings(**known), style=Style(stored["style"]))

@@ -7,12 +7,23 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from conversations.catalog.models import Attribute, Availability, Catalog, Facet, FacetKind, Item, Listing
+from conversations.catalog import kinds
+from conversations.catalog.models import (
+    Attribute,
+    Availability,
+    Catalog,
+    Facet,
+    FacetKind,
+    Item,
+    LimitDirection,
+    Listing,
+)
 from conversations.catalog.ranges import retired_ranges
 from conversations.common.bulk import chunks
 from conversations.training.id_index import IdIndex, RowFinder
 from engine.arrays import Floats, Mask, padded, row_numbers, sparse
 from engine.graph import Graph
+from engine.numbers import Ask
 from engine.scale import Scale
 
 SMALL_CATALOG = 100
@@ -60,8 +71,11 @@ def updated(catalog: Catalog, base: Structure, generation: int) -> Structure:
     attribute_rows = attributes.rows(attribute_ids)
     facets[attribute_rows], askable[attribute_rows], ends[attribute_rows] = facet_ids, asked & facet_asked, table[:, 5:]
     variants = np.isin(attributes.ids, attribute_ids[variant > 0])
-    graph = replace(Graph.of(links, facets), on_offer=on_offer, variants=variants)
-    graph = _with_numbers(catalog, graph, base.graph, items, generation, bool(changed))
+    described = list(Facet.objects.current(catalog).order_by("pk"))
+    opinions = np.isin(facets, [facet.pk for facet in described if facet.kind == FacetKind.OPINION])
+    numeric = [facet for facet in described if facet.kind == FacetKind.NUMBER]
+    graph = replace(Graph.of(links, facets), on_offer=on_offer, variants=variants, opinions=opinions)
+    graph = _with_asks(_with_numbers(catalog, numeric, graph, base.graph, items, generation, bool(changed)), numeric)
     graph = _with_ranges(graph, base.graph, ends, retired=np.isin(attributes.ids, retired_ranges(catalog)))
 
     # Whoever has a small budget looks for the lowest range, however few items it has.
@@ -76,10 +90,10 @@ def updated(catalog: Catalog, base: Structure, generation: int) -> Structure:
 
 
 def _with_numbers(
-    catalog: Catalog, graph: Graph, base: Graph, items: RowFinder, generation: int, changed: bool
+    catalog: Catalog, numeric: list[Facet], graph: Graph, base: Graph, items: RowFinder, generation: int, changed: bool
 ) -> Graph:
     """Only the listings since `generation` are read, unless `base` has no numbers, as no graph of format 1 has."""
-    facets = dict(Facet.objects.current(catalog).filter(kind=FacetKind.NUMBER).order_by("pk").values_list("pk", "name"))
+    facets = {facet.pk: facet.name for facet in numeric}
     if not facets:
         return graph
     if not changed and list(facets) == base.number_facets.tolist():
@@ -92,6 +106,22 @@ def _with_numbers(
         read = np.array([[stored.get(name) for _, stored in chunk] for name in facets.values()], float)
         numbers[:, rows[rows >= 0]] = read[:, rows >= 0]  # an import may have added items since they were read
     return replace(graph, number_facets=np.array(list(facets), np.int64), numbers=numbers)
+
+
+def _with_asks(graph: Graph, numeric: list[Facet]) -> Graph:
+    ids, spans = {facet.name: facet.pk for facet in numeric}, kinds.spans_among(facet.name for facet in numeric)
+
+    def ask(facet: Facet) -> Ask:
+        if not facet.asked or facet.name in spans.values():
+            return Ask.RANGES
+        if facet.name in spans:
+            return Ask.SPAN
+        if facet.limit == LimitDirection.AT_MOST:
+            return Ask.BUDGET if kinds.is_money(facet.name) else Ask.AT_MOST
+        return Ask.AT_LEAST if facet.limit == LimitDirection.AT_LEAST else Ask.RANGES
+
+    span_ends = [ids[spans[facet.name]] if facet.name in spans else -1 for facet in numeric]
+    return replace(graph, asks=np.array(list(map(ask, numeric)), np.int64), span_ends=np.array(span_ends, np.int64))
 
 
 def _with_ranges(graph: Graph, base: Graph, ends: Floats, retired: Mask) -> Graph:

@@ -8,7 +8,7 @@ from typing import ClassVar, cast
 import numpy as np
 
 from engine.arrays import Floats, Indices, Mask, binary_entropy, normalised
-from engine.conversation import Kind, Move, Opening, Stage
+from engine.conversation import Kind, Move, Opening, Stage, Style
 from engine.ear.estimation import Estimating
 from engine.ear.policies import Policy
 from engine.model import Model
@@ -42,7 +42,7 @@ class Acting(Estimating):
         self.explorer: Callable[[Situation, Floats], Indices] | None = None  # chooses the actions during training
 
     @classmethod
-    def policy_for(cls, style: Kind) -> type[Policy]:
+    def policy_for(cls, style: Style) -> type[Policy]:
         return cast(type[Policy], cls.needs[1])
 
     def questions(self, rows: Sequence[int]) -> list[Move | None]:

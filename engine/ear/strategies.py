@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from engine.arrays import Floats, Mask, binary_entropy, normalised, top
 from engine.collaborative.embeddings import mean_of
-from engine.conversation import Kind, Move, Stage
+from engine.conversation import Kind, Move, Stage, Style
 from engine.ear import embeddings, policies
 from engine.ear.acting import POLICY_REASON, Acting
 from engine.part import Part
@@ -23,13 +23,13 @@ class Ear(Acting):
 
     name = "ear"
     needs: ClassVar[tuple[type[Part], ...]] = (embeddings.EarFm, policies.EarPolicy, policies.EarFacetPolicy)
-    styles: ClassVar[tuple[Kind, ...]] = (Kind.YES_NO, Kind.CHOICE)
+    styles: ClassVar[tuple[Style, ...]] = (Style.YES_NO, Style.CHOICE)
     reflects = True
     state_parts: ClassVar[tuple[str, ...]] = ("entropy", "preference", "history", "length")
 
     @classmethod
-    def policy_for(cls, style: Kind) -> type[policies.Policy]:
-        return policies.EarFacetPolicy if style == Kind.CHOICE else super().policy_for(style)
+    def policy_for(cls, style: Style) -> type[policies.Policy]:
+        return policies.EarFacetPolicy if style == Style.CHOICE else super().policy_for(style)
 
     def state(self, rows: Sequence[int], entropies: Floats) -> list[Floats]:
         scores = np.array([self.preference(row) for row in rows]) @ self.vectors.attributes.T
@@ -44,13 +44,13 @@ class Ear(Acting):
 
     def ways_to_ask(self, rows: Sequence[int]) -> tuple[Floats, Mask]:
         entropies, unasked = super().ways_to_ask(rows)
-        if self.settings.style != Kind.CHOICE:
+        if self.settings.style != Style.CHOICE:
             return entropies, unasked
         sums = entropies @ (self.policy.facets[:, None] == np.unique(self.policy.facets))
         return np.log1p(sums), sums > 1e-6  # a sum over a thousand tags would swamp the rest of the state
 
     def ask(self, row: int, action: int, values: Floats) -> Move | None:
-        if self.settings.style != Kind.CHOICE:
+        if self.settings.style != Style.CHOICE:
             return super().ask(row, action, values)
         [entropies] = self.attribute_entropies([row])[:, : self.known]
         in_facet = self.policy.facets == np.unique(self.policy.facets)[action]
@@ -92,7 +92,7 @@ class Scpr(Acting):
 class Fpan(Ear):
     name = "fpan"
     needs = (embeddings.FpanVectors, policies.FpanPolicy)
-    styles = (Kind.YES_NO,)
+    styles = (Style.YES_NO,)
     reflects = False
     history_codes = Scpr.history_codes
 

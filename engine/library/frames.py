@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from engine.arrays import Indices, sparse
 from engine.errors import EngineError
 from engine.graph import Graph
-from engine.numbers import Bounds, are_years, edges_for, ranges_between
+from engine.numbers import Ask, Bounds, are_years, edges_for, ranges_between
 from engine.part import Part
 from engine.scale import Scale
 
@@ -90,6 +90,8 @@ def _graph_of(items: pd.DataFrame) -> tuple[list[str], Graph]:
         ranges=~np.isnan(bounds[:, 0]),
         number_facets=np.array(list(numbers), np.int64),
         numbers=np.array(list(numbers.values())).reshape(-1, len(items)),
+        asks=np.full(len(numbers), Ask.RANGES),
+        span_ends=np.full(len(numbers), -1),
     )
     return [value for _, value, _ in attributes], graph.with_ranges_linked()
 

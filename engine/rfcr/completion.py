@@ -15,12 +15,12 @@ def completed_ratings(qmf: Qmf, opening: Opening, item_count: int) -> Floats:
         padded(means, item_count, catalog_mean), padded(deviations, item_count, catalog_deviation)
     )
     if len(opening.history):
-        own = as_ratings(opening.history.likings).astype(np.float64)
-        user_share = len(own) / item_count
+        given = as_ratings(opening.history.likings).astype(np.float64)
+        user_share = len(given) / item_count
         item_shares = padded(qmf.rating_counts, item_count) / max(len(qmf.users), 1)
         beta = user_share / (user_share + item_shares)
-        completed = beta * random.normal(own.mean(), own.std(), item_count) + (1 - beta) * completed
-        completed[opening.history.items] = own
+        completed = beta * random.normal(given.mean(), given.std(), item_count) + (1 - beta) * completed
+        completed[opening.history.items] = given
     return completed
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask, binary_entropy, top
+from engine.arrays import Floats, Indices, Mask, binary_entropy, thinned, top
 from engine.conversation import Kind, Move, Stage
 from engine.graph import Graph
 from engine.questions import VARIANT_SHARE
@@ -12,7 +12,6 @@ from engine.questions import VARIANT_SHARE
 SHORTLIST = 48  # attributes considered for a mixed screen
 FACETS_TRIED = 3
 FACET_SHORTLIST = 16
-PARTICLES = 2048  # the belief is thinned to at most this many items, so that catalogue size doesn't matter
 ONE_FACET_SHARE = 0.85  # a screen keeps to one facet if that keeps this share of the information
 NEGLIGIBLE_BITS = 1e-4
 
@@ -30,7 +29,7 @@ def best_screen(graph: Graph, belief: Floats, worth: Floats, unasked: Mask, stag
     pool = top(worth, SHORTLIST)
     if not len(pool):
         return None
-    items, weights = _thinned(belief)
+    items, weights = thinned(belief)  # so that the catalogue's size doesn't matter
     links = graph.links[items]
 
     def screen_from(attributes: Indices) -> _Screen:
@@ -52,14 +51,6 @@ def best_screen(graph: Graph, belief: Floats, worth: Floats, unasked: Mask, stag
     kind = Kind.CHOICE if len(attributes) > 1 else Kind.YES_NO
     reason = "Each option was added, in this order, for the bits that it adds to those before it."
     return Move(kind, stage, attributes, contenders=tuple(screen.options), reason=reason)
-
-
-def _thinned(belief: Floats) -> tuple[Indices, Floats]:
-    """Systematic resampling, which needs no random numbers."""
-    cumulative = np.cumsum(belief, dtype=np.float64)
-    drawn = np.searchsorted(cumulative, (np.arange(PARTICLES) + 0.5) * cumulative[-1] / PARTICLES)
-    items, counts = np.unique(drawn, return_counts=True)
-    return items, (counts / PARTICLES).astype(np.float32)
 
 
 def _greedy_screen(attributes: Indices, has: Floats, weights: Floats, discounts: Floats, most: int) -> _Screen:

@@ -7,11 +7,12 @@ import numpy as np
 
 from engine.answering import AnswerModel
 from engine.arrays import Floats, Indices, Mask, binary_entropy, softmax, top
-from engine.conversation import LIST_LENGTH, Kind, Move, Opening, Stage
+from engine.conversation import LIST_LENGTH, Move, Opening, Stage, Style
 from engine.data import History
 from engine.evidence import Evidence
 from engine.model import Model
 from engine.questions import VARIANT_SHARE, best_question, undecided
+from engine.rfcr_plus import forms
 from engine.rfcr_plus.imputation import Imputation, PatchyAnswers
 from engine.rfcr_plus.lookahead import HORIZON, hit_chances, room_after
 from engine.rfcr_plus.prior import Prior, Priors
@@ -31,7 +32,7 @@ REASONS = 2
 class RfcrPlus(Strategy):
     name = "rfcr-plus"
     needs = (Taste,)
-    styles = (Kind.YES_NO, Kind.CHOICE)
+    styles = tuple(Style)
     bytes_per_item = 18
 
     def __init__(self, model: Model, settings: Settings, openings: Sequence[Opening]) -> None:
@@ -51,6 +52,7 @@ class RfcrPlus(Strategy):
         self._answers = AnswerModel(self.graph, settings.error_rate)
         if settings.missing_rate:
             self._answers = PatchyAnswers(model.derived(Imputation, Taste), settings.error_rate, settings.missing_rate)
+        self._unasked[:, self.graph.asked_as_limits] = False
         self._log_likelihoods = np.zeros(self._eligible.shape, np.float32)  # of all the evidence so far
         self._beliefs: dict[int, Floats] = {}
 
@@ -91,28 +93,48 @@ class RfcrPlus(Strategy):
         bits[:, self.graph.variants] *= VARIANT_SHARE
         worth = np.where(self._unasked[rows] & undecided(self.graph, self._best_fitting(rows)), bits, -np.inf)
         return [
-            None if self._ready_to_list(row, worth[position]) else self._question(row, worth[position])
+            self._question(row, worth[position] * forms.patience(self.graph, self.transcripts[row]))
             for position, row in enumerate(rows)
         ]
 
-    def _ready_to_list(self, row: int, worth: Floats) -> bool:
+    def _question(self, row: int, worth: Floats) -> Move | None:
+        style = self.settings.style
+        limit = forms.best_limit(self.graph, self.belief(row), self.transcripts[row], self.evidence[row], style)
+        if self._ready_to_list(row, max(float(worth.max(initial=-np.inf)), limit.worth if limit else -np.inf)):
+            return None
+        stage, worth = self._stage(row, worth)
+        screen = None if style == Style.YES_NO else self._screen(row, worth, stage)
+        yes_no = None if style == Style.CHOICE else self._yes_no(row, worth, stage)
+        candidates = filter(None, (forms.screen_or_yes_no(screen, yes_no), limit))
+        best = max(candidates, key=lambda candidate: candidate.worth, default=None)
+        return best.move if best else None
+
+    def _ready_to_list(self, row: int, best_worth: float) -> bool:
         leading = self.belief(row)[self.rank(row).items]
         if not self._may_list_early(row):
             # Ten items are most of a small catalogue, where questions still decide which come first.
             shortlist = min(LIST_LENGTH, 1 + self.graph.offer_count // 8)
             return bool(leading[:shortlist].sum() >= ALL_BUT_CERTAIN)
         in_list = leading.sum(keepdims=True)
-        return bool(in_list >= WORTH_A_LIST or binary_entropy(in_list) >= worth.max(initial=-np.inf))
+        return bool(in_list >= WORTH_A_LIST or binary_entropy(in_list) >= best_worth)
 
-    def _question(self, row: int, worth: Floats) -> Move | None:
-        stage = Stage.GQS
+    def _stage(self, row: int, worth: Floats) -> tuple[Stage, Floats]:
+        """With the worths of the attributes from which that stage chooses."""
         if self._in_local_stage(row):
             local = np.full_like(worth, -np.inf)
             local[self._local_pools[row]] = worth[self._local_pools[row]]
             if local.max(initial=-np.inf) > LOCAL_SHARE * worth.max(initial=-np.inf):
-                stage, worth = Stage.LQS, local
-        if self.settings.style == Kind.CHOICE:
-            return best_screen(self.graph, self.belief(row), worth, self._unasked[row], stage, self.settings.options)
+                return Stage.LQS, local
+        return Stage.GQS, worth
+
+    def _screen(self, row: int, worth: Floats, stage: Stage) -> forms.Candidate | None:
+        move = best_screen(self.graph, self.belief(row), worth, self._unasked[row], stage, self.settings.options)
+        if not move:
+            return None
+        patience = np.broadcast_to(forms.patience(self.graph, self.transcripts[row]), worth.shape)[move.attributes[0]]
+        return forms.Candidate(move, float(patience) * sum(bits for _, bits in move.contenders))
+
+    def _yes_no(self, row: int, worth: Floats, stage: Stage) -> forms.Candidate | None:
         left, bits = self.questions_left(row), float(worth.max(initial=0))
         measure = "the information expected of the answer, in bits"
         if left <= HORIZON and bits and not self._may_list_early(row):
@@ -120,10 +142,12 @@ class RfcrPlus(Strategy):
             worth = chances - self.graph.variants * (1 - VARIANT_SHARE) * (chances - chances.min()) + TIE_BREAK * worth
             measure = "the estimated chance that the list will then hold the wanted item"
         pool = "the attributes with most paths from the user" if stage == Stage.LQS else "all attributes"
-        return best_question(worth, stage, f"It was worth most among {pool}. Worth is {measure}.")
+        move = best_question(worth, stage, f"It was worth most among {pool}. Worth is {measure}.")
+        return forms.Candidate(move, bits) if move else None
 
     def _in_local_stage(self, row: int) -> bool:
         planned = self.settings.local_questions
         if planned is None:
             planned = min(3, round(0.6 * self.settings.questions))
-        return self.count(row, Stage.LQS) < planned and not self.count(row, Stage.GQS)
+        went_global = any(move.stage == Stage.GQS and not move.limits for move, _ in self.transcripts[row])
+        return self.count(row, Stage.LQS) < planned and not went_global

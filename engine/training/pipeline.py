@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from engine.collaborative.embeddings import LightGcnVectors, NcfVectors, NgcfVectors, Popularity
 from engine.collaborative.training.models import LightGcnTrainer, NcfTrainer, NgcfTrainer, count_popularity
-from engine.conversation import Kind
+from engine.conversation import Style
 from engine.data import Dataset
 from engine.ear import policies
 from engine.ear.embeddings import EarFm, FpanVectors, PlainFm
@@ -40,7 +40,7 @@ TRAINERS: dict[type[Part], Callable[[Run], Part]] = {
     EarFm: MultiTaskFmTrainer.train,
     FpanVectors: FpanTrainer.train,
     policies.EarPolicy: partial(reinforce, strategy=Ear),
-    policies.EarFacetPolicy: partial(reinforce, strategy=Ear, style=Kind.CHOICE),
+    policies.EarFacetPolicy: partial(reinforce, strategy=Ear, style=Style.CHOICE),
     policies.CrmPolicy: partial(reinforce, strategy=Crm),
     policies.FpanPolicy: partial(reinforce, strategy=Fpan),
     policies.ScprPolicy: partial(deep_q, strategy=Scpr),

@@ -123,7 +123,7 @@ def test_why_not_this_item(api, analyst):
     def explanation(item):
         return analyst.get(f"/dashboard/conversations/{conversation['id']}/why-not/", {"item": item}).text
 
-    assert "ranks <strong>2</strong> of 184" in explanation(api.ids(conversation)[1])
+    assert "ranked <strong>2</strong> of 184" in explanation(api.ids(conversation)[1])
     assert "not Tent" in explanation("p191")
     assert "already rated it" in explanation("p0")
 

@@ -8,7 +8,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from engine.collaborative.embeddings import Popularity
-from engine.conversation import Exchange, Kind, Opening
+from engine.conversation import Exchange, Opening, Style
 from engine.data import Dataset, history_of
 from engine.evaluation.protocols import Protocol, Simulation
 from engine.evaluation.simulator import SimulatedUser
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.xdist_group("contract")
 every_strategy = pytest.mark.parametrize("strategy", STRATEGIES.values(), ids=STRATEGIES)
 
 
-def transcript(strategy, model, opening, target, style=Kind.YES_NO):
+def transcript(strategy, model, opening, target, style=Style.YES_NO):
     """A dozen turns with someone who turns every list down."""
     batch, user = strategy(model, Settings(3, style=style), [opening]), SimulatedUser(model.graph, target, [0])
     for _ in range(12):

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from engine.collaborative.training.samples import Contexts, Examples, Sampler
-from engine.conversation import Exchange, Kind, Move, Opening, Stage
+from engine.conversation import Exchange, Kind, Move, Opening, Stage, Style
 from engine.data import history_of
 from engine.ear.embeddings import EarFm
 from engine.ear.strategies import Ear, Scpr
@@ -67,7 +67,7 @@ def test_reflection_lowers_rejected_items_in_this_conversation_alone():
 
 
 def test_an_enumerated_question_names_one_facet_and_all_its_answers_filter():
-    batch = begin(style=Kind.CHOICE)
+    batch = begin(style=Style.CHOICE)
     [move] = batch.next_moves([0])
     has = batch.graph.links.toarray()
     chosen = tuple(attribute for attribute in move.attributes if has[9, attribute])

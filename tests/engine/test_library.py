@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from engine.conversation import Kind
+from engine.conversation import Style
 from engine.errors import EngineError
 from engine.library.frames import Attribute
 from engine.library.recommender import Recommender
@@ -44,7 +44,7 @@ def test_the_example_in_the_docs_runs_without_django(tmp_path):
 
 
 def test_numbers_are_asked_by_their_bounds_and_lists_carry_on():
-    conversation = Recommender.fit(TEAS[["price"]]).start(settings=Settings(1, style=Kind.CHOICE))
+    conversation = Recommender.fit(TEAS[["price"]]).start(settings=Settings(1, style=Style.CHOICE))
     cheapest = min(conversation.question)
     assert cheapest == Attribute("price", Bounds(at_most=cheapest.value.at_most))
 

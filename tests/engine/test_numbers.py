@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.conversation import Kind, Opening, naming, volunteering
+from engine.conversation import Opening, Style, naming, volunteering
 from engine.evidence import AttributeEvidence, LimitEvidence
 from engine.library.frames import read_frames
 from engine.numbers import Bounds, edges_for, ranges_between
@@ -75,6 +75,6 @@ def test_a_must_is_never_violated_and_an_unknown_number_satisfies_no_limit():
 def test_a_screen_of_ranges_leaves_out_none(likings):
     graph = priced(np.arange(60.0) + 0.5)
 
-    [screen] = begin(graph, Opening(history(likings)), style=Kind.CHOICE).next_moves([0])
+    [screen] = begin(graph, Opening(history(likings)), style=Style.CHOICE).next_moves([0])
 
     assert sorted(screen.attributes) == np.flatnonzero(graph.ranges).tolist()

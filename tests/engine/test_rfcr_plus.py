@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.conversation import Exchange, Kind, Move, Opening, Stage, naming
+from engine.conversation import Exchange, Kind, Move, Opening, Stage, Style, naming
 from engine.data import DISLIKE, history_of
 from engine.evaluation.protocols import Protocol, Simulation, converse
 from engine.evaluation.simulator import SimulatedUser
@@ -186,7 +186,7 @@ def test_contradictions_still_give_a_list():
 def test_a_screen_skips_an_attribute_that_repeats_another():
     twins = [row[:1] + row for row in BITS]
 
-    [screen] = begin(flat_model(graph_of(twins)), style=Kind.CHOICE).next_moves([0])
+    [screen] = begin(flat_model(graph_of(twins)), style=Style.CHOICE).next_moves([0])
 
     assert len(screen.attributes) == 6
     assert not {0, 1} <= set(screen.attributes)
@@ -195,7 +195,7 @@ def test_a_screen_skips_an_attribute_that_repeats_another():
 def test_a_screen_keeps_to_one_facet_when_that_costs_little():
     graph = graph_of([row + row[:1] for row in BITS], facets=[0, 1, 1, 1, 1, 1, 1, 0])
 
-    [screen] = begin(flat_model(graph), style=Kind.CHOICE).next_moves([0])
+    [screen] = begin(flat_model(graph), style=Style.CHOICE).next_moves([0])
 
     assert set(graph.facets[list(screen.attributes)]) == {1}
 
@@ -209,7 +209,7 @@ def test_stops_early_when_all_but_certain():
     assert 77 in batch.rank(0).items
 
 
-@given(style=st.sampled_from([Kind.YES_NO, Kind.CHOICE]), data=st.data())
+@given(style=st.sampled_from([Style.YES_NO, Style.CHOICE]), data=st.data())
 def test_never_asks_what_is_implied_nor_repeats_an_item(style, data):
     _, model = trained_world("rfcr-plus")
     has, batch, shown = model.graph.links.toarray(), begin(model, style=style), set()

@@ -192,7 +192,7 @@ class Recommendations(_InConversation):
             limit = self.query(CountSerializer)["limit"]
             dialogue.catch_up()
             found = presenting.recommendations(dialogue, dialogue.entries(limit))
-            return respond(RecommendationsSerializer, {"results": found})
+            return respond(RecommendationsSerializer, {"results": found, "obstacle": presenting.obstacle(dialogue)})
 
 
 @tagged

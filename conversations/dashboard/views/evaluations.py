@@ -21,7 +21,7 @@ from conversations.experiments.plan import MOST_NOISE, Plan
 from conversations.experiments.tasks import EVALUATE, cancel_evaluation, queue_evaluation
 from conversations.jobs import queue
 from conversations.jobs.models import Job
-from conversations.training.conversation_settings import style_for
+from conversations.training.conversation_settings import style_to_evaluate
 from engine.evaluation.protocols import Protocol
 from engine.registry import STRATEGIES
 
@@ -88,7 +88,7 @@ def evaluations(request: HttpRequest, catalog: Catalog) -> HttpResponse:
 @catalog_view
 @require_POST
 def sweep(request: HttpRequest, catalog: Catalog) -> HttpResponse:
-    style = style_for(catalog, catalog.strategy)
+    style = style_to_evaluate(catalog, catalog.strategy)
     plan = Plan([catalog.strategy], [catalog.questions], style=style, sample=SWEEP_SAMPLE, sweep=True)
     return redirect("dashboard:evaluation", catalog.slug, queue_evaluation(catalog, plan).pk)
 
@@ -97,12 +97,12 @@ def sweep(request: HttpRequest, catalog: Catalog) -> HttpResponse:
 @require_safe
 def evaluation(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse:
     queue.recover()
-    own = get_object_or_404(catalog.evaluations, pk=pk)
-    jobs = own.jobs()
+    evaluation = get_object_or_404(catalog.evaluations, pk=pk)
+    jobs = evaluation.jobs()
     results, active = results_of(jobs), [job for job in jobs if job.is_active]
     context = {
         "catalog": catalog,
-        "evaluation": own,
+        "evaluation": evaluation,
         "status": status_of(jobs),
         "errors": list(dict.fromkeys(job.error for job in jobs if job.error)),
         "has_worker": queue.has_worker(EVALUATE),
@@ -111,8 +111,8 @@ def evaluation(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse:
     if active:
         # The page shows one bar for all of its jobs.
         context["job"] = job = max(active, key=lambda job: job.status == "running")
-        job.progress = sum(other.progress for other in jobs[1:]) / len(own.plan["strategies"])
-    return respond(request, "dashboard/evaluation.html", context | table_and_figures({own: results}))
+        job.progress = sum(other.progress for other in jobs[1:]) / len(evaluation.plan["strategies"])
+    return respond(request, "dashboard/evaluation.html", context | table_and_figures({evaluation: results}))
 
 
 @catalog_view
@@ -120,7 +120,7 @@ def evaluation(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse:
 def compare(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     ids = [int(text) for text in request.GET.getlist("id") if text.isdecimal() and len(text) < 18]
     chosen = catalog.evaluations.filter(pk__in=ids[:MOST_COMPARED]).order_by("pk")
-    if len({(own.plan["protocol"], own.plan["sweep"]) for own in chosen}) != 1:
+    if len({(evaluation.plan["protocol"], evaluation.plan["sweep"]) for evaluation in chosen}) != 1:
         raise RefusedError("Tick some evaluations of one protocol, or some sweeps, to compare them.")
     results = {evaluation: results_of(evaluation.jobs()) for evaluation in chosen}
     compared = [evaluation for evaluation in chosen if results[evaluation]]

@@ -37,13 +37,14 @@ class ExperimentForm(forms.Form):
             if version.is_usable
         }
         for at, name in enumerate(("first", "second")):
-            self.fields[name].choices = [(key, f"{own}, {version}") for key, (own, version) in self._options.items()]  # type: ignore[attr-defined]
+            choices = [(key, f"{strategy}, {version}") for key, (strategy, version) in self._options.items()]
+            self.fields[name].choices = choices  # type: ignore[attr-defined]
             self.fields[name].initial = list(self._options)[at : at + 1]
 
     def arms(self) -> list[Arm]:
         given = self.cleaned_data
         chosen = (self._options[given["first"]], 100 - given["share"]), (self._options[given["second"]], given["share"])
-        return [Arm(strategy=strategy, version=version, share=own) for (strategy, version), own in chosen]
+        return [Arm(strategy=strategy, version=version, share=weight) for (strategy, version), weight in chosen]
 
 
 @catalog_view
@@ -69,27 +70,27 @@ def experiments(request: HttpRequest, catalog: Catalog) -> HttpResponse:
 @require_safe
 def report(request: HttpRequest, catalog: Catalog, pk: int) -> HttpResponse:
     context, experiment = counted(catalog), get_object_or_404(catalog.experiments, pk=pk)
-    own = list(experiment.arms.select_related("version"))
-    stored = dict(ArmTotal.objects.filter(arm__in=own).values_list("arm", "sums"))
-    sums = [stored.get(arm.pk, NO_SUMS) for arm in own]
-    names = [f"{letter}: {arm}" for letter, arm in zip("AB", own, strict=True)]
+    compared = list(experiment.arms.select_related("version"))
+    stored = dict(ArmTotal.objects.filter(arm__in=compared).values_list("arm", "sums"))
+    sums = [stored.get(arm.pk, NO_SUMS) for arm in compared]
+    names = [f"{letter}: {arm}" for letter, arm in zip("AB", compared, strict=True)]
     rates, turns = [Sums(*row[1:4]) for row in sums], [Sums(*row[4:]) for row in sums]
     rows = [
         [
             words(names[at]),
-            share(arm.share, sum(other.share for other in own)),
+            share(arm.share, sum(other.share for other in compared)),
             number(round(rates[at].people)),
             number(round(sums[at][0])),
             *with_margin(rates[at].estimate(), ".1%"),
             *with_margin(turns[at].estimate(), ".2f"),
         ]
-        for at, arm in enumerate(own)
+        for at, arm in enumerate(compared)
     ]
     header = ["Arm", "Share", "People", "Conversations", "Success rate", "± 95%", "Turns to success", "± 95%"]
     best = verdict.winner(rates)
     context |= {
         "experiment": experiment,
-        "stalled": not experiment.ended_at and not all(arm.version.is_usable for arm in own),
+        "stalled": not experiment.ended_at and not all(arm.version.is_usable for arm in compared),
         "winner": None if best is None else names[best],
         "too_few": min(rate.people for rate in rates) < verdict.FEWEST_PEOPLE,
         "fewest": verdict.FEWEST_PEOPLE,
@@ -118,8 +119,8 @@ def _figure(
     """None until some arm has two people."""
     traces = [
         figures.bars(arm, [arm], [estimate.mean], error_y=figures.intervals([estimate.margin]))
-        for arm, own in zip(arm_names, sums, strict=True)
-        if (estimate := own.estimate())
+        for arm, arm_sums in zip(arm_names, sums, strict=True)
+        if (estimate := arm_sums.estimate())
     ]
     reading += " Whiskers are 95% intervals."
     return (

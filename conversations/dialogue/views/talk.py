@@ -9,6 +9,7 @@ from django.template.loader import render_to_string
 
 from conversations.catalog.models import Reaction
 from conversations.catalog.presenting import Card
+from conversations.catalog.quantities import CURRENCY, YEAR
 from conversations.common.errors import ConflictError
 from conversations.common.submissions import new_page_token
 from conversations.dialogue import presenting
@@ -17,6 +18,8 @@ from conversations.dialogue.models import Origin
 from conversations.dialogue.replies import Answer
 from conversations.dialogue.transcript import State, Turn
 from conversations.dialogue.views.access import Visit
+from conversations.dialogue.wishes import LimitWish
+from engine.numbers import Ask, Bounds
 
 # Named in the address, since an embedded page has no cookie to carry a message in.
 NOTICES = {
@@ -43,6 +46,8 @@ def revisit(visit: Visit, number: int) -> HttpResponse:
 def answer(visit: Visit) -> HttpResponse:
     given, dialogue = AnswerForm(visit.request.POST).checked(), visit.dialogue
     turn = dialogue.turn_numbered(given["turn"])
+    if given["limit"] is not None and not given["answer"] and not given["chosen"] and turn.number_facet:
+        return _set_limit(visit, turn, given["limit"])
     before = (turn.state, turn.chosen)
     # Going on with nothing ticked refuses nothing. "None of these" has a button of its own.
     reply = given["answer"] or (None if given["chosen"] else Answer.UNSURE)
@@ -55,6 +60,17 @@ def answer(visit: Visit) -> HttpResponse:
         return _done(visit, "moved", fresh=False)
     changed = before[0] == State.ANSWERED and before[1] != dialogue.turn_numbered(turn.number).chosen
     return _done(visit, "changed" if changed else None, fresh=before[0] == State.OPEN)
+
+
+def _set_limit(visit: Visit, turn: Turn, number: float) -> HttpResponse:
+    """The person's own number, in the direction in which the question asked."""
+    dialogue, [option, *_] = visit.dialogue, turn.options
+    bounds = Bounds.of(*(None if end is None else number for end in (option.at_least, option.at_most)))
+    wish = LimitWish.on(dialogue.served.facets[turn.number_facet or 0], bounds, option.at_least == option.at_most)
+    if turn.chosen is not None:
+        dialogue.answer(turn.number, Answer.UNSURE, change=True)
+    dialogue.wish([wish])
+    return _done(visit)
 
 
 def show_list(visit: Visit) -> HttpResponse:
@@ -133,8 +149,11 @@ def _page(visit: Visit, turn: Turn, notice: str | None = None, fragment: bool = 
 
 
 def _question_context(visit: Visit, turn: Turn, answered: list[Turn]) -> dict[str, Any]:
-    progress = visit.dialogue.progress
+    progress, served = visit.dialogue.progress, visit.dialogue.served
+    facet = served.facets.get(turn.number_facet or 0)
     return {
+        "is_budget": served.graph.limits.get(turn.number_facet or 0) == Ask.BUDGET,
+        "unit": facet and {CURRENCY: facet.currency, YEAR: ""}.get(facet.unit, facet.unit),
         "mixed": len({option.facet for option in turn.options}) > 1,
         "revisiting": turn.state == State.ANSWERED,
         "position": progress.answered + 1,
@@ -152,5 +171,6 @@ def _list_context(visit: Visit) -> dict[str, Any]:
         "fits": [entry for entry in listed if not entry.misses],
         "near_misses": [entry for entry in listed if entry.misses],
         "chosen": dialogue.served.cards(chosen[-1:]),
+        "obstacle": presenting.obstacle(dialogue),
         "start_again": visit.start_url,
     }

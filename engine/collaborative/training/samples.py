@@ -43,13 +43,13 @@ class Contexts:
             present = np.flatnonzero(shares)
             return len(pools) - 1, dict(zip(present.tolist(), binary_entropy(shares[present]).tolist(), strict=True))
 
-        def conversation(own: list[int], opening: int) -> list[int]:
+        def conversation(attributes: list[int], opening: int) -> list[int]:
             """A no changes no candidates, so the next attribute accepted is the item's own of highest entropy."""
             accepted, numbers = frozenset([opening]), []
             while True:
                 number, entropies = step(accepted)
                 numbers.append(number)
-                left = {attribute: entropies.get(attribute, 0) for attribute in own if attribute not in accepted}
+                left = {attribute: entropies.get(attribute, 0) for attribute in attributes if attribute not in accepted}
                 if not left or len(accepted) == CONTEXT_LENGTH:
                     return numbers
                 accepted |= {max(left, key=left.__getitem__)}
@@ -58,9 +58,11 @@ class Contexts:
         self._of_items = np.full((graph.item_count, OPENINGS_TRIED * CONTEXT_LENGTH), empty)
         self._counts = np.ones(graph.item_count, np.int64)
         for item in items:
-            own = graph.attributes_of(item).tolist()
+            attributes = graph.attributes_of(item).tolist()
             numbers = [
-                n for opening in random.permutation(own)[:OPENINGS_TRIED].tolist() for n in conversation(own, opening)
+                n
+                for opening in random.permutation(attributes)[:OPENINGS_TRIED].tolist()
+                for n in conversation(attributes, opening)
             ]
             self._of_items[item, : len(numbers)], self._counts[item] = numbers, len(numbers) or 1
         self.attributes, self.pools = np.array(prefixes), np.array(pools)

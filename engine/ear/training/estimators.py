@@ -127,9 +127,9 @@ def _hardest(preference: Tensor, table: Tensor, drawn: Drawn) -> Drawn:
 def _attribute_loss(vectors: Any, examples: Examples, preference: Tensor, hardest_of: int) -> Tensor:
     if not len(vectors.attributes):
         return torch.zeros((), device=preference.device)
-    own, lacking = (
+    having, lacking = (
         examples.unrevealed_attribute(),
         _hardest(preference, vectors.attributes, examples.lacking_attributes(hardest_of)),
     )
-    better, worse = (dots(preference, embedding(drawn.ids, vectors.attributes)) for drawn in (own, lacking))
-    return bpr(better, worse, own.valid & lacking.valid)
+    better, worse = (dots(preference, embedding(drawn.ids, vectors.attributes)) for drawn in (having, lacking))
+    return bpr(better, worse, having.valid & lacking.valid)

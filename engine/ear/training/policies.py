@@ -7,7 +7,7 @@ from torch.nn.functional import huber_loss
 
 from engine.arrays import Floats, Indices
 from engine.collaborative.training.ranking import frozen
-from engine.conversation import LIST_LENGTH, Kind
+from engine.conversation import LIST_LENGTH, Style
 from engine.ear.acting import Acting, Situation
 from engine.ear.policies import Policy
 from engine.ear.training.rollouts import Arena, Experience, Rewards
@@ -22,7 +22,7 @@ SCPR_REWARDS, SCPR_DISCOUNT, SCPR_HIDDEN = Rewards(1, 0.01, -0.1, -0.3), 0.999, 
 EPISODES_PER_TARGET, REPLAY, REPLAY_BATCH = 20, 50_000, 128
 
 
-def reinforce(run: Run, strategy: type[Acting], style: Kind = Kind.YES_NO) -> Policy:
+def reinforce(run: Run, strategy: type[Acting], style: Style = Style.YES_NO) -> Policy:
     arena, config = Arena(run, strategy, style, EAR_HIDDEN, EAR_REWARDS), run.config.policy
     _imitate_max_entropy(arena)
 
@@ -65,7 +65,7 @@ def _log_chances(policy: Policy, experience: Experience) -> Tensor:
 
 
 def deep_q(run: Run, strategy: type[Acting]) -> Policy:
-    arena, config = Arena(run, strategy, Kind.YES_NO, SCPR_HIDDEN, SCPR_REWARDS), run.config.policy
+    arena, config = Arena(run, strategy, Style.YES_NO, SCPR_HIDDEN, SCPR_REWARDS), run.config.policy
     optimiser = torch.optim.RMSprop(arena.weights, config.learning_rate)
     rounds, memory = arena.rounds(config.episodes, EPISODES_PER_TARGET), list[Tensor]()
 

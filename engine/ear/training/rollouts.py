@@ -10,7 +10,7 @@ from torch import Tensor
 
 from engine.arrays import Floats, Indices, Mask
 from engine.collaborative.training.ranking import frozen
-from engine.conversation import Kind, Opening
+from engine.conversation import Opening, Style
 from engine.data import history_of
 from engine.ear.acting import Acting, Situation
 from engine.ear.policies import Policy
@@ -45,7 +45,7 @@ class Experience:
 class Arena:
     """Holds a policy's weights, and plays it through the very strategy that will serve it."""
 
-    def __init__(self, run: Run, strategy: type[Acting], style: Kind, hidden: int, rewards: Rewards) -> None:
+    def __init__(self, run: Run, strategy: type[Acting], style: Style, hidden: int, rewards: Rewards) -> None:
         self.run, self.random, self.kind = run, np.random.default_rng(run.config.seed), strategy.policy_for(style)
         self._strategy, self._rewards, self._graph = strategy, rewards, run.train.graph
         self._settings = Settings(MULTI_ROUND_ACTIONS, style=style, action_limit=MULTI_ROUND_ACTIONS)
@@ -105,13 +105,13 @@ class Arena:
         successes = converse(batch, users, ends=lambda user, move: user.target in move.items)
 
         rewards, last = [], []
-        for row, own in enumerate(decisions):
+        for row, made in enumerate(decisions):
             # A conversation's last action is always a list, and no decision. The decision before it earns its outcome.
-            replies = [chosen for _, chosen in batch.transcripts[row][1 : len(own)]]
+            replies = [chosen for _, chosen in batch.transcripts[row][1 : len(made)]]
             rewards += [self._rewards.yes if chosen else self._rewards.miss for chosen in replies]
             rewards.append(self._rewards.success if row in successes else self._rewards.giving_up)
             last += [False] * len(replies) + [True]
-        columns = zip(*(decision for own in decisions for decision in own), strict=True)
+        columns = zip(*(decision for made in decisions for decision in made), strict=True)
         states, allowed, actions = (torch.as_tensor(np.array(column), device=self.run.device) for column in columns)
         return Experience(
             states, allowed, actions, np.array(rewards, np.float32), np.array(last), len(successes) / count

@@ -28,7 +28,7 @@ def fit_qmf(run: Run, likings: csr_array) -> Qmf:
     transposed, item_order = transposition(ratings, device)
     by_block = [Pattern.of(transposed[start : start + BLOCK], device) for start in range(0, len(items), BLOCK)]
     orders = item_order.split([len(pattern.columns) for pattern in by_block])
-    user_descent, p_descent, *item_descents = (_Descent(own, config) for own in (users, p, *items.split(BLOCK)))
+    user_descent, p_descent, *item_descents = (_Descent(factors, config) for factors in (users, p, *items.split(BLOCK)))
 
     def iterate() -> float:
         weighted_users = users * p

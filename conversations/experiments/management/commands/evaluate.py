@@ -6,7 +6,7 @@ from conversations.catalog.models import Catalog, QuestionStyle
 from conversations.common.commands import SiteCommand, progress_bar
 from conversations.experiments.plan import Plan
 from conversations.training import data
-from conversations.training.conversation_settings import settings_of, style_for
+from conversations.training.conversation_settings import settings_of, style_to_evaluate
 from conversations.training.models import TrainingSettings
 from engine.evaluation.protocols import Protocol
 from engine.evaluation.split import random_split
@@ -36,7 +36,7 @@ class Command(SiteCommand):
             [catalog.questions if given["questions"] is None else given["questions"]],
             [given["noise"]],
             given["protocol"],
-            given["style"] or style_for(catalog, name),
+            given["style"] or style_to_evaluate(catalog, name),
             given["sample"],
             given["seed"],
         )
@@ -49,7 +49,7 @@ class Command(SiteCommand):
             self.stderr.write("This catalogue's ratings are simulated, so these figures say nothing about quality.")
         metrics = result.pop("metrics")
         if given["json"]:
-            means, margins = ({key: own[at] for key, own in metrics.items()} for at in range(2))
+            means, margins = ({key: estimate[at] for key, estimate in metrics.items()} for at in range(2))
             self.stdout.write(json.dumps(result | {"protocol": plan.protocol, **means, "margins": margins}))
         else:
             self.stdout.write(

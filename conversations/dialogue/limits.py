@@ -1,0 +1,87 @@
+"""Limits on numbers, in words: as a question's options, as wishes, and on a card that misses one."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from conversations.catalog import kinds, quantities, wording
+from conversations.catalog.presenting import FacetLabel
+from conversations.catalog.text import name_key, words_of
+from conversations.common.errors import RefusedError
+from conversations.serving.served import ServedModel
+from engine.evidence import LimitEvidence
+from engine.numbers import Ask, Bounds
+
+
+def facet_named(served: ServedModel, name: str) -> tuple[FacetLabel, bool]:
+    """A facet of numbers that visitors may speak of, and whether the name is that of a span which begins with it."""
+    facets = [served.facets[pk] for pk in served.graph.number_facets.tolist()]
+    public = [facet for facet in facets if facet.asked or facet.shown]
+    names = {name_key(noun_of(facet)): (facet, False) for facet in public}
+    names |= {name_key(noun_of(facet, True)): (facet, True) for facet in public if is_span(served, facet)}
+    names |= {name_key(facet.name): (facet, False) for facet in public}
+    if name_key(name) not in names:
+        known = f"There are: {', '.join(facet.name for facet in public)}." if public else "It has none."
+        raise RefusedError(f"This catalogue has no facet of numbers called {name[:60]!r}. {known}")
+    return names[name_key(name)]
+
+
+def is_span(served: ServedModel, facet: FacetLabel) -> bool:
+    return served.graph.limits.get(facet.pk) == Ask.SPAN
+
+
+def noun_of(facet: FacetLabel, of_span: bool = False) -> str:
+    """What its numbers measure, such as "weight" for "weight in kg", or "players" for the span from "min players"."""
+    name = kinds.name_and_unit(facet.name)[0]
+    return " ".join(words_of(kinds.span_name(name) if of_span else name)) or name
+
+
+def bare_words(facet: FacetLabel, bounds: Bounds, of_span: bool) -> str:
+    """For places that name the facet anyway."""
+    if of_span and not facet.unit:
+        return quantities.bounds_in_words(bounds, noun_of(facet, True))
+    return facet.bounds_in_words(bounds)
+
+
+def words(facet: FacetLabel, bounds: Bounds, of_span: bool) -> str:
+    """Such as "up to €800", "memory: at least 8 GB" and "for 5 players"."""
+    bare = bare_words(facet, bounds, of_span)
+    return f"for {bare}" if of_span else facet.named(bare)
+
+
+def question(facet: FacetLabel, ask: Ask, options: Sequence[LimitEvidence]) -> str:
+    """An admin's own wording goes before these."""
+    noun, usual = noun_of(facet, ask == Ask.SPAN), wording.default_wording(facet.name)
+    if len(options) > 1:
+        prompts = {
+            Ask.BUDGET: "What is your budget?" if "price" in noun else f"What is your budget for {noun}?",
+            Ask.AT_MOST: f"Do you have a limit for {noun}?",
+            Ask.AT_LEAST: f"What do you need for {noun}?",
+            Ask.SPAN: f"For what {noun}?" if facet.unit else f"For how many {noun}?",
+        }
+        return prompts[ask] if facet.prompt == usual.prompt else facet.prompt
+    templates = {
+        Ask.BUDGET: f"Are you looking to spend {wording.PLACEHOLDER}?",
+        Ask.AT_MOST: f"For {noun}, should it be {wording.PLACEHOLDER}?",
+        Ask.AT_LEAST: f"For {noun}, do you need {wording.PLACEHOLDER}?",
+        Ask.SPAN: f"Is it for {wording.PLACEHOLDER}?",
+    }
+    template = templates[ask] if facet.question == usual.question else facet.question
+    return template.replace(wording.PLACEHOLDER, bare_words(facet, options[0].bounds[0], ask == Ask.SPAN))
+
+
+def miss(facet: FacetLabel, limit: LimitEvidence, low: float, high: float) -> str:
+    """What an item has, and how far that is from the limit. A plain number is a span from itself to itself."""
+    if np.isnan(low):
+        return f"{noun_of(facet, limit.of_span)} not given"
+    if limit.of_span:
+        return words(facet, Bounds(low, high), of_span=True)
+    has = facet.named(facet.number_in_words(low))
+    nearest = min(
+        (end for bounds in limit.bounds for end in bounds if math.isfinite(end)), key=lambda end: abs(end - low)
+    )
+    if not limit.wanted or facet.unit == quantities.YEAR:
+        return has
+    by = facet.number_in_words(float(f"{abs(low - nearest):.10g}"))
+    return f"{has} ({by} {'over' if low > nearest else 'short'})"
