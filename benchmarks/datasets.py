@@ -20,6 +20,7 @@ SOURCES = {
     "lastfm": "the data release of SCPR (Lei et al., KDD 2020)",
     "book-crossing": "the Book-Crossing data set (Ziegler et al., WWW 2005)",
     "anime": "Kaggle's Anime Recommendations Database (CooperUnion)",
+    "sheets": "Kaggle, whose laptop, board game, coffee and book sheets these are",
     "shops": "Shopify's demo stores and Classic Commerce's sample data",
 }
 

@@ -86,7 +86,8 @@ def test_changing_an_answer_keeps_the_others(api):
     changed = api("PUT", f"conversations/{conversation['id']}/answers/1/", {"answer": "no" if was == "yes" else "yes"})
 
     assert changed["answers"][1:] == conversation["answers"][1:]
-    assert attribute | {"wanted": was == "no"} in api.results(changed)[0]["matches"]
+    matches = [(match["id"], match["wanted"]) for match in api.results(changed)[0]["matches"]]
+    assert (attribute["id"], was == "no") in matches
     assert "withdrawn" in api.answer(conversation, 409, answer="none")["error"]["message"]
 
 

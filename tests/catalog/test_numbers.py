@@ -80,6 +80,8 @@ def test_ranges_follow_prices_that_arrive_one_by_one_and_all_are_offered(load):
     for n in range(2, 40):
         api("POST", "catalogs/shop/items/", {"items": [{"id": str(n), "title": f"Thing {n}", "price": 10 * n}]})
 
+    Facet.objects.filter(name="price").update(limit="either")  # so that it is asked by its ranges
+    Catalog.named("shop").change()
     turn = api.start(user="ann", question_style="choice")["turn"]
     assert [option["value"] for option in turn["attributes"]] == [label.value for label in asked("price")]
     assert len(turn["attributes"]) >= 4

@@ -73,7 +73,8 @@ def test_curation_reaches_open_conversations(api, admin):
         f"{SHOP}/questions/{facet.pk}/",
         {"question": "Fancy {value}?", "prompt": "Which?", "kind": "fact", "asked": "on"},
     )
-    assert api.read(asking)["turn"]["text"] == f"Fancy {attribute['value']}?"
+    assert api.start()["turn"]["text"] == f"Fancy {attribute['value']}?"
+    assert api.read(asking)["turn"] == asking["turn"]  # an open question keeps the words that were shown
 
     admin.post(f"{SHOP}/questions/attributes/{attribute['id']}/ask/", {"asked": "no"})
     assert api.read(asking)["turn"]["attributes"] != [attribute]
