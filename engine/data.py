@@ -1,11 +1,11 @@
 """What the engine learns from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from engine.arrays import Floats, Indices, entries
+from engine.arrays import Floats, Indices, Mask, entries
 from engine.graph import Graph
 
 # Every rating reaches the engine as a liking in (0, 5], or as DISLIKE.
@@ -17,11 +17,15 @@ PLAIN_LIKING = 4.0  # a purchase, a play: interest with no grade
 DISLIKE = -1.0
 
 
+def _no_rows() -> Indices:
+    return np.empty(0, np.int32)
+
+
 @dataclass(frozen=True, eq=False)
 class History:
     """One person's likings."""
 
-    items: Indices = field(default_factory=lambda: np.empty(0, np.int32))
+    items: Indices = field(default_factory=_no_rows)
     likings: Floats = field(default_factory=lambda: np.empty(0, np.float32))
 
     def __len__(self) -> int:
@@ -45,9 +49,41 @@ class History:
 
 
 @dataclass(frozen=True, eq=False)
+class Tally:
+    """How often questions were asked, and how often people then said "not sure" or left. No subject is there twice."""
+
+    subjects: Indices = field(default_factory=_no_rows)
+    asked: Indices = field(default_factory=_no_rows)
+    unanswered: Indices = field(default_factory=_no_rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Heard:
+    """What finished conversations taught.
+
+    The first three fields are columns, with a row for each thing that someone said of the item that they went on to
+    find. Each option of a screen is one such row, a yes if it was ticked.
+    """
+
+    items: Indices = field(default_factory=_no_rows)
+    attributes: Indices = field(default_factory=_no_rows)
+    yeses: Mask = field(default_factory=lambda: np.empty(0, bool))
+    attribute_questions: Tally = field(default_factory=Tally)  # its subjects are attributes' rows
+    limit_questions: Tally = field(default_factory=Tally)  # its subjects are facets, as in Graph.number_facets
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def subset(self, keep: Mask) -> "Heard":
+        """Some of the answers, with the same tallies."""
+        return replace(self, items=self.items[keep], attributes=self.attributes[keep], yeses=self.yeses[keep])
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     graph: Graph
     ratings: csr_array  # users × items, of likings
+    heard: Heard = field(default_factory=Heard)
 
 
 def history_of(ratings: csr_array, user: int) -> History:

@@ -33,6 +33,11 @@ class Part:
         return values
 
     @classmethod
+    def absent(cls) -> Self | None:
+        """What stands in for the part in a model that was trained before there was such a part, if anything can."""
+        return None
+
+    @classmethod
     def file_name(cls) -> str:
         return f"{cls.name}.safetensors"
 

@@ -39,11 +39,14 @@ def save(folder: str, parts: Iterable[Part], prefix: str = "") -> dict[str, str]
 
 
 def has(version: ModelVersion, kind: type[Part], prefix: str = "") -> bool:
-    return file_name(kind, prefix) in version.checksums
+    """Whether `load` can give that part."""
+    return file_name(kind, prefix) in version.checksums or kind.absent() is not None
 
 
 def load(version: ModelVersion, kind: type[P], prefix: str = "") -> P:
     name = file_name(kind, prefix)
+    if name not in version.checksums and (stand_in := kind.absent()):
+        return stand_in
     check(version, name)
     try:
         with reading_storage():

@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -26,7 +26,7 @@ def random_split(dataset: Dataset, seed: int = 0) -> Split:
     train, validation, test = (
         subset(ratings, (low <= position) & (position < high)) for low, high in ((0, 0.7), (0.7, 0.9), (0.9, 1))
     )
-    return Split(Dataset(dataset.graph, train), validation, test)
+    return Split(replace(dataset, ratings=train), validation, test)
 
 
 def subset(ratings: csr_array, keep: Mask) -> csr_array:

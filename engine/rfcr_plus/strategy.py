@@ -15,6 +15,7 @@ from engine.questions import VARIANT_SHARE, best_question, undecided
 from engine.rfcr_plus import forms
 from engine.rfcr_plus.imputation import Imputation, PatchyAnswers
 from engine.rfcr_plus.lookahead import HORIZON, hit_chances, room_after
+from engine.rfcr_plus.opinions import Opinions
 from engine.rfcr_plus.prior import Prior, Priors
 from engine.rfcr_plus.screens import best_screen
 from engine.rfcr_plus.taste import Taste
@@ -31,7 +32,7 @@ REASONS = 2
 
 class RfcrPlus(Strategy):
     name = "rfcr-plus"
-    needs = (Taste,)
+    needs = (Taste, Opinions)
     styles = tuple(Style)
     bytes_per_item = 18
 

@@ -13,6 +13,7 @@ from engine.graph import Graph
 from engine.model import Model
 from engine.rfcr.config import QmfConfig
 from engine.rfcr_plus.config import TasteConfig
+from engine.rfcr_plus.opinions import Opinions
 from engine.rfcr_plus.taste import Blend, Taste
 from engine.training import pipeline
 from engine.training.config import TrainingConfig
@@ -61,4 +62,5 @@ def flat_model(graph, popularity=None):
     popularity = np.zeros(graph.item_count) if popularity is None else np.array(popularity)
     factors, gram = np.zeros((graph.item_count, 1), np.float32), np.ones((1, 1), np.float32)
     nobody = csr_array((0, graph.item_count), dtype=np.float32)
-    return Model(graph, [Taste(factors, gram, nobody, popularity.astype(np.float32), 5.0, **vars(Blend.default()))])
+    taste = Taste(factors, gram, nobody, popularity.astype(np.float32), 5.0, **vars(Blend.default()))
+    return Model(graph, [taste, Opinions.absent()])
