@@ -3,26 +3,37 @@
 import json
 import os
 import zipfile
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from engine.arrays import sparse
+from engine.arrays import Mask, sparse
 from engine.data import PLAIN_LIKING, TOP_LIKING, Dataset
 from engine.evaluation.split import Split
 from engine.graph import Graph
 
 SOURCES = {
     "ml-latest-small.zip": "https://grouplens.org/datasets/movielens/",
+    "top10K-TMDB-movies.csv": "Kaggle, as TMDB's ten thousand top-rated films",
     "lastfm": "the data release of SCPR (Lei et al., KDD 2020)",
     "book-crossing": "the Book-Crossing data set (Ziegler et al., WWW 2005)",
     "anime": "Kaggle's Anime Recommendations Database (CooperUnion)",
     "sheets": "Kaggle, whose laptop, board game, coffee and book sheets these are",
     "shops": "Shopify's demo stores and Classic Commerce's sample data",
 }
+OPINIONS = ("genre", "tag")  # of these data sets' facets, those that the site would take for opinions
+TMDB_GENRES = {"Family": "Children", "Music": "Musical", "Science Fiction": "Sci-Fi"}  # in MovieLens's words
+
+
+class Films(NamedTuple):
+    dataset: Dataset
+    second_opinion: Graph  # the same films and attributes, with TMDB's genres for the films that it has
+    in_tmdb: Mask
 
 
 class MissingDataError(Exception):
@@ -39,16 +50,46 @@ def locate(name: str) -> Path:
 @cache
 def movielens(decades: bool = False) -> Dataset:
     """Genres and lower-cased tags."""
-    with zipfile.ZipFile(locate("ml-latest-small.zip")) as archive:
-        movies, ratings, tags = (
-            pd.read_csv(archive.open(f"ml-latest-small/{name}.csv"), index_col="movieId")
-            for name in ("movies", "ratings", "tags")
-        )
-    genres = movies["genres"].str.split("|").explode()
-    facets = {"genre": genres[genres != "(no genres listed)"], "tag": tags["tag"].str.lower()}
+    movies, ratings, tags = map(_movielens_table, ("movies", "ratings", "tags"))
+    facets = {"genre": _genres(movies), "tag": tags["tag"].str.lower()}
     if decades:
-        facets["decade"] = movies["title"].str.extract(r"\((\d{3})\d\)\s*$")[0]
+        facets["decade"] = _decades(movies)
     return _dataset(movies.index, facets, ratings["userId"], ratings.index, ratings["rating"])
+
+
+@cache
+def films() -> Films:
+    """MovieLens with its decades, and with those of its genres that TMDB has too."""
+    movies, ratings, ids = map(_movielens_table, ("movies", "ratings", "links"))
+    records = pd.read_csv(locate("top10K-TMDB-movies.csv"), index_col="id")
+    theirs = ids["tmdbId"].map(records["genre"]).dropna().str.split(",").explode().replace(TMDB_GENRES)
+    ours, in_tmdb = _genres(movies), movies.index.isin(theirs.index)
+    ours, theirs = ours[ours.isin(theirs)], theirs[theirs.isin(ours)]
+    dataset, second = (
+        _dataset(
+            movies.index,
+            {"genre": genres, "decade": _decades(movies)},
+            ratings["userId"],
+            ratings.index,
+            ratings["rating"],
+        )
+        for genres in (ours, pd.concat([theirs, ours.drop(movies.index[in_tmdb], errors="ignore")]))
+    )
+    return Films(dataset, second.graph, in_tmdb)
+
+
+def _movielens_table(name: str) -> pd.DataFrame:
+    with zipfile.ZipFile(locate("ml-latest-small.zip")) as archive:
+        return pd.read_csv(archive.open(f"ml-latest-small/{name}.csv"), index_col="movieId")
+
+
+def _genres(movies: pd.DataFrame) -> pd.Series:
+    genres = movies["genres"].str.split("|").explode()
+    return genres[genres != "(no genres listed)"]
+
+
+def _decades(movies: pd.DataFrame) -> pd.Series:
+    return movies["title"].str.extract(r"\((\d{3})\d\)\s*$")[0]
 
 
 @cache
@@ -95,6 +136,7 @@ def lastfm(raw_tags: bool = False) -> Split:
 
     attributes = read("item-attribute_dict" if raw_tags else "item_dict")
     graph = Graph.of(matrix(attributes, (len(attributes), 1 + max(max(found) for found in attributes.values())), 1))
+    graph.opinions[:] = True
     parts = [read(f"review_dict_{name}") for name in ("train", "valid", "test")]
     train, validation, test = (matrix(part, (1 + max(parts[0]), graph.item_count), PLAIN_LIKING) for part in parts)
     return Split(Dataset(graph, train), validation, test)
@@ -106,10 +148,9 @@ def _dataset(
     links = pd.concat(facets, names=["facet", "item"]).dropna().rename("value").reset_index().drop_duplicates()
     attributes = links.groupby(["facet", "value"])
     shape = len(items), attributes.ngroups
-    graph = Graph.of(
-        sparse(items.get_indexer(pd.Index(links["item"])), attributes.ngroup(), shape),
-        pd.factorize(attributes.size().index.get_level_values("facet"))[0],
-    )
+    names = attributes.size().index.get_level_values("facet")
+    matrix = sparse(items.get_indexer(pd.Index(links["item"])), attributes.ngroup(), shape)
+    graph = replace(Graph.of(matrix, pd.factorize(names)[0]), opinions=names.isin(OPINIONS))
     rows, known = pd.factorize(users, sort=True)
     likings = TOP_LIKING * values / values.max()
     return Dataset(graph, sparse(rows, items.get_indexer(rated), (len(known), len(items)), likings))

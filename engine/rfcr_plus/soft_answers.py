@@ -22,9 +22,8 @@ class Views:
         without, with_ = (padded(opinions.usual[:, label], graph.attribute_count, label) for label in (0, 1))
         self.soft = graph.opinions & ((without > 0) | (with_ < 1))
         self.without, self.with_ = np.where(self.soft, without, 0), np.where(self.soft, with_, 1)
-        self._rows = {
-            attribute: row for row, attribute in enumerate(opinions.detailed.tolist()) if self.soft[attribute]
-        }
+        detailed = opinions.detailed.tolist()
+        self._rows = {attribute: row for row, attribute in enumerate(detailed) if self.soft[attribute]}
         self._relabelled: dict[int, Indices] = {}
         if self._rows:
             changes = graph.by_attribute[opinions.detailed][:, : opinions.labels.shape[1]] != opinions.labels
