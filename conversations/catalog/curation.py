@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Model, QuerySet
 
 from conversations.catalog import ranges
+from conversations.catalog.importing import passages
 from conversations.catalog.importing.shops.products import Product
 from conversations.catalog.models import Attribute, Catalog, Facet, FacetKind, Item, Listing, Profile
 from conversations.catalog.released_ranges import bounds_from_words
@@ -28,7 +29,7 @@ SETTINGS = (
     "min_support",
 )
 SHOP_FIELDS = ("shop_url", "shop_format")
-FACET_FIELDS = ("name", "question", "prompt", "asked", "variants", "kind", "unit", "limit", "shown")
+FACET_FIELDS = ("name", "question", "prompt", "asked", "variants", "kind", "unit", "limit", "shown", "merit")
 RELEASED_FACET_FIELDS = FACET_FIELDS[:5]  # all that the exports of version 0.1.0 have
 ATTRIBUTE_FIELDS = ("value", "phrase", "asked")
 BOUNDS = ("at_least", "at_most")
@@ -38,6 +39,7 @@ def describe(catalog: Catalog) -> dict[str, Any]:
     attributes = ranges.attributes_in_use(catalog).select_related("facet").order_by("facet__name", "value", "at_least")
     self_made = Profile.objects.current(catalog).exclude(source="").filter(ratings__isnull=False)
     products = Listing.objects.current(catalog).exclude(shop_facts="")
+    composed = Listing.objects.current(catalog).exclude(passages="").order_by("item__external_id")
     return {
         "settings": {name: getattr(catalog, name) for name in SETTINGS},
         "facets": list(Facet.objects.current(catalog).order_by("name").values(*FACET_FIELDS)),
@@ -55,6 +57,7 @@ def describe(catalog: Catalog) -> dict[str, Any]:
         "sources": dict(self_made.order_by("external_id").values_list("external_id", "source").distinct()),
         "shop": {name: getattr(catalog, name) for name in SHOP_FIELDS},
         "products": dict(products.order_by("item__external_id").values_list("item__external_id", "shop_facts")),
+        "passages": {key: json.loads(texts) for key, texts in composed.values_list("item__external_id", "passages")},
     }
 
 
@@ -82,6 +85,10 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
             },
             "shop": _cleaned(Catalog, SHOP_FIELDS, given["shop"]) if "shop" in given else {},
             "products": {key: str(Product(**json.loads(facts))) for key, facts in given.get("products", {}).items()},
+            "passages": {
+                key: passages.stored({column: str(text) for column, text in texts.items()})
+                for key, texts in given.get("passages", {}).items()
+            },
         }
     except (AttributeError, KeyError, TypeError, ValueError, ValidationError) as error:
         raise RefusedError(f"catalog.json is damaged: {error!r}") from error

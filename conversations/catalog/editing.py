@@ -60,7 +60,7 @@ def _columns_of(catalog: Catalog, facet: Facet) -> set[str]:
     """The keys, in the catalogue's `column_roles`, of the columns that could fill the facet."""
     roles = catalog.column_roles
     columns = {name for name, role in roles.items() if role == Role.PRICE == facet.name}
-    if roles.get(without_unit := name_key(facet.name.rpartition(" in ")[0])) in (Role.RANGES, Role.IGNORE):
+    if roles.get(without_unit := name_key(facet.name.rpartition(" in ")[0])) in (Role.RANGES, Role.FACT, Role.IGNORE):
         columns.add(without_unit)
     is_free = roles.get(name_key(facet.name), Role.IGNORE) in (*FACET_ROLES, Role.IGNORE)
     return columns | {name_key(facet.name)} if is_free else columns

@@ -3,19 +3,24 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
 from conversations.catalog.models import FacetKind, LimitDirection
 from conversations.catalog.quantities import COUNTED, CURRENCY, YEAR
 from conversations.catalog.text import words_of
 from conversations.catalog.wording import is_telling
-from engine.arrays import Floats
+from engine.arrays import Floats, Mask
 from engine.numbers import are_years
 
 _OPINIONS = "genre mood theme style tag keyword tone vibe feel atmosphere flavour flavor taste aroma occasion topic"
 _MONEY = "price cost fee rent"
-_LIMITS = {
-    LimitDirection.AT_MOST: f"{_MONEY} weight time duration runtime minute calorie mileage distance noise",
-    LimitDirection.AT_LEAST: "memory ram storage capacity rating score star battery resolution warranty bedroom",
-}
+CURRENCIES = {"eur": "€", "euro": "€", "euros": "€", "usd": "$", "dollars": "$", "gbp": "£", "inr": "₹", "jpy": "¥"}
+_MORE_IS_BETTER = "memory ram storage capacity rating score star battery resolution warranty bedroom gb tb mah"
+_LESS_IS_BETTER = "weight time playtime duration runtime minute calorie mileage distance noise rank ranking"
+_NEVER_NOTHING = (
+    "player minplayer maxplayer page weight play playing playtime playingtime duration runtime"
+)
+_GRADES = "rating score star average rank ranking"
 # Facets' names are in lower case, and a unit's case matters.
 _UNITS = {
     unit.lower(): unit
@@ -36,7 +41,27 @@ def default_kind(facet: str) -> FacetKind:
 
 
 def default_limit(facet: str) -> LimitDirection:
-    return next((limit for limit, nouns in _LIMITS.items() if _mentions(facet, nouns)), LimitDirection.EITHER)
+    if is_money(facet) or _is_a_minimum_age(facet):
+        return LimitDirection.AT_MOST
+    if _mentions(facet, _MORE_IS_BETTER):  # first, for the sake of "battery runtime"
+        return LimitDirection.AT_LEAST
+    return LimitDirection.AT_MOST if _mentions(facet, _LESS_IS_BETTER) else LimitDirection.EITHER
+
+
+def stand_for_unknown(facet: str, numbers: Floats, are_counts: bool = False) -> Mask:
+    """Sheets often have -1 or 0 where nobody knew the number. Elsewhere 0 is real, as with a price or a mileage."""
+    zeros, others = numbers == 0, numbers[(numbers != 0) & ~np.isnan(numbers)]
+    if names_a_year(facet):
+        return zeros & (not len(others) or are_years(others))
+    if ((others < 0) & (others != -1)).any() or _mentions(facet, "temperature temp"):
+        return np.zeros(len(numbers), bool)
+    if _is_a_minimum_age(facet):
+        # Where there are toys for the newborn, there are more for toddlers.
+        zero_is_real = np.count_nonzero((others > 0) & (others <= 3)) >= zeros.sum()
+    else:
+        zero_is_real = not _mentions(facet, "rank ranking" if are_counts else f"{_NEVER_NOTHING} {_GRADES}")
+    unknown: Mask = (numbers == -1) | (zeros & (not zero_is_real))
+    return unknown
 
 
 def spans_among(facets: Iterable[str]) -> dict[str, str]:
@@ -77,11 +102,23 @@ def name_and_unit(facet: str) -> tuple[str, str]:
 
 
 def is_money(facet: str) -> bool:
-    return _mentions(facet, _MONEY)
+    return _mentions(facet, _MONEY) or bool(currency_in(facet))
+
+
+def currency_in(name: str) -> str:
+    """Such as "€" for "Price_euros" and for "Price (€)"."""
+    signs = re.findall("[$€£¥₹₩₽]", name) + [CURRENCIES[word] for word in words_of(name) if word in CURRENCIES]
+    return signs[0] if signs else ""
 
 
 def names_a_year(facet: str) -> bool:
     return _mentions(facet, "year published released") and not _mentions(facet, "per years")
+
+
+def _is_a_minimum_age(facet: str) -> bool:
+    return _mentions(facet, "minage") or (
+        _mentions(facet, "age") and _mentions(facet, "min minimum from rating recommended suggested")
+    )
 
 
 def _mentions(facet: str, nouns: str) -> bool:

@@ -312,6 +312,7 @@ class Listing(models.Model):
     description = models.TextField(blank=True)
     availability = models.CharField(max_length=10, choices=Availability, default=Availability.SHOWN)
     shop_facts = models.TextField(blank=True, default="", db_default="")  # its variants and such, for the next import
+    passages = models.TextField(blank=True, default="", db_default="")  # of the description, as JSON by column
     attributes = models.JSONField(default=list)  # ids, in order; never a range's
     numbers = models.JSONField(default=dict)  # by facet name, the price among them
 

@@ -38,6 +38,7 @@ class ItemRecord:
     stock: Stock | None = None
     in_file: bool = False  # it has a row in an items file, and so is not missing
     shop_facts: str | None = None
+    passages: str | None = None
     values: dict[str, list[str]] = field(default_factory=dict)  # by facet name; an empty list clears the facet
     numbers: dict[str, float | None] = field(default_factory=dict)  # by facet name; asked as ranges
 

@@ -24,6 +24,7 @@ class Content(NamedTuple):
     description: str = ""
     availability: str = Availability.DELETED.value
     shop_facts: str = ""
+    passages: str = ""
     attributes: tuple[Pair, ...] = ()
     numbers: tuple[tuple[str, float], ...] = ()
 
@@ -146,6 +147,7 @@ class Revision:
             old.description if record.description is None else record.description.replace("\r\n", "\n"),
             _availability(old.availability, record).value,
             old.shop_facts if record.shop_facts is None else record.shop_facts,
+            old.passages if record.passages is None else record.passages,
             tuple(sorted(attributes)),
             tuple(sorted(numbers.items())),
         )

@@ -1,6 +1,7 @@
 """Writes a catalogue's next generation, unseen, and then switches to it or throws it away."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
@@ -29,7 +30,7 @@ class Staging:
     ) -> None:
         self.catalog, self.generation = catalog, catalog.generation + 1
         self._writing, self._on_rows = writing, on_rows
-        self._facet_changes: dict[int, dict[str, Any]] = {}
+        self._facet_changes: dict[int, dict[str, Any]] = defaultdict(dict)
         self._replaced: dict[type[Model], list[int]] = {}
 
     def write_items(self, revision: Revision, changes: dict[str, Content]) -> None:
@@ -37,13 +38,20 @@ class Staging:
         owner, vocabulary = (self.catalog.pk, self.generation), revision.vocabulary
         new_pairs = sorted({pair for content in changes.values() for pair in content.attributes} - set(vocabulary.ids))
         cuts = revision.cuts()
+        for name in vocabulary.settings.keys() & vocabulary.facets.keys():
+            self._facet_changes[vocabulary.facets[name].pk] |= vocabulary.settings[name]
+
+        def numbers_of(name: str) -> list[float]:
+            contents = changes.values() if name in cuts else ()
+            return [number for content in contents for facet, number in content.numbers if facet == name]
+
         with self.transaction():
-            vocabulary.add_facets([*(facet for facet, _ in new_pairs), *cuts], self.generation)
+            vocabulary.add_facets([*(facet for facet, _ in new_pairs), *cuts], self.generation, numbers_of)
             for name, cut in cuts.items():
                 facet = vocabulary.facets[name]
                 ranges.add_missing(facet, cut, self.generation)
                 # Only what differs, so that an admin's edit during the import is not undone.
-                self._facet_changes[facet.pk] = {
+                self._facet_changes[facet.pk] |= {
                     field: value for field, value in cut._asdict().items() if value != getattr(facet, field)
                 }
         self.write(

@@ -1,12 +1,12 @@
 """A catalogue's facets and attributes, under every spelling that means them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.db.models import QuerySet
 
-from conversations.catalog import kinds
+from conversations.catalog import kinds, merits
 from conversations.catalog.models import IS_WORDS, Attribute, Catalog, Facet, FacetKind
 from conversations.catalog.records import facet_name
 from conversations.catalog.text import is_placeholder, name_key, spelling_key, tidy
@@ -32,6 +32,7 @@ class Vocabulary:
         self._spellings = {(facet, spelling_key(value)): (facet, value) for facet, value in self.ids}
         self._resolved: dict[Pair, Pair | None] = {}
         self.renamed: dict[str, Facet] = {}  # the facets that new names take the place of
+        self.settings: dict[str, dict[str, Any]] = {}  # of facets, as their columns' roles imply
         self.placeholders: Counter[str] = Counter()
 
     def facet(self, text: str) -> str:
@@ -72,12 +73,16 @@ class Vocabulary:
             self.learn([(facet, value)])
         return self._resolved[facet, value]
 
-    def add_facets(self, names: Iterable[str], generation: int) -> None:
+    def add_facets(self, names: Iterable[str], generation: int, numbers_of: Callable[[str], list[float]]) -> None:
         for name in sorted(set(names) - set(self.facets)):
             fields = _defaults(name)
+            if name in self.settings:
+                fields |= self.settings[name]
+            elif (numbers := numbers_of(name)) and (merit := merits.default_merit(name, numbers)):
+                fields |= merits.settings_for(merit)
             if old := self.renamed.get(name):
                 edited = [key for key, usual in _defaults(old.name).items() if getattr(old, key) != usual]
-                fields |= {key: getattr(old, key) for key in ("asked", "variants", *edited)}
+                fields |= {key: getattr(old, key) for key in ("asked", "variants", "merit", *edited)}
             self.facets[name] = Facet.objects.create(catalog=self._catalog, since=generation, name=name, **fields)
 
     def read_ids(self, attributes: QuerySet[Attribute]) -> None:

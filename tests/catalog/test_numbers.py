@@ -89,15 +89,15 @@ def test_ranges_follow_prices_that_arrive_one_by_one_and_all_are_offered(load):
 
 
 def test_an_edit_in_a_large_catalogue_keeps_the_edges_and_leaves_no_gap(load, monkeypatch):
-    load(items=sheet(score=range(36)))
+    load(items=sheet(depth=range(36)))
     monkeypatch.setattr(revising, "MOST_ITEMS_RECUT", 10)
     edges = Facet.objects.get().edges
 
-    far_off = [ItemRecord(str(n), numbers={"score": 1000 * n}) for n in range(1, 36)]
-    editing.upsert_items(Catalog.named("shop"), [ItemRecord("0", numbers={"score": edges[1] - 0.5}), *far_off])
+    far_off = [ItemRecord(str(n), numbers={"depth": 1000 * n}) for n in range(1, 36)]
+    editing.upsert_items(Catalog.named("shop"), [ItemRecord("0", numbers={"depth": edges[1] - 0.5}), *far_off])
 
     assert Facet.objects.get().edges == edges
-    assert [label.bounds for label, items in asked("score").items() if "0" in items] == [Bounds(*edges[:2])]
+    assert [label.bounds for label, items in asked("depth").items() if "0" in items] == [Bounds(*edges[:2])]
 
 
 def test_a_range_is_asked_however_few_items_it_has(load):
@@ -191,7 +191,7 @@ def test_a_facets_first_settings_follow_from_its_name_and_numbers(load):
         "brand": ("fact", "", "either", True),
         "price": ("number", "currency", "at_most", True),
         "weight (kg)": ("number", "kg", "at_most", False),
-        "rating": ("number", "", "at_least", False),
+        "rating": ("number", "", "at_least", True),
         "year": ("number", "year", "either", False),
         "year of study": ("number", "", "either", False),
     }

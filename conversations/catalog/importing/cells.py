@@ -117,6 +117,12 @@ def unit_of(cells: Iterable[str]) -> str:
     return next((unit for unit, count in units.items() if count >= 0.9 * len(matches) and unit != "s"), "")
 
 
+def are_numbers(cells: Iterable[str]) -> bool:
+    """Whether nine in ten are, with or without a unit."""
+    filled = [cell for cell in cells if not is_placeholder(cell)]
+    return bool(unit_of(filled)) or sum(bool(readings(cell)) for cell in filled) >= 0.9 * len(filled)
+
+
 def currency_of(cells: pd.Series) -> str:
     matches = (_NUMBER.fullmatch(cell) for cell in cells.head(1000) if len(cell) < 40)
     signs = Counter(sign for match in matches if match and (sign := match["before"] or match["after"]))
@@ -151,9 +157,10 @@ def timestamps(table: Table, cells: pd.Series, options: Options) -> pd.Series:
     return seconds.round()
 
 
-def is_spreadsheet_day(cell: str) -> bool:
-    """Whether it could be a date that was saved unformatted."""
-    return any(_SPREADSHEET_DAYS[0] <= number <= _SPREADSHEET_DAYS[1] for number in readings(cell).values())
+def could_be_a_date(cell: str) -> bool:
+    """One that a spreadsheet saved unformatted, or cut down to "17-Nov"."""
+    is_day = any(_SPREADSHEET_DAYS[0] <= number <= _SPREADSHEET_DAYS[1] for number in readings(cell).values())
+    return is_day or bool(re.fullmatch(rf"\d\d?-{_MONTH}|{_MONTH}-\d\d", cell, re.IGNORECASE))
 
 
 def plain_text(cell: str) -> str:

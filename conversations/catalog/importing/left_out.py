@@ -1,5 +1,6 @@
 """What it means to leave out a column that an earlier import took in."""
 
+from conversations.catalog.importing import passages
 from conversations.catalog.importing.batch import Batch
 from conversations.catalog.importing.mapping import Column, Mapping
 from conversations.catalog.importing.options import FACET_ROLES, FileKind, Options, Role
@@ -42,5 +43,6 @@ def _take_off(batch: Batch, mapping: Mapping, revision: Revision, facets: list[s
             batch.notes.append(f"The facet “{facet}” was taken off every item.")
     if earlier in _TEXTS and not mapping.column_of(Role(earlier)):
         for key, content in revision.after.items():
-            revision.after[key] = content._replace(**{str(earlier): ""})  # type: ignore[arg-type]
+            left = passages.rewritten(content, "", {})[0] if earlier == Role.DESCRIPTION else ""
+            revision.after[key] = content._replace(**{str(earlier): left})  # type: ignore[arg-type]
         batch.notes.append(f"The {earlier} was taken off every item.")

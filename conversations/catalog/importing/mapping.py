@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
-from conversations.catalog import limits
+from conversations.catalog import kinds, limits, merits
 from conversations.catalog.importing import cells
 from conversations.catalog.importing.options import REQUIRED_ROLES, SINGLE_ROLES, FileKind, Options, Role, roles_for
 from conversations.catalog.importing.tables import Table
-from conversations.catalog.kinds import names_a_year
-from conversations.catalog.models import Catalog
+from conversations.catalog.models import Catalog, LimitDirection
 from conversations.catalog.ranges import RANGES_SUFFIX
+from conversations.catalog.records import facet_name
 from conversations.catalog.text import is_placeholder, name_key, spelling_key, words_of
 from conversations.catalog.wording import offers_a_choice
 from conversations.common.errors import RefusedError
 
 SAMPLED_ROWS = 20_000
 ENOUGH_ROWS = 20  # to judge a column by how its values repeat
-FEW_NUMBERS = 8  # so few distinct numbers are asked one by one
+FEW_NUMBERS = 8  # so few distinct numbers are asked one by one, unless people set limits on them
 
 _THINGS = ("item", "product", "movie", "film", "book", "anime", "artist", "track", "song", "game", "article")
 _ITEM_IDS = [*(f"{thing}{suffix}" for thing in _THINGS for suffix in ("id", "ids")), "isbn", "sku", "asin", "handle"]
@@ -33,9 +33,20 @@ NAMES = {
         *_THINGS[:5],
     ],
     Role.URL: ["url", "link", "producturl", "permalink", "website"],
-    Role.IMAGE: ["image", "imageurl", "imageurll", "imagelink", "imagesrc", "picture", "photo", "cover", "poster"],
+    Role.IMAGE: [
+        "image",
+        "imageurl",
+        "imageurll",
+        "imagelink",
+        "imagesrc",
+        "picture",
+        "photo",
+        "cover",
+        "poster",
+        "thumbnail",
+    ],
     Role.DESCRIPTION: ["description", "summary", "synopsis", "overview", "plot", "blurb"],
-    Role.PRICE: ["price", "unitprice", "retailprice", "regularprice", "priceusd", "priceeur", "pricegbp"],
+    Role.PRICE: ["price", "unitprice", "retailprice", "regularprice"],
     Role.HIDDEN: ["hidden"],
     Role.STOCK: ["stock", "instock", "quantity", "qty", "inventory"],
     Role.ITEM: ["item", *_ITEM_IDS, *_THINGS[1:], "id"],
@@ -46,15 +57,18 @@ NAMES = {
     Role.TIMESTAMP: ["timestamp", "time", "date", "datetime", "createdat", "ratedat", "orderdate"],
     Role.REACTION: ["reaction"],
 }
+NAMES[Role.PRICE] += [f"price{word}{currency}" for currency in kinds.CURRENCIES for word in ("", "in")]
 KNOWN_NAMES = frozenset(name for names in NAMES.values() for name in names)
 _CODE_WORDS = frozenset(
-    {"id", "ids", "sku", "isbn", "isbn13", "ean", "upc", "gtin", "barcode", "code", "ref", "accession"}
+    {"id", "ids", "sku", "isbn", "isbn10", "isbn13", "ean", "upc", "gtin", "barcode", "code", "ref", "accession"}
 )
-_CODES, _PICTURES, _PROSE = "codes, different for each item", "addresses of further images", "free text"
-_POPULARITY_WORDS = frozenset({"members", "votes", "views", "ratings", "reviews", "popularity", "sales", "likes"})
+_CODES, _PICTURES, _PROSE = "codes, different for each item", "addresses of further images", "prose"
+_NOTES = "notes, which may not be meant for visitors"
+_SENTENCES = re.compile(r"(\S+\s+){8}.*[^\W\d_]{3}[.!?](\s|$)", re.DOTALL)
 _LIST_WORDS = frozenset({"tag", "tags", "genres", "genre", "categories", "keywords"})
 _DATE_WORDS = frozenset({"date", "added", "created", "updated", "modified", "published", "released"})
 _NOTE_NAMES = frozenset({"note", "notes", "comment", "comments", "remarks"})
+_PRIVATE_WORDS = _NOTE_NAMES | {"internal", "private", "staff", "admin", "supplier", "memo"}
 
 
 class Column(NamedTuple):
@@ -108,15 +122,18 @@ def propose(table: Table, kind: FileKind, options: Options, catalog: Catalog) ->
         guessed = doubts if table.has_header or kind == FileKind.ITEMS else list(SINGLE_ROLES[kind])[:4]
         roles |= dict(zip((name for name in table.frame.columns if name not in roles), guessed, strict=False))
 
+    span_ends = {end for span in kinds.spans_among(map(facet_name, table.frame.columns)).items() for end in span}
+
     def column(name: str) -> Column:
         if name in roles:
             reason = "as in the last import" if roles[name] == earlier.get(name) else "as chosen"
             return Column(name, roles[name], reason if roles[name] == Role.IGNORE else "")
         if kind != FileKind.ITEMS:
             return Column(name, Role.IGNORE, f"not part of a file of {kind}")
-        return _by_content(name, [cell.strip() for cell in table.frame[name].head(SAMPLED_ROWS)])
+        return _by_content(name, [cell.strip() for cell in table.frame[name].head(SAMPLED_ROWS)], span_ends)
 
-    return Mapping(kind, _with_vacancies_filled(list(map(column, table.frame.columns))), list(map(str, doubts)))
+    columns = _with_vacancies_filled(list(map(column, table.frame.columns)), catalog)
+    return Mapping(kind, columns, list(map(str, doubts)))
 
 
 def split(cell: str, role: Role) -> list[str]:
@@ -159,7 +176,7 @@ def _could_be(role: Role, name: str, table: Table) -> bool:
     return not sample or any(re.match(r"(?i)https?://|www\.", cell) for cell in sample)
 
 
-def _by_content(name: str, sample: list[str]) -> Column:
+def _by_content(name: str, sample: list[str], span_ends: set[str]) -> Column:
     values = [cell for cell in sample if not is_placeholder(cell)]
     distinct, words = set(map(spelling_key, values)), set(words_of(name))
     judged = len(values) >= ENOUGH_ROWS
@@ -177,33 +194,47 @@ def _by_content(name: str, sample: list[str]) -> Column:
     if not values:
         return left_out("empty", settled=False)
     if name_key(name) in _NOTE_NAMES:
-        return left_out("notes, which may not be meant for visitors")
+        return left_out(_NOTES)
     pictures = share(r"(?i).*\.(jpe?g|png|webp|gif|avif)\b") > 0.5
     if share("https?://") > 0.5:
         return left_out(_PICTURES if pictures or words & {"image", "photo", "picture"} else "web addresses")
     if pictures:
         return left_out("names of files, where an image needs a web address", settled=False)
-    if share(cells.DATE) > 0.5 or (words & _DATE_WORDS and all(map(cells.is_spreadsheet_day, values))):
+    if share(cells.DATE) > 0.5 or (words & _DATE_WORDS and all(map(cells.could_be_a_date, values))):
         return left_out("dates")
     if words & _CODE_WORDS and len(distinct) > 0.9 * len(values):
         return left_out(_CODES if len(distinct) == len(sample) else "codes")
     if len(distinct) == 1 and len(values) == len(sample) and judged:
         return left_out("the same for every item", settled=False)
     if distinct <= {"yes", "no", "y", "n", "true", "false", "x"}:
-        return Column(name, Role.FLAG)
-    numbers = map(cells.year_in, values) if names_a_year(name) else values
-    if fmean(bool(cells.readings(number)) for number in numbers) >= 0.9 or cells.unit_of(values):
-        if words & _POPULARITY_WORDS:
-            return left_out("a measure of popularity, which nobody could be asked for")
-        many = len(distinct) > FEW_NUMBERS or (names_a_year(name) and judged)
-        return Column(name, Role.RANGES if many else Role.VALUES, settled=many)
+        return Column(name, Role.BOOST if merits.is_boost(name) else Role.FLAG)
+    if cells.are_numbers(map(cells.year_in, values) if kinds.names_a_year(name) else values):
+        return _of_numbers(name, values, span_ends)
     role = Role.LIST if _holds_lists(values, _is_named_like_a_list(name)) else Role.VALUES
     parts = [part.strip() for value in values for part in split(value, role)]
-    if fmean(len(part.split()) for part in parts) > 6 or max(map(len, parts)) > limits.VALUE_LENGTH:
+    # Sentences have commas too, and can pass for a list.
+    if fmean(len(part.split()) for part in parts) > 6 or share(_SENTENCES) > 0.5:
+        if words & _PRIVATE_WORDS and "tasting" not in words:
+            return left_out(_NOTES)
         return left_out(_PROSE)
+    if max(map(len, parts)) > limits.VALUE_LENGTH:
+        return left_out(_PROSE if fmean(len(value.split()) for value in values) > 6 else "values that are too long")
     if judged and len(set(map(spelling_key, parts))) > 0.97 * len(parts):
         return left_out("different for each item")
     return Column(name, role, settled=role == Role.LIST)
+
+
+def _of_numbers(name: str, values: list[str], span_ends: set[str]) -> Column:
+    # Of two readings, such as 4.125 and 4,125, the smaller is enough to tell a grade from a count.
+    numbers = [min(ways.values()) for ways in map(cells.readings, values) if ways]
+    if numbers and (merit := merits.default_merit(name, numbers)):
+        return Column(name, Role(merit))
+    judged, distinct = len(values) >= ENOUGH_ROWS, len(set(map(spelling_key, values)))
+    is_limited = kinds.default_limit(f"{name} {cells.unit_of(values)}") != LimitDirection.EITHER
+    is_ordered = is_limited or facet_name(name) in span_ends or (kinds.names_a_year(name) and judged)
+    if distinct > FEW_NUMBERS or (distinct > 1 and is_ordered):
+        return Column(name, Role.RANGES)
+    return Column(name, Role.VALUES, settled=False)
 
 
 def _is_named_like_a_list(name: str) -> bool:
@@ -225,10 +256,13 @@ def _holds_lists(values: list[str], named_like_one: bool) -> bool:
     return named_like_one or (common and fmean(len(positions[part]) > 1 for part in listed) >= 0.5)
 
 
-def _with_vacancies_filled(columns: list[Column]) -> list[Column]:
+def _with_vacancies_filled(columns: list[Column], catalog: Catalog) -> list[Column]:
     """A column that can't be asked about may still be the id, image or description, if no other is."""
-    for reason, role in ((_CODES, Role.ID), (_PICTURES, Role.IMAGE), (_PROSE, Role.DESCRIPTION)):
+    vacancies = {_CODES: Role.ID, _PICTURES: Role.IMAGE}
+    if Role.DESCRIPTION not in catalog.column_roles.values():
+        vacancies[_PROSE] = Role.DESCRIPTION
+    for reason, role in vacancies.items():
         first = next((column for column in columns if column.reason == reason), None)
         if all(column.role != role for column in columns):
             columns = [Column(column.name, role) if column is first else column for column in columns]
-    return columns
+    return [Column(column.name, Role.TEXT) if column.reason == _PROSE else column for column in columns]

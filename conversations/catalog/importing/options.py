@@ -17,6 +17,7 @@ class Role(models.TextChoices):
     URL = "url", "Link"
     IMAGE = "image", "Image"
     DESCRIPTION = "description", "Description"
+    TEXT = "text", "More text for the description"
     PRICE = "price", "Price"
     HIDDEN = "hidden", "Hidden (yes or no)"
     STOCK = "stock", "Stock (a count, or yes or no)"
@@ -24,6 +25,10 @@ class Role(models.TextChoices):
     LIST = "list", "Ask: a list, split at , ; or |"
     RANGES = "ranges", "Ask: numbers, as ranges"
     FLAG = "flag", "Ask: yes or no"
+    FACT = "fact", "Show, but never ask"
+    POPULARITY = "popularity", "Put first: the popular"
+    QUALITY = "quality", "Put first: the well rated"
+    BOOST = "boost", "Put first: what you promote"
     ITEM = "item", "Item id"
     FACET = "facet", "Facet"
     VALUE = "value", "Value"
@@ -43,7 +48,8 @@ ENCODINGS = {
     "cp932": "Japanese",
     "gb18030": "Chinese",
 }
-FACET_ROLES = (Role.VALUES, Role.LIST, Role.RANGES, Role.FLAG)
+MERIT_ROLES = (Role.POPULARITY, Role.QUALITY, Role.BOOST)
+FACET_ROLES = (Role.VALUES, Role.LIST, Role.RANGES, Role.FLAG, Role.FACT, *MERIT_ROLES)
 REQUIRED_ROLES = {
     FileKind.ITEMS: (Role.ID, Role.TITLE),
     FileKind.ATTRIBUTES: (Role.ITEM, Role.FACET, Role.VALUE),
@@ -58,7 +64,7 @@ SINGLE_ROLES: dict[FileKind, tuple[Role, ...]] = {
 
 
 def roles_for(kind: FileKind) -> tuple[Role, ...]:
-    return (*SINGLE_ROLES[kind], *(FACET_ROLES if kind == FileKind.ITEMS else ()), Role.IGNORE)
+    return (*SINGLE_ROLES[kind], *((Role.TEXT, *FACET_ROLES) if kind == FileKind.ITEMS else ()), Role.IGNORE)
 
 
 @dataclass(frozen=True)

@@ -4,23 +4,20 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
-from conversations.catalog.importing import cells
+from conversations.catalog.importing import cells, passages
 from conversations.catalog.importing.batch import Batch, skipped_ids
 from conversations.catalog.importing.checking import respelt
+from conversations.catalog.importing.facet_columns import currency_of, read_facet
 from conversations.catalog.importing.left_out import settle_left_out
-from conversations.catalog.importing.mapping import Column, Mapping, values_in
+from conversations.catalog.importing.mapping import Mapping
 from conversations.catalog.importing.options import FACET_ROLES, Options, Role
 from conversations.catalog.importing.tables import Table, per_value
-from conversations.catalog.kinds import names_a_year
 from conversations.catalog.models import PASSING_REASONS, Availability, Reaction
-from conversations.catalog.ranges import RANGES_SUFFIX
 from conversations.catalog.records import ItemRecord, Stock, attribute_fault, id_fault
-from conversations.catalog.revising import Revision
-from conversations.catalog.text import is_placeholder, tidy
-from engine.numbers import are_years
+from conversations.catalog.revising import ABSENT, Revision
+from conversations.catalog.text import is_placeholder, name_key, tidy
 
 USUAL_TOP_GRADES = (5, 10)
 _TEXT_FIELDS: dict[Role, Callable[[str], str]] = {
@@ -58,19 +55,37 @@ def _read_items(batch: Batch, table: Table, mapping: Mapping, options: Options, 
             for record, text in zip(records, map(convert, table.column(column.name)), strict=True):
                 setattr(record, column.role, text)
         elif column.role in (*FACET_ROLES, Role.PRICE):
-            _read_facet(table, column, records, options, revision)
+            read_facet(table, column, records, options, revision)
         elif column.role == Role.HIDDEN:
             _read_hidden(table, column.name, records, batch.is_export)
         elif column.role == Role.STOCK:
             _read_stock(table, column.name, records, options)
+    if not batch.is_export:
+        _read_passages(table, mapping, records, revision)
     if mapping.titles_are_ids:
         batch.titles_are_ids = True
         batch.notes.append(f"{table.name} has no id column, so its titles serve as ids.")
     for line, record in zip(table.frame.index, records, strict=True):
         batch.add(table, line, record)
     batch.catalog_fields["column_roles"] = mapping.worth_remembering()
-    if currency := cells.currency_of(table.column(mapping.column_of(Role.PRICE))):
+    if currency := currency_of(table, mapping):
         batch.catalog_fields["currency"] = currency
+
+
+def _read_passages(table: Table, mapping: Mapping, records: list[ItemRecord], revision: Revision) -> None:
+    """A column that used to be text and has another role now takes its passages away."""
+    earlier, texts = revision.catalog.column_roles, {}
+    for name, role, *_ in mapping.columns:
+        if Role.TEXT in (role, earlier.get(name_key(name))):
+            texts[name_key(name)] = [
+                "" if role != Role.TEXT or is_placeholder(cell) else cells.plain_text(cell).replace("\r\n", "\n")
+                for cell in table.column(name)
+            ]
+    for row, record in enumerate(records):
+        old = revision.after.get(record.id, ABSENT)
+        if texts or (old.passages and record.description is not None):
+            given = {column: cells_read[row] for column, cells_read in texts.items()}
+            record.description, record.passages = passages.rewritten(old, record.description, given)
 
 
 def _ids(batch: Batch, table: Table, column: str | None) -> pd.Series:
@@ -119,31 +134,6 @@ def _read_ratings(batch: Batch, table: Table, mapping: Mapping, options: Options
         batch.notes.append(f"{table.name} has no rating column, so each row counts as a plain event.")
     frame = {"user": user, "item": item, "value": values, "reaction": reaction}
     batch.ratings = table, pd.DataFrame(frame | {"timestamp": cells.timestamps(table, timestamp, options)})
-
-
-def _read_facet(table: Table, column: Column, records: list[ItemRecord], options: Options, revision: Revision) -> None:
-    texts = table.column(column.name)
-    facet = "price" if column.role == Role.PRICE else column.name.removesuffix(RANGES_SUFFIX)
-    numbers = pd.Series(np.nan, texts.index)
-    if column.role == Role.PRICE:
-        numbers = cells.strict_numbers(table, texts.mask(texts.str.casefold() == "free", "0"), "price", options)
-    elif column.role == Role.RANGES:
-        if names_a_year(facet):
-            texts = per_value(texts, cells.year_in)
-        if unit := cells.unit_of(texts):
-            facet, texts = f"{facet} in {unit}", per_value(texts, lambda text: text.removesuffix(unit).strip())
-        elif not texts.any():
-            facet = next(iter(revision.vocabulary.of_column(facet)), facet)  # blanks don't show their unit
-        numbers = cells.numbers(table, texts, options)
-    others = numbers[numbers != 0].dropna().to_numpy()
-    if names_a_year(facet) and (not len(others) or are_years(others)):
-        texts, numbers = texts.mask(texts == "0", "unknown"), numbers.where(numbers != 0)
-    parts = per_value(texts, lambda text: values_in(cells.unescaped(text), facet, column.role))
-    for record, number, values in zip(records, numbers.tolist(), parts, strict=True):
-        if np.isnan(number):
-            record.values[facet] = values
-        else:
-            record.numbers[facet] = number
 
 
 def _read_hidden(table: Table, name: str, records: list[ItemRecord], is_export: bool) -> None:

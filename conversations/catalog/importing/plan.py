@@ -36,9 +36,9 @@ class ImportPlan:
         batch, curated = sources.batch(), curation.checked(sources.curation)
         batch.is_export = bool(curated)
         revision = revise_items(catalog, batch, options, curated.get("edges", {}))
-        for key, facts in curated.get("products", {}).items():
-            if key in batch.records:
-                revision.after[key] = revision.after[key]._replace(shop_facts=facts)
+        for part, field in (("products", "shop_facts"), ("passages", "passages")):
+            for key in curated.get(part, {}).keys() & batch.records.keys():
+                revision.after[key] = revision.after[key]._replace(**{field: curated[part][key]})
         curated |= {"deleted_facets": revision.deleted_facets()}
         return cls(options, batch, curated, revision, revise_ratings(catalog, batch, revision))
 

@@ -31,14 +31,15 @@ class FacetForm(forms.ModelForm[Facet]):
 
     class Meta:
         model = Facet
-        fields = ["question", "prompt", "kind", "unit", "limit", "asked", "shown", "variants"]
+        fields = ["question", "prompt", "kind", "unit", "limit", "merit", "asked", "shown", "variants"]
 
     def __init__(self, data: Any, instance: Facet) -> None:
         super().__init__(data, instance=instance)
         if instance.kind == FacetKind.NUMBER:
             del self.fields["kind"]
+            self.fields["merit"].help_text = "Higher numbers come first. For a rank, set the limit to “at most”."
         else:
-            del self.fields["unit"], self.fields["limit"]
+            del self.fields["unit"], self.fields["limit"], self.fields["merit"]
 
     def clean_question(self) -> str:
         question: str = self.cleaned_data["question"]
