@@ -1,6 +1,7 @@
 """An answer over HTTP on MovieLens, beside a bare Django POST on the same server."""
 
 import random
+import re
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -88,7 +89,8 @@ def _api_conversation(client: Client, chance: random.Random) -> Step:
     )
 
     def step() -> bool:
-        reply = {"turn": conversation["turn"]["number"], "answer": chance.choice(["yes", "no"])}
+        turn = conversation["turn"]
+        reply = {"turn": turn["number"], "chosen": chance.choice([[], [chance.choice(turn["attributes"])["id"]]])}
         status, updated = client.api("POST", f"/api/v1/conversations/{conversation['id']}/answers/", reply)
         assert status == 200
         conversation.update(updated)
@@ -102,10 +104,12 @@ def _page_conversation(client: Client, chance: random.Random) -> Step:
     client.cookies.clear()
     client.send("GET", "/c/movies/")
     url, turns = client.form("/c/movies/")[0].headers["Location"], iter(range(1, 100))
-    client.send("GET", url)
+    page = client.send("GET", url)[1]
 
     def step() -> bool:
-        fields = f"turn={next(turns)}&answer={chance.choice(['yes', 'no'])}"
+        nonlocal page
+        ticks = [f"chosen={option}" for option in re.findall(r'name="chosen" value="(\d+)"', page.decode())]
+        fields = f"turn={next(turns)}&{chance.choice(['answer=none', chance.choice(ticks or ['answer=yes'])])}"
         response, page = client.form(f"{url}answer/", fields, HX_Request="true")
         assert response.status == 200
         return b'class="results"' not in page

@@ -88,7 +88,7 @@ class Crowd:
         raise RuntimeError(f"{path} kept failing: {self.failures[-1]}")
 
     def _converse(self, client: Client, chance: random.Random, user: str, item: str) -> None:
-        conversation = self.call(client, "POST", f"{CATALOG}/conversations/", {"user": user})
+        conversation = self.call(client, "POST", f"{CATALOG}/conversations/", {"user": user, "question_style": "yes_no"})
         address, rates_at = f"/api/v1/conversations/{conversation['id']}", chance.randint(1, 5)
         while (turn := conversation["turn"])["kind"] != "list":
             answer = chance.choice(["yes", "no", "unsure"])

@@ -44,7 +44,7 @@ def measure_big() -> None:
     found = {"First conversation, loading the model": 1000 * seconds(partial(starting.start, catalog, person="0"))}
     turns, products = list[float](), list[float]()
     for person in range(1, 9):
-        dialogue = starting.start(catalog, person=str(person))
+        dialogue = starting.start(catalog, person=str(person), style="yes_no")
         factors = dialogue.replay.strategy.model[Taste].factors
         while not dialogue.turn.is_list:
             turns.append(seconds(partial(dialogue.answer, dialogue.turn.number, ["yes", "no"][len(turns) % 2])))
