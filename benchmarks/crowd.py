@@ -88,7 +88,9 @@ class Crowd:
         raise RuntimeError(f"{path} kept failing: {self.failures[-1]}")
 
     def _converse(self, client: Client, chance: random.Random, user: str, item: str) -> None:
-        conversation = self.call(client, "POST", f"{CATALOG}/conversations/", {"user": user, "question_style": "yes_no"})
+        conversation = self.call(
+            client, "POST", f"{CATALOG}/conversations/", {"user": user, "question_style": "yes_no"}
+        )
         address, rates_at = f"/api/v1/conversations/{conversation['id']}", chance.randint(1, 5)
         while (turn := conversation["turn"])["kind"] != "list":
             answer = chance.choice(["yes", "no", "unsure"])
@@ -109,7 +111,7 @@ class Crowd:
         self.rated_at[user, item] = time.time()
 
     def _converse_until_erased(self, client: Client, user: str, item: str) -> None:
-        start = {"user": user, "favourites": [item]}
+        start = {"user": user, "favourites": [item], "question_style": "yes_no"}
         if conversation := self.call(client, "POST", f"{CATALOG}/conversations/", start, refusals=[409]):
             address = f"/api/v1/conversations/{conversation['id']}"
             self.call(client, "POST", f"{address}/feedback/", {"item": item, "reaction": "dislike"}, refusals=[404])

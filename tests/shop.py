@@ -132,4 +132,4 @@ def open_turn(client, url):
 def listed_items(client, url):
     """Skips to the list, and returns its items' primary keys."""
     page = client.post(f"{url}list/", follow=True).text
-    return list(map(int, re.findall(r'name="item" value="(\d+)"', page)))
+    return list(map(int, re.findall(r'id="title-(\d+)"', page)))

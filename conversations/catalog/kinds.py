@@ -17,9 +17,7 @@ _MONEY = "price cost fee rent"
 CURRENCIES = {"eur": "€", "euro": "€", "euros": "€", "usd": "$", "dollars": "$", "gbp": "£", "inr": "₹", "jpy": "¥"}
 _MORE_IS_BETTER = "memory ram storage capacity rating score star battery resolution warranty bedroom gb tb mah"
 _LESS_IS_BETTER = "weight time playtime duration runtime minute calorie mileage distance noise rank ranking"
-_NEVER_NOTHING = (
-    "player minplayer maxplayer page weight play playing playtime playingtime duration runtime"
-)
+_NEVER_NOTHING = "player minplayer maxplayer page weight play playing playtime playingtime duration runtime"
 _GRADES = "rating score star average rank ranking"
 # Facets' names are in lower case, and a unit's case matters.
 _UNITS = {

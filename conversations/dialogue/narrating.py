@@ -44,7 +44,7 @@ def narrated(happened: Iterable[events.AnyEvent]) -> Iterator[Line]:
 def _lines(event: events.AnyEvent, before: Transcript, turn: int | None) -> Iterator[Line]:
     match event:
         case events.Asked():
-            options = [option.label for option in event.options] if event.kind == Kind.CHOICE else []
+            options = [option.bare for option in event.options] if event.kind == Kind.CHOICE else []
             yield Line(event.turn, event.text, options, stage=event.stage)
         case events.Listed():
             if event.requested:
@@ -90,7 +90,7 @@ def _answer_line(event: events.Answered, before: Transcript) -> Line:
 
 
 def _wish_text(wish: Wish) -> str:
-    return f"“{wish.label}”{', as a must' if wish.must else ''}"
+    return f"“{wish.label}”{', as a must' if wish.must else ', if possible'}"
 
 
 def _is_in(entry: events.Entry, entries: Iterable[events.Entry]) -> bool:

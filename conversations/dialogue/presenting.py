@@ -60,7 +60,7 @@ def answer_text(turn: Turn) -> str:
         return "keep looking" if turn.kept_looking else "none of these"
     if turn.chosen:
         return ", ".join(option.label for option in turn.options if option.id in turn.chosen)
-    if turn.number_facet and turn.kind == Kind.CHOICE:
+    if turn.kind == Kind.CHOICE and (turn.number_facet or turn.chosen is None):
         return f"{turn.options[0].facet}: {'no preference' if turn.chosen is None else 'none of those'}"
     names = [option.label for option in turn.options]
     options = names[0] if len(names) == 1 else f"{', '.join(names[:2])}{'…' if names[2:] else ''}"

@@ -9,10 +9,11 @@ from engine.evidence import LimitEvidence
 from engine.graph import Graph
 from engine.numbers import Ask, Bounds, round_number
 
-MOST_CUTS = 4
+SHARES_KEPT = (0.12, 0.3, 0.5, 0.75)  # of the belief, by each cut: whoever sets a limit rules out a good deal
+MOST_CUTS = len(SHARES_KEPT)
 MOST_POINTS = 6  # in a span
 FEW_VALUES = 16  # a facet with no more, such as memory, is cut at values that occur
-LEAST_SHARE = 0.02  # of the belief, that a cut must have on either side
+LEAST_SHARE = 0.04  # of the belief, that a cut must have on either side
 
 
 class LimitQuestion(NamedTuple):
@@ -33,7 +34,7 @@ def limit_question(graph: Graph, facet: int, items: Indices, weights: Floats, si
     if ask == Ask.SPAN:
         candidates = [Bounds(point, point) for point in _points(lows, highs, weights)]
     else:
-        cuts = _cuts(lows, weights, 1 if single else MOST_CUTS, upper=ask != Ask.AT_LEAST)
+        cuts = _cuts(lows, weights, single, upper=ask != Ask.AT_LEAST)
         candidates = [Bounds(at_least=cut) if ask == Ask.AT_LEAST else Bounds(at_most=cut) for cut in cuts]
     shares = {bounds: float(weights @ (bounds.distances(lows, highs) == 0)) for bounds in candidates}
     splitting = [bounds for bounds in shares if LEAST_SHARE <= shares[bounds] <= 1 - LEAST_SHARE]
@@ -51,17 +52,18 @@ def limit_question(graph: Graph, facet: int, items: Indices, weights: Floats, si
     return LimitQuestion(limits, known_share * bits, float(high / low) if low > 0 else np.inf)
 
 
-def _cuts(numbers: Floats, weights: Floats, count: int, upper: bool) -> list[float]:
+def _cuts(numbers: Floats, weights: Floats, single: bool, upper: bool) -> list[float]:
+    """`upper` says that they are upper limits."""
     values, places = np.unique(numbers, return_inverse=True)
-    if len(values) <= FEW_VALUES and (values == values.round(1)).all() and count > 1:
+    if len(values) <= FEW_VALUES and (values == values.round(1)).all():
         # The loosest value would be no limit at all. Of the others, the commonest are the ones that people know.
         masses = np.bincount(places, weights)
         masses[-1 if upper else 0] = 0
-        return sorted(float(values[place]) for place in np.argsort(-masses, kind="stable")[:count] if masses[place])
-    quantiles = _quantiles(numbers, weights, np.arange(1, count + 1) / (count + 1))
-    if len(values) <= FEW_VALUES and (values == values.round(1)).all():
-        return [float(quantiles[0]), *values[values > quantiles[0]][:1].tolist()]
-    gap = float(np.ptp(_quantiles(numbers, weights, np.array([0.1, 0.9])))) / (count + 1)
+        commonest = np.argsort(-masses, kind="stable")[:MOST_CUTS]
+        return sorted(float(values[place]) for place in commonest if masses[place] >= LEAST_SHARE)
+    shares = np.array([0.5] if single else SHARES_KEPT)
+    quantiles = _quantiles(numbers, weights, shares if upper else 1 - shares)
+    gap = float(np.ptp(_quantiles(numbers, weights, np.array([0.1, 0.9])))) / (len(shares) + 1)
     whole = bool((numbers == numbers.round()).all())
     return sorted({_round_near(float(cut), gap, whole) for cut in quantiles})
 

@@ -133,6 +133,7 @@ def _page(visit: Visit, turn: Turn, notice: str | None = None, fragment: bool = 
         "url": visit.url,
         "embedded": visit.embedded,
         "notice": NOTICES.get(notice or ""),
+        "just_removed": next(reversed(transcript.reactions), None) if notice in ("dislike", "seen") else None,
         "turn": turn,
         "wishes": transcript.standing_wishes,
         "answers": [(earlier.number, presenting.answer_text(earlier)) for earlier in answered],
