@@ -6,11 +6,12 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db.models import Model, QuerySet
 
-from conversations.catalog import ranges
+from conversations.catalog import marks, ranges
 from conversations.catalog.importing import passages
 from conversations.catalog.importing.shops.products import Product
-from conversations.catalog.models import Attribute, Catalog, Facet, FacetKind, Item, Listing, Profile
+from conversations.catalog.models import Attribute, Catalog, Facet, FacetKind, Item, Listing, Mark, Profile
 from conversations.catalog.released_ranges import bounds_from_words
+from conversations.catalog.revising import DeletedFacets
 from conversations.catalog.wording import default_phrase
 from conversations.common.bulk import chunks
 from conversations.common.errors import RefusedError
@@ -54,6 +55,7 @@ def describe(catalog: Catalog) -> dict[str, Any]:
             if edges
         },
         "withheld": sorted(Item.objects.filter(catalog=catalog, withheld=True).values_list("external_id", flat=True)),
+        "marks": marks.described(catalog),
         "sources": dict(self_made.order_by("external_id").values_list("external_id", "source").distinct()),
         "shop": {name: getattr(catalog, name) for name in SHOP_FIELDS},
         "products": dict(products.order_by("item__external_id").values_list("item__external_id", "shop_facts")),
@@ -79,6 +81,12 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
             ],
             "edges": {str(name): sorted(map(float, edges)) for name, edges in given["edges"].items()},
             "withheld": list(map(str, given["withheld"])),
+            "marks": [
+                _cleaned(Mark, ("present", "source"), mark)
+                | _cleaned(Attribute, ("value",), mark)
+                | {name: str(mark[name]) for name in ("item", "facet")}
+                for mark in given.get("marks", ())
+            ],
             "sources": {
                 user: _cleaned(Profile, ("source",), {"source": source})["source"]
                 for user, source in given.get("sources", {}).items()
@@ -96,7 +104,7 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
 
 def apply(catalog: Catalog, curation: dict[str, Any], is_first_import: bool) -> None:
     """A catalogue that already had items keeps its own settings, and any catalogue keeps its name."""
-    mark_deleted(catalog, curation.get("deleted_facets", {}))
+    mark_deleted(catalog, curation["deleted_facets"])
     if "settings" not in curation:
         return
     facets = {facet.name: facet for facet in Facet.objects.filter(catalog=catalog)}
@@ -108,15 +116,19 @@ def apply(catalog: Catalog, curation: dict[str, Any], is_first_import: bool) -> 
             _same_attributes(facet, fields).update(phrase=fields["phrase"], asked=fields["asked"])
     for external_ids in chunks(curation["withheld"]):
         Item.objects.filter(catalog=catalog, external_id__in=external_ids).update(withheld=True)
+    marks.restore(catalog, curation["marks"])
     _keep_sources(catalog, curation["sources"])
     if is_first_import:
         shop = {name: value for name, value in curation["shop"].items() if not getattr(catalog, name)}
         catalog.change(**curation["settings"] | shop | {"name": catalog.name})
 
 
-def mark_deleted(catalog: Catalog, facets: dict[str, bool]) -> None:
-    for name, deleted in facets.items():
+def mark_deleted(catalog: Catalog, facets: DeletedFacets) -> None:
+    for name, deleted in facets.flags.items():
         Facet.objects.filter(catalog=catalog, name=name).update(deleted=deleted)
+    if facets.flags:
+        marks.pass_on(catalog, facets.heirs)
+        marks.marks_in(catalog).filter(attribute__facet__deleted=True).delete()
 
 
 def _apply_to_facet(facet: Facet, fields: dict[str, Any]) -> None:

@@ -5,9 +5,9 @@ from contextlib import contextmanager, suppress
 
 from django.db import transaction
 
-from conversations.catalog import curation, links
+from conversations.catalog import curation, links, marks
 from conversations.catalog.importing.options import FACET_ROLES, Role
-from conversations.catalog.models import Attribute, Catalog, Facet, Item, Listing, Rating
+from conversations.catalog.models import Attribute, Catalog, Facet, Item, Listing, Mark, MarkSource, Rating
 from conversations.catalog.records import ItemRecord
 from conversations.catalog.revising import ABSENT, Revision
 from conversations.catalog.staging import Staging
@@ -16,10 +16,11 @@ from conversations.catalog.text import name_key
 from conversations.common.errors import ConflictError, RefusedError
 from conversations.jobs import queue
 from conversations.jobs.models import Job, Status
+from engine.numbers import Bounds
 
 
-def upsert_items(catalog: Catalog, records: Sequence[ItemRecord]) -> dict[str, int]:
-    """Counts of the items added, changed and unchanged."""
+def upsert_items(catalog: Catalog, records: Sequence[ItemRecord], by_hand: bool = False) -> dict[str, int]:
+    """Counts of the items added, changed and unchanged. Only a facet that is edited by hand loses its marks."""
     with _revising(catalog, [record.id for record in records]) as revision:
         first: dict[str, ItemRecord] = {}
         for record in records:
@@ -28,14 +29,36 @@ def upsert_items(catalog: Catalog, records: Sequence[ItemRecord]) -> dict[str, i
             invalid = record.fault(id_was_stored=revision.holds(record.id))
             if fault := invalid or (twice and "it is given twice") or (untitled and "a new item needs a title"):
                 raise RefusedError(f"Item {record.id[:60]!r} can't be stored: {fault}. Nothing was changed.")
+            if by_hand:
+                its_marks = marks.marks_in(catalog).filter(item__external_id=record.id)
+                its_marks.filter(attribute__facet__name__in=[*record.values, *record.numbers]).delete()
+                revision.marks[record.id] = marks.binding(its_marks).get(record.id, {})
         revision.apply(records)
     return revision.counts({record.id for record in records})
+
+
+def correct(catalog: Catalog, item: Item, attribute: Attribute, present: bool) -> None:
+    """Gives the item the attribute, or takes it away, whatever later files say. The opposite correction undoes it."""
+    if attribute.facet.deleted or attribute.bounds != Bounds():
+        raise RefusedError(f"“{attribute}” can’t be corrected, since it is a range or its facet is deleted.")
+    key, pair = item.external_id, (attribute.facet.name, attribute.value)
+    with _revising(catalog, [key]) as revision:
+        if not revision.holds(key):
+            raise ConflictError("That item has just been deleted.")
+        if (pair in revision.after[key].attributes) == present:
+            return
+        revision.mark(key, revision.marks.get(key, {}) | {pair: present})
+        undone, _ = item.marks.filter(attribute=attribute, source=MarkSource.OWNER).delete()
+        if not undone:
+            fields = {"present": present, "source": MarkSource.OWNER}
+            Mark.objects.update_or_create(fields, item=item, attribute=attribute)
 
 
 def delete_item(catalog: Catalog, item: Item) -> None:
     with _revising(catalog, [item.external_id]) as revision:
         revision.after[item.external_id] = ABSENT
         Rating.objects.filter(item=item).delete()
+        item.marks.all().delete()
         Item.objects.filter(pk=item.pk).update(withheld=False)
 
 

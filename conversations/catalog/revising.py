@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from conversations.catalog import marks
 from conversations.catalog.models import PASSING_REASONS, Availability, Catalog, Item, Listing, ListingQuerySet
 from conversations.catalog.ranges import Cut
 from conversations.catalog.records import ItemRecord, Stock
@@ -32,6 +33,11 @@ class Content(NamedTuple):
 ABSENT = Content()
 
 
+class DeletedFacets(NamedTuple):
+    flags: dict[str, bool]  # True for a facet that becomes deleted, and False for one that items have again
+    heirs: dict[Pair, Pair]  # the attributes that take the place of their marked ones
+
+
 class Revision:
     """The listings as they are, and as the records would leave them."""
 
@@ -43,10 +49,14 @@ class Revision:
         self.item_ids: dict[str, int] = {}
         self.listing_ids: dict[str, int] = {}
         self.removed: set[str] = set()  # facets
+        self.marks: dict[str, marks.Said] = {}
+        self._heirs: dict[Pair, Pair] = {}
         self._is_whole = only is None
         listings = Listing.objects.newest(catalog)
         for part in [listings] if only is None else [listings.with_ids(catalog, ids) for ids in chunks(only)]:
             self._load(part)
+            stored = marks.marks_in(catalog)
+            self.marks |= marks.binding(stored if only is None else stored.filter(item__in=part.values("item")))
         self.after = dict(self.before)
 
     def holds(self, external_id: str) -> bool:
@@ -59,6 +69,11 @@ class Revision:
         for record in records:
             self.after[record.id] = self._merged(self.after.get(record.id, ABSENT), record)
 
+    def mark(self, external_id: str, said: marks.Said) -> None:
+        """These become the item's marks, in this revision only."""
+        self.marks[external_id] = said
+        self.apply([ItemRecord(external_id)])
+
     def hide_all_but(self, external_ids: set[str]) -> None:
         for external_id, content in self.after.items():
             if external_id not in external_ids and content.availability == Availability.SHOWN:
@@ -67,6 +82,7 @@ class Revision:
     def remove_facet(self, name: str) -> None:
         self.removed.add(name)
         self.vocabulary.deleted.add(name)
+        self.marks = {key: {p: has for p, has in said.items() if p[0] != name} for key, said in self.marks.items()}
         for key, content in self.after.items():
             self.after[key] = content._replace(
                 attributes=tuple(pair for pair in content.attributes if pair[0] != name),
@@ -75,25 +91,28 @@ class Revision:
 
     def rename_facet(self, old: str, new: str, but_for: Collection[str]) -> None:
         """The items in `but_for` have their values under the new name already."""
-        records = []
+        records, flag = [], {name_key(old): " ".join(words_of(new))}
         for key, content in self.after.items():
             if key in but_for:
                 continue
             if (number := dict(content.numbers).get(old)) is not None:
                 records.append(ItemRecord(key, numbers={new: number}))
             elif values := [value for facet, value in content.attributes if facet == old]:
-                flag = {name_key(old): " ".join(words_of(new))}
                 records.append(ItemRecord(key, values={new: [flag.get(name_key(value), value) for value in values]}))
+        for key, said in self.marks.items():
+            for facet, value in list(said):
+                if facet == old and (heir := self.vocabulary.resolve(new, flag.get(name_key(value), value))):
+                    self._heirs[facet, value], said[heir] = heir, said[facet, value]
+                    records.append(ItemRecord(key))
         self.vocabulary.renamed[new] = self.vocabulary.facets[old]
         self.remove_facet(old)
         self.apply([record for record in records if self.holds(record.id)])
 
-    def deleted_facets(self) -> dict[str, bool]:
-        """The facets that become deleted, and the deleted ones that items have again."""
+    def deleted_facets(self) -> DeletedFacets:
         if not (deleted := self.vocabulary.deleted):
-            return {}
+            return DeletedFacets({}, {})
         used = {pair[0] for content in self.changes().values() for pair in (*content.attributes, *content.numbers)}
-        return dict.fromkeys(self.removed, True) | dict.fromkeys(deleted & used, False)
+        return DeletedFacets(dict.fromkeys(self.removed, True) | dict.fromkeys(deleted & used, False), self._heirs)
 
     def changes(self) -> dict[str, Content]:
         return {key: content for key, content in self.after.items() if content != self.before.get(key)}
@@ -140,6 +159,8 @@ class Revision:
         numbers |= {facet(name): number for name, number in record.numbers.items() if number is not None}
         attributes = {pair for pair in old.attributes if pair[0] not in replaced}
         attributes |= {pair for pair in given if pair and pair[0] not in numbers}
+        if said := self.marks.get(record.id):
+            attributes = {pair for pair in marks.laid_over(attributes, said) if pair[0] not in numbers}
         return Content(
             old.title if record.title is None else tidy(record.title),
             old.url if record.url is None else record.url,

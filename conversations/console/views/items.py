@@ -45,7 +45,7 @@ def edit(request: HttpRequest, catalog: Catalog, pk: int | None = None) -> HttpR
     form = ItemForm(posted(request), catalog, listing)
     if form.is_valid():
         try:
-            editing.upsert_items(catalog, [form.record()])
+            editing.upsert_items(catalog, [form.record()], by_hand=True)
         except RefusedError as error:
             form.add_error(None, str(error))
         else:
