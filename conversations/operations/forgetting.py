@@ -20,8 +20,10 @@ from conversations.experiments.tasks import cancel_evaluation
 from conversations.jobs.models import Job
 from conversations.training import files, versions
 from conversations.training.id_index import IdIndex
+from conversations.training.learned import Learned
 from conversations.training.models import ModelVersion
 from conversations.training.tasks import TRAIN, queue_training
+from engine.arrays import Indices
 
 logger = logging.getLogger(__name__)
 
@@ -55,6 +57,11 @@ def deadline_of(version: ModelVersion) -> datetime | None:
     return version.erasure_seen_at and version.erasure_seen_at + timedelta(DELETE_AFTER * settings.RFCR_ERASE_DAYS)
 
 
+def people_in(version: ModelVersion) -> Indices:
+    """The profiles from whose ratings or answers it learned about items."""
+    return np.union1d(files.load(version, IdIndex).profile_ids, files.load(version, Learned).profile_ids)
+
+
 def _ago(share: float) -> datetime:
     return timezone.now() - timedelta(share * settings.RFCR_ERASE_DAYS)
 
@@ -67,7 +74,7 @@ def _notice_erasures(catalog: Catalog) -> None:
     present = np.fromiter((pk for rows in fetch(people) for (pk,) in rows), np.int64)
     for version in unmarked:
         try:
-            holds_erased = not np.isin(files.load(version, IdIndex).profile_ids, present).all()
+            holds_erased = not np.isin(people_in(version), present).all()
         except files.DamagedModelError as error:
             versions.report_damage(version, error)
             holds_erased = True  # there is no telling whom its other files hold

@@ -1,6 +1,7 @@
 """Housekeeping, run by Celery beat."""
 
 import logging
+from collections.abc import Container
 from datetime import timedelta
 from typing import Any
 
@@ -24,7 +25,7 @@ from conversations.dialogue.models import Conversation, Origin
 from conversations.jobs.heartbeat import Heartbeat
 from conversations.jobs.models import Job
 from conversations.operations import broker, forgetting
-from conversations.training import versions
+from conversations.training import files, versions
 from rfcr_site.celery import app
 
 logger = logging.getLogger(__name__)
@@ -41,7 +42,8 @@ def expire_old_data() -> None:
     old = Conversation.objects.filter(updated_at__lt=now - timedelta(settings.RFCR_GUEST_DAYS))
     trials_by_guests = Q(origin=Origin.TRIAL) & ~Q(visitor__in=members)
     _delete(old.filter(Q(origin=Origin.REAL, profile__in=guests) | trials_by_guests))
-    _delete(guests.filter(ratings=None, conversations=None))
+    for catalog in Catalog.objects.all():
+        _delete_unless_in_models(catalog, guests.filter(catalog=catalog, ratings=None, conversations=None))
 
     for upload in Upload.objects.filter(created_at__lt=now - UPLOADS_KEPT):
         upload.discard()
@@ -50,8 +52,20 @@ def expire_old_data() -> None:
     SessionStore.clear_expired()
 
 
-def _delete(rows: QuerySet[Any]) -> None:
-    for ids in chunks(list(rows.order_by().values_list("pk", flat=True)), 500):
+def _delete_unless_in_models(catalog: Catalog, profiles: QuerySet[Profile]) -> None:
+    """An empty profile stays while a model names it. Otherwise expiry would pass for erasure, and force trainings."""
+    if not profiles.exists():
+        return
+    try:
+        named = [forgetting.people_in(version) for version in catalog.versions.filter(pruned=False, damage="")]
+    except (RefusedError, files.DamagedModelError) as error:
+        logger.warning("The empty profiles of %s were not deleted this time. %s", catalog.slug, error)
+    else:
+        _delete(profiles, but_for={pk for people in named for pk in people.tolist()})
+
+
+def _delete(rows: QuerySet[Any], but_for: Container[int] = ()) -> None:
+    for ids in chunks([pk for pk in rows.order_by().values_list("pk", flat=True) if pk not in but_for], 500):
         with taking_turns(transaction.atomic):
             rows.filter(pk__in=ids).delete()
 

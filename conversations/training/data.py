@@ -9,8 +9,11 @@ from conversations.catalog.models import Catalog, Listing, Profile, Rating
 from conversations.common.bulk import fetch
 from conversations.common.errors import RefusedError
 from conversations.training import structure
+from conversations.training.hearing import Hearing
 from conversations.training.id_index import IdIndex
+from conversations.training.lessons import Lessons, lessons_wanted
 from conversations.training.likings import likings_of, reaction_likings
+from conversations.training.models import Lesson
 from conversations.training.ratings import Ratings
 from engine.data import LOW_GRADE, Dataset
 from engine.graph import Graph
@@ -22,14 +25,17 @@ class CatalogData:
     id_index: IdIndex
     graph: Graph
     ratings: Ratings
+    hearing: Hearing
 
     def dataset(self) -> Dataset:
+        """For evaluations. Their people are simulated, so what real ones have said is left out."""
         return Dataset(self.graph, self.ratings.matrix(self.id_index))
 
 
 def read(catalog: Catalog) -> CatalogData:
     if not Listing.objects.current(catalog).exists():
         raise RefusedError(f"{catalog} has no items yet. Import some first.")
+    lessons = Lessons.of(catalog)
     id_index, graph = structure.whole(catalog)
     parts = [np.empty((4, 0))]
     for rows in fetch(Rating.objects.current(catalog).values_list("profile_id", "item_id", "value", "reaction")):
@@ -40,22 +46,24 @@ def read(catalog: Catalog) -> CatalogData:
     ratings = Ratings(profile_ids.astype(np.int64), item_ids.astype(np.int64), likings_of(values, reacted, scale))
     # An import may have switched since the items were read.
     ratings = ratings[id_index.items.rows(ratings.item_ids) >= 0]
-    ratings = ratings.bounded(_sources(catalog, ratings))
+    followed = lessons.links[lessons.links["item"].isin(id_index.item_ids[id_index.shown])]
+    sources = _sources(catalog, {*np.unique(ratings.profile_ids).tolist(), *lessons.profile_ids})
+    ratings = ratings.with_plain(followed["profile"].to_numpy(), followed["item"].to_numpy()).bounded(sources)
     liked = ratings.item_ids[ratings.likings > LOW_GRADE]
     popularity = np.bincount(id_index.items.rows(liked), minlength=graph.item_count)
     id_index = replace(id_index, profile_ids=np.unique(ratings.profile_ids), popularity=popularity, scale=list(scale))
-    return CatalogData(id_index, graph, ratings)
+    return CatalogData(id_index, graph, ratings, Hearing.of(lessons, sources, id_index, graph))
 
 
-def _sources(catalog: Catalog, ratings: Ratings) -> dict[int, str]:
+def _sources(catalog: Catalog, profile_ids: set[int]) -> dict[int, str]:
     """Profiles that have gone since their ratings were read, erased or merged into a member's, count as one source."""
     stored = dict(Profile.objects.filter(catalog=catalog).values_list("pk", "source"))
-    sources = ((pk, stored.get(pk, "gone")) for pk in np.unique(ratings.profile_ids).tolist())
+    sources = ((pk, stored.get(pk, "gone")) for pk in profile_ids)
     return {pk: source for pk, source in sources if source}
 
 
 def fingerprint(catalog: Catalog) -> list[int | None]:
-    """Differs whenever items or ratings do: a changed row is always a new row, and ids are never reused."""
-    listings = Listing.objects.current(catalog).aggregate(count=Count("pk"), last=Max("pk"))
-    ratings = Rating.objects.current(catalog).aggregate(count=Count("pk"), last=Max("pk"))
-    return [*listings.values(), *ratings.values()]
+    """Differs whenever items, ratings or lessons do: a changed row is always a new row, and ids are never reused."""
+    lessons_wanted.send(Lessons, catalog=catalog)
+    tables = (Listing.objects.current(catalog), Rating.objects.current(catalog), Lesson.objects.filter(catalog=catalog))
+    return [number for rows in tables for number in rows.aggregate(count=Count("pk"), last=Max("pk")).values()]

@@ -1,7 +1,7 @@
 """The training job: read, train, validate, store, and activate unless the result is clearly worse."""
 
 import math
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from django.conf import settings
 from django.db.models import Max
@@ -10,13 +10,20 @@ from conversations.catalog.models import Catalog
 from conversations.jobs.attempt import Attempt
 from conversations.jobs.models import Job
 from conversations.training import data, files, versions
+from conversations.training.hearing import Hearing
+from conversations.training.id_index import IdIndex
+from conversations.training.learned import Learned
 from conversations.training.models import ModelVersion, TrainingSettings
 from conversations.training.tasks import queue_training
-from conversations.training.validation import validate
+from conversations.training.validation import validate, validate_opinions
 from engine.data import Dataset
+from engine.model import Model
+from engine.part import Part
 from engine.registry import parts_needed, strategy_named
+from engine.rfcr_plus.opinions import Opinions
 from engine.training import pipeline
 from engine.training.config import Reporter, Step
+from engine.training.run import Run
 from engine.training.tensors import describe
 
 NOT_FINITE = "Training gave values that are not finite numbers. Check the training settings."
@@ -34,13 +41,18 @@ def run(attempt: Attempt) -> None:
     train, for_fitting = (source.ratings[part].matrix(source.id_index) for part in (~held, held & ~scored))
 
     config, reporter = TrainingSettings.of(catalog).config(), _reporter(attempt, fits=len(parts_needed(strategies)) + 1)
-    training = pipeline.start(Dataset(source.graph, train), for_fitting, config, settings.RFCR_DEVICE, reporter)
+    agreed = source.hearing.agreed()
+    dataset = Dataset(source.graph, train, agreed.heard(source.id_index))
+    training = pipeline.start(dataset, for_fitting, config, settings.RFCR_DEVICE, reporter)
     attempt.details["device"] = describe(training.device)
     # When the default has changed, the active version can only be compared on its own default.
     earlier = serving.strategies[:1] if serving else []
     judged = list(dict.fromkeys(name for name in (catalog.strategy, *earlier) if name in strategies))
     probe = pipeline.model_for(training, judged)
     model = pipeline.model_to_serve(training, strategies, source.ratings.matrix(source.id_index))
+    if learns := Opinions in model.parts:
+        opinions = _opinions_without_hold_out(training, source.hearing, source.id_index)
+        probe = Model(source.graph, (probe.parts | {Opinions: opinions}).values())
 
     attempt.report(TRAINED, "Checking it on held-out ratings")
     finite = all(part.is_finite() for part in (*model.parts.values(), *probe.parts.values()))
@@ -49,13 +61,16 @@ def run(attempt: Attempt) -> None:
         validate(catalog, strategy_named(name), source.id_index, probe, source.ratings) for name in judged if finite
     ]
     score, objection = (results[0].score, results[-1].objection) if finite else (None, NOT_FINITE)
+    if learns and not objection:
+        objection = validate_opinions(catalog, source.id_index, probe, source.hearing.held_out())
     attempt.job.refresh_from_db(fields=["arguments"])
     if finite and attempt.job.arguments.get("force"):
         objection = ""
 
     attempt.report(0.95, "Saving")
     folder = versions.folder_for(catalog, attempt.job)
-    checksums = files.save(folder, [source.id_index, source.graph, *model.parts.values()])
+    learned = Learned.of(agreed) if learns else Learned.absent()
+    checksums = files.save(folder, [source.id_index, source.graph, learned, *model.parts.values()])
     checksums |= files.save(folder, probe.parts.values(), files.PROBE)
     with attempt.finishing():
         overruled = _overruled(catalog, attempt.job, serving)
@@ -84,6 +99,14 @@ def run(attempt: Attempt) -> None:
     now = catalog.generation, _enabled(catalog), TrainingSettings.of(catalog).config()
     if attempt.job.arguments.get("asked_again") and not overruled and now != (generation, strategies, config):
         queue_training(catalog, attempt.job.arguments["force"])
+
+
+def _opinions_without_hold_out(training: Run, hearing: Hearing, id_index: IdIndex) -> Part:
+    rest = hearing.not_held_out()
+    if len(rest.answers) == len(hearing.answers):
+        return training.part(Opinions)
+    dataset = replace(training.train, heard=rest.agreed().heard(id_index))
+    return training.trainers[Opinions](replace(training, train=dataset))
 
 
 def _overruled(catalog: Catalog, job: Job, serving: ModelVersion | None) -> str:

@@ -18,7 +18,7 @@ class TrainingSettings(models.Model):
         "Retrain by itself",
         choices=[(0, "Never"), (1, "Hourly"), (24, "Daily"), (168, "Weekly")],
         default=0,
-        help_text="Only when items or ratings have changed. An erased person brings on a training in any case.",
+        help_text="Only when there is something new to learn. An erased person brings on a training in any case.",
     )
     dimensions = models.PositiveSmallIntegerField(
         default=TasteConfig.dimensions, validators=_between(1, 1024), help_text="Of rfcr-plus's taste factors."
@@ -85,3 +85,16 @@ class ModelVersion(models.Model):
     @property
     def is_usable(self) -> bool:
         return self.finite and not self.pruned and not self.damage
+
+
+class Lesson(models.Model):
+    """What one finished, real conversation has to teach. It goes with its conversation, and is never changed."""
+
+    catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="+")
+    conversation = models.OneToOneField("dialogue.Conversation", models.CASCADE, related_name="lesson")
+    step = models.PositiveIntegerField()  # the conversation's when it was read; at any other, this is out of date
+    profile_id = models.BigIntegerField()
+    content = models.JSONField()  # a lessons.Content
+
+    def __str__(self) -> str:
+        return f"lesson of {self.conversation_id}"

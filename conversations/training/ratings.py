@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from conversations.training.id_index import IdIndex
 from engine.arrays import Floats, Indices, Mask, sparse
-from engine.data import LOW_GRADE
+from engine.data import LOW_GRADE, PLAIN_LIKING
 
 HELD_OUT_ONE_IN = 10
 MOST_FROM_A_SOURCE = 200
@@ -28,6 +28,16 @@ class Ratings:
 
     def __getitem__(self, keep: Mask | Indices) -> "Ratings":
         return Ratings(self.profile_ids[keep], self.item_ids[keep], self.likings[keep])
+
+    def with_plain(self, profile_ids: Indices, item_ids: Indices) -> "Ratings":
+        """These pairs count as a purchase does, unless the person has rated the item."""
+        theirs, new = self[np.isin(self.profile_ids, profile_ids)], pd.MultiIndex.from_arrays([profile_ids, item_ids])
+        new = new.difference(pd.MultiIndex.from_arrays([theirs.profile_ids, theirs.item_ids]))
+        return Ratings(
+            np.append(self.profile_ids, new.get_level_values(0).to_numpy(np.int64)),
+            np.append(self.item_ids, new.get_level_values(1).to_numpy(np.int64)),
+            np.append(self.likings, np.full(len(new), PLAIN_LIKING, self.likings.dtype)),
+        )
 
     def held_out(self) -> Mask:
         """These are kept from the factors. Every version holds out the same pairs."""

@@ -1,5 +1,6 @@
-"""Scores a version on the stable hold-out, and compares it with the active one on the same conversations."""
+"""Scores a version on the stable hold-outs of ratings and of conversations, and compares it with the active one."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from conversations.catalog.models import Catalog
 from conversations.common.errors import ConflictError
 from conversations.training import files, structure, versions
+from conversations.training.hearing import Hearing
 from conversations.training.id_index import IdIndex
 from conversations.training.ratings import Ratings
 from engine.arrays import Floats
@@ -15,6 +17,9 @@ from engine.evaluation.metrics import Estimate, estimate
 from engine.evaluation.protocols import Simulation
 from engine.graph import Graph
 from engine.model import Model
+from engine.part import Part
+from engine.rfcr_plus.opinions import Opinions
+from engine.rfcr_plus.soft_answers import log_loss
 from engine.settings import Settings
 from engine.strategy import Strategy
 
@@ -24,6 +29,7 @@ WORK_BUDGET = 20_000_000  # conversations × items
 # Few questions, so that the score says more about the model than about the attributes.
 QUESTIONS = 2
 CLEAR_DROP = 0.1  # as a share of the active version's score
+FEWEST_SPEAKERS = 30  # whose held-out answers can hold a version back
 
 
 class Validation(NamedTuple):
@@ -48,11 +54,13 @@ def validate(
         known = grown.items.rows(ratings.item_ids) >= 0
         train, held_out = (ratings[part & known].matrix(grown) for part in (~held, held))
         simulation = Simulation(train, held_out, pairs, trained_users=len(its_ids.profile_ids))
+        # Simulated people agree with the catalogue, so a version would lose here by learning where real ones don't.
+        model = Model(model.graph, (model.parts | {Opinions: Opinions.absent()}).values())
         return np.array(simulation.run(strategy, model, Settings(QUESTIONS))["hit@10"])
 
     new = hits(id_index, probe)
     score = estimate(new, targets.profile_ids)
-    if not (incumbent := _active_probe(catalog, strategy)):
+    if not (incumbent := _active_probe(catalog, strategy.needs)):
         return Validation(score)
     old = hits(*incumbent)
     change = estimate(new - old, targets.profile_ids)
@@ -63,13 +71,30 @@ def validate(
     )
 
 
-def _active_probe(catalog: Catalog, strategy: type[Strategy]) -> tuple[IdIndex, Model] | None:
+def validate_opinions(catalog: Catalog, id_index: IdIndex, probe: Model, held_out: Hearing) -> str:
+    """The objection, if the new version foresees the held-out answers clearly worse than the active one does."""
+    on_opinions = held_out.answers["attribute"].isin(id_index.attribute_ids[probe.graph.opinions])
+    held_out = replace(held_out, answers=held_out.answers[on_opinions])
+    speakers = held_out.answers["speaker"]
+    if speakers.nunique() < FEWEST_SPEAKERS or not (incumbent := _active_probe(catalog, [Opinions])):
+        return ""
+    new, old = (log_loss(model, held_out.heard(its_ids)) for its_ids, model in ((id_index, probe), incumbent))
+    change = estimate(new - old, speakers.to_numpy())
+    if change.mean <= max(change.margin, CLEAR_DROP * old.mean()):
+        return ""
+    return (
+        "It foresees visitors’ answers clearly worse than the active version: "
+        f"log loss {new.mean():.3f} against {old.mean():.3f}."
+    )
+
+
+def _active_probe(catalog: Catalog, needs: Sequence[type[Part]]) -> tuple[IdIndex, Model] | None:
     try:
         version = versions.active(catalog)
-        if all(files.has(version, kind, files.PROBE) for kind in strategy.needs):
+        if all(files.has(version, kind, files.PROBE) for kind in needs):
             trained = structure.Structure(files.load(version, IdIndex), files.load(version, Graph))
             id_index, graph = structure.updated(catalog, trained, version.generation)
-            return id_index, Model(graph, (files.load(version, kind, files.PROBE) for kind in strategy.needs))
+            return id_index, Model(graph, (files.load(version, kind, files.PROBE) for kind in needs))
     except (ConflictError, files.DamagedModelError):
         pass  # with nothing sound to compare with, the new version is the best there is
     return None

@@ -116,7 +116,7 @@ def test_with_no_worker_the_admin_is_warned_and_the_files_still_go(catalog, admi
 def test_a_machine_drops_its_copies_of_what_another_has_deleted(in_bucket, api, catalog, tmp_path):
     api.start()
     copies = set((tmp_path / "copies").rglob("*.safetensors"))
-    id_index = f"{catalog.versions.get().folder}/id_index.safetensors"
+    id_index = f"{catalog.versions.get().folder}/layout.safetensors"
     default_storage.delete(id_index)
 
     files.drop_orphaned_copies()

@@ -26,6 +26,9 @@ def test_retraining_trains_only_what_is_enabled(catalog):
         "graph",
         "taste",
         "probe-taste",
+        "opinions",
+        "probe-opinions",
+        "learned",
         "popularity",
     }
 
