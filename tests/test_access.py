@@ -43,10 +43,10 @@ ACCESS = {
         f"dashboard:{name}": ANALYSTS
         for name in (
             *("home", "overview", "questions", "conversations", "why-not", "experiments", "experiment"),
-            *("evaluations", "evaluation", "sweep", "compare", "cancel-evaluation"),
+            *("evaluations", "evaluation", "sweep", "compare", "cancel-evaluation", "learned"),
         )
     },
-    **dict.fromkeys(["dashboard:adopt-split", "dashboard:end-experiment", "metrics"], ADMINS),
+    **dict.fromkeys(["dashboard:adopt-split", "dashboard:correct", "dashboard:end-experiment", "metrics"], ADMINS),
     **{
         f"console:{name}": ADMINS
         for name in (

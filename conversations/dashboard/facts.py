@@ -7,18 +7,21 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from conversations.dialogue.lessons import has_own_limit
 from conversations.dialogue.models import Conversation
-from conversations.dialogue.transcript import State, Transcript
-from conversations.dialogue.wishes import AttributeWish
+from conversations.dialogue.transcript import State, Transcript, Turn
+from conversations.dialogue.wishes import AttributeWish, LimitWish
 
 MILLI = 1000  # information is counted in thousandths of a bit
 AT_A_LIST = 0
 _ID_BITS = 48
+LIMITS = 1 << 47  # a question's id is its attribute's, or for limits on a number this plus their facet's
 
 
 class Measure(IntEnum):
-    """Each is counted by an id: of an item, attribute or gap, or a number of turns. The values are stored."""
+    """Each is counted by an id: of an item, question or gap, or a number of turns. The values are stored."""
 
     STARTED = 0
     COMPLETED = 1  # reached a list
@@ -49,6 +52,7 @@ class Measure(IntEnum):
 class Unmet(NamedTuple):
     wanted: tuple[int, ...]
     refused: tuple[int, ...]
+    limits: tuple[str, ...] = ()  # in words
 
 
 def facts_of(conversation: Conversation, transcript: Transcript) -> Counter[int]:
@@ -57,20 +61,30 @@ def facts_of(conversation: Conversation, transcript: Transcript) -> Counter[int]
     if conversation.found_after is not None and conversation.found_id:
         facts.update([Measure.SUCCEEDED.key(conversation.found_after), Measure.CHOSEN.key(conversation.found_id)])
     facts.update({Measure.RECOMMENDED.key(item) for turn in turns for item in turn.shown})
-    facts.update(Measure.ASKED.key(attribute) for turn in turns for attribute in turn.attributes)
+    facts.update(Measure.ASKED.key(question) for turn in turns for question in _questions(turn))
     for turn, following in pairwise(turns):
-        if turn.state == State.ANSWERED and turn.attributes:
-            gain = round(MILLI * (turn.belief.entropy - following.belief.entropy) / len(turn.attributes))
-            for attribute in turn.attributes:
-                said = (
-                    Measure.UNSURE if turn.chosen is None else Measure.YES if attribute in turn.chosen else Measure.NO
-                )
-                facts.update({said.key(attribute): 1, Measure.GAINED.key(attribute): gain})
+        typed = has_own_limit(transcript, turn)
+        if (typed or turn.state == State.ANSWERED) and (questions := _questions(turn)):
+            gain = round(MILLI * (turn.belief.entropy - following.belief.entropy) / len(questions))
+            for question in questions:
+                said = Measure.YES if typed else _said(turn, question)
+                facts.update({said.key(question): 1, Measure.GAINED.key(question): gain})
     if conversation.was_left:
         last = turns[-1]
         facts[Measure.LEFT.key(AT_A_LIST if last.is_list else conversation.turns_taken + 1)] += 1
-        facts.update(Measure.QUIT.key(attribute) for attribute in last.attributes)
+        facts.update(Measure.QUIT.key(question) for question in _questions(last))
     return facts
+
+
+def _questions(turn: Turn) -> list[int]:
+    return [LIMITS + turn.number_facet] if turn.number_facet else turn.attributes
+
+
+def _said(turn: Turn, question: int) -> Measure:
+    """Choosing any limit counts as a yes."""
+    if turn.chosen is None:
+        return Measure.UNSURE
+    return Measure.YES if question in turn.chosen or (turn.number_facet and turn.chosen) else Measure.NO
 
 
 def unmet_demand(transcript: Transcript) -> Unmet | None:
@@ -80,10 +94,19 @@ def unmet_demand(transcript: Transcript) -> Unmet | None:
     said = transcript.before(first)
     wanted = [attribute for turn in said.answered if turn.attributes for attribute in turn.chosen or ()]
     refused = [attribute for turn in said.answered if turn.chosen == [] for attribute in turn.attributes]
+    limits = {
+        option.label
+        for turn in said.answered
+        for option in turn.options
+        if turn.number_facet and option.id in (turn.chosen or ())
+    }
     for wish in said.standing_wishes:
         if isinstance(wish, AttributeWish):
             (wanted if wish.wanted else refused).append(wish.attribute)
-    return Unmet(tuple(sorted(wanted)), tuple(sorted(refused))) if wanted or refused else None
+        elif isinstance(wish, LimitWish):
+            limits.add(wish.label)
+    unmet = Unmet(tuple(sorted(wanted)), tuple(sorted(refused)), tuple(sorted(limits)))
+    return unmet if any(unmet) else None
 
 
 def packed(counts: Mapping[int, int]) -> bytes:
@@ -105,12 +128,11 @@ class Totals:
     def by_id(self, measure: Measure, most: int | None = None) -> dict[int, int]:
         """Largest first."""
         pairs = np.concatenate([np.empty((0, 2), np.int64), *self._parts(measure)])
-        ids = pairs[:, 0] - measure.key()
-        lowest = ids.min(initial=2**_ID_BITS)
-        sums = np.bincount(ids - lowest, pairs[:, 1]).astype(np.int64)
+        places, ids = pd.factorize(pairs[:, 0] - measure.key(), sort=True)
+        sums = np.bincount(places, pairs[:, 1]).astype(np.int64)
         present = np.flatnonzero(sums)
         largest = present[np.argsort(-sums[present], kind="stable")[:most]]
-        return dict(zip((largest + lowest).tolist(), sums[largest].tolist(), strict=True))
+        return dict(zip(ids[largest].tolist(), sums[largest].tolist(), strict=True))
 
     def by_bucket(self, measure: Measure) -> list[int]:
         return [int(part[:, 1].sum()) for part in self._parts(measure)]

@@ -46,6 +46,7 @@ class Gap(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     wanted = models.JSONField()
     refused = models.JSONField()
+    limits = models.JSONField(default=list)  # in words
 
     def __str__(self) -> str:
         return f"gap {self.pk}"

@@ -8,14 +8,26 @@ from conversations.common import figures
 from conversations.common.figures import Figure
 from conversations.dashboard.tables import Cell, Table, number, with_margin, words
 from conversations.experiments.models import Evaluation
-from conversations.experiments.plan import Plan
+from conversations.experiments.plan import Plan, Protocol
 from engine.evaluation.metrics import Estimate
-from engine.evaluation.protocols import Protocol
 
 Result = dict[str, Any]
 
-_METRIC_ORDER = ["hit@10", "recall@10", "map@10", "mrr", "ndcg@10", "sr@5", "sr@10", "sr@15", "average_turns"]
+_METRIC_ORDER = [
+    "hit@10",
+    "recall@10",
+    "map@10",
+    "mrr",
+    "ndcg@10",
+    "sr@5",
+    "sr@10",
+    "sr@15",
+    "average_turns",
+    "needs_met",
+]
+_STYLES = {QuestionStyle.CHOICE.value: " with screens", QuestionStyle.AUTO.value: " with any form of question"}
 _READINGS = {
+    "needs_met": "The share of the top five items that meet all of a shopper’s needs.",
     "hit@10": "How often the wanted item was in the list.",
     "ndcg@10": "How well the list matches everything that the user went on to rate: long-term taste.",
     "sr@15": "How often the wanted item was found within 15 turns.",
@@ -37,7 +49,7 @@ def table_and_figures(results: dict[Evaluation, list[Result]]) -> dict[str, Any]
         return {}
     plan = Plan(**rows[0][0].plan)
     varied = _varied(plan)
-    plotted = [plan.headline, "ndcg@10" if plan.protocol == Protocol.FIXED else "average_turns"]
+    plotted = [metric for metric in (plan.headline, "ndcg@10", "average_turns") if metric in rows[0][1]["metrics"]]
     return {
         "table": _table(rows, varied),
         "figures": [_figure(metric, rows, varied, named=len(results) > 1) for metric in plotted],
@@ -47,7 +59,7 @@ def table_and_figures(results: dict[Evaluation, list[Result]]) -> dict[str, Any]
 def _varied(plan: Plan) -> _Varied | None:
     if plan.sweep:
         return _Varied("local_questions", "Q1")
-    return _Varied("questions", "Questions") if plan.protocol == Protocol.FIXED else None
+    return None if plan.protocol == Protocol.MULTI_ROUND else _Varied("questions", "Questions")
 
 
 def _table(rows: list[tuple[Evaluation, Result]], varied: _Varied | None) -> Table:
@@ -66,7 +78,8 @@ def _table(rows: list[tuple[Evaluation, Result]], varied: _Varied | None) -> Tab
         for evaluation, result in rows
     ]
     reading = "Each figure is followed by the margin of its 95% interval, which counts users, not conversations."
-    return Table("results", "Results", reading, header, cells)
+    origins = dict.fromkeys(result["second_opinion"] for _, result in rows if "second_opinion" in result)
+    return Table("results", "Results", " ".join([reading, *origins]), header, cells)
 
 
 def _figure(metric: str, rows: list[tuple[Evaluation, Result]], varied: _Varied | None, named: bool) -> Figure:
@@ -89,8 +102,7 @@ def _figure(metric: str, rows: list[tuple[Evaluation, Result]], varied: _Varied 
 
 
 def _method(evaluation: Evaluation, result: Result) -> str:
-    screens = evaluation.plan["style"] == QuestionStyle.CHOICE
-    return f"{result['strategy']}{' with screens' if screens else ''}"
+    return f"{result['strategy']}{_STYLES.get(evaluation.plan['style'], '')}"
 
 
 def _noise(result: Result) -> str:

@@ -126,7 +126,9 @@ def _buckets(catalog: Catalog, keys: set[_BucketKey]) -> dict[_BucketKey, int]:
 
 
 def _gaps(catalog: Catalog, demands: Iterable[Unmet]) -> dict[Unmet, int]:
-    by_digest = {hashlib.sha256(repr(tuple(unmet)).encode()).hexdigest(): unmet for unmet in demands}
+    # Attributes' ids tell catalogues apart, and the words of limits don't.
+    keys = {(*unmet, catalog.pk) if unmet.limits else (unmet.wanted, unmet.refused): unmet for unmet in demands}
+    by_digest = {hashlib.sha256(repr(key).encode()).hexdigest(): unmet for key, unmet in keys.items()}
     new = (Gap(catalog=catalog, digest=digest, **unmet._asdict()) for digest, unmet in by_digest.items())
     Gap.objects.bulk_create(new, ignore_conflicts=True)
     return {

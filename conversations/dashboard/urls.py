@@ -1,12 +1,14 @@
 from django.urls import include, path
 
-from conversations.dashboard.views import conversation, evaluations, experiments, listing, overview, questions
+from conversations.dashboard.views import conversation, evaluations, experiments, learned, listing, overview, questions
 
 app_name = "dashboard"
 
 _catalog = [
     path("", overview.overview, name="overview"),
     path("questions/", questions.questions, name="questions"),
+    path("learned/", learned.learned, name="learned"),
+    path("learned/correct/", learned.correct, name="correct"),
     path("conversations/", listing.conversations, name="conversations"),
     path("evaluations/", evaluations.evaluations, name="evaluations"),
     path("evaluations/sweep/", evaluations.sweep, name="sweep"),

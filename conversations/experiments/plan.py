@@ -1,14 +1,25 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.db import models
+
 from conversations.catalog import limits
+from conversations.catalog.models import Catalog
 from conversations.common.errors import RefusedError
+from conversations.training.conversation_settings import style_for
 from engine.conversation import Style
-from engine.evaluation.protocols import Protocol
 from engine.registry import strategy_named
 
 MOST_CELLS = 31  # for each strategy
+MOST_SHOPPERS = 100_000
 MOST_NOISE = 0.5  # with more wrong answers than right ones, they would tell the truth again
+
+
+class Protocol(models.TextChoices):
+    FIXED = "fixed", "Fixed: some questions, then one list"
+    MULTI_ROUND = "multi-round", "Multi-round: until it is found"
+    SECOND_OPINION = "second-opinion", "Second opinion: people who label items otherwise"
+    NEEDS = "needs", "Needs: shoppers with limits on numbers"
 
 
 @dataclass(frozen=True)
@@ -35,6 +46,10 @@ class Plan:
         ):
             if not values or not all(low <= value <= high for value in values):
                 raise RefusedError(f"The {name} must be between {low} and {high:,}.")
+        if self.protocol == Protocol.NEEDS and any(self.noises):
+            raise RefusedError("The shoppers of the needs protocol give no wrong answers, so their share must be 0.")
+        if self.protocol == Protocol.NEEDS and (self.sample or 0) > MOST_SHOPPERS:
+            raise RefusedError(f"The needs protocol simulates {MOST_SHOPPERS:,} shoppers at most.")
         if len(self.cells()) > MOST_CELLS:
             raise RefusedError(f"That is more than {MOST_CELLS} runs for each strategy. Choose fewer.")
 
@@ -44,9 +59,16 @@ class Plan:
                 {"questions": self.questions[0], "local_questions": q1, "noise": 0.0}
                 for q1 in range(self.questions[0] + 1)
             ]
-        counts = self.questions if self.protocol == Protocol.FIXED else self.questions[:1]
+        counts = self.questions[:1] if self.protocol == Protocol.MULTI_ROUND else self.questions
         return [{"questions": count, "noise": noise} for noise in self.noises for count in counts]
 
     @property
     def headline(self) -> str:
-        return "hit@10" if self.protocol == Protocol.FIXED else "sr@15"
+        return {Protocol.MULTI_ROUND.value: "sr@15", Protocol.NEEDS.value: "needs_met"}.get(self.protocol, "hit@10")
+
+
+def usual_style(catalog: Catalog, strategies: list[str], protocol: str) -> str:
+    """Yes/no questions stand in for `auto`, so that strategies and papers can be compared. Needs are not in a paper."""
+    styles = {style_for(catalog, name) for name in strategies}
+    is_usable = len(styles) == 1 and (Style.AUTO not in styles or protocol == Protocol.NEEDS)
+    return styles.pop() if is_usable else Style.YES_NO.value

@@ -19,12 +19,6 @@ def style_for(catalog: Catalog, strategy: str) -> str:
     return catalog.question_style if catalog.question_style in strategy_named(strategy).styles else Style.YES_NO.value
 
 
-def style_to_evaluate(catalog: Catalog, strategy: str) -> str:
-    """Yes/no questions stand in for `auto`, so that strategies and papers can be compared."""
-    style = style_for(catalog, strategy)
-    return Style.YES_NO.value if style == Style.AUTO else style
-
-
 def settings_from(stored: dict[str, Any]) -> Settings:
     """A conversation or an evaluation may have stored a setting that no longer exists."""
     known = {field.name: stored[field.name] for field in fields(Settings) if field.name in stored}

@@ -17,12 +17,10 @@ from conversations.dashboard.results import table_and_figures
 from conversations.dashboard.tables import respond
 from conversations.dashboard.views.common import catalog_view
 from conversations.experiments.models import results_of, status_of
-from conversations.experiments.plan import MOST_NOISE, Plan
+from conversations.experiments.plan import MOST_NOISE, Plan, Protocol, usual_style
 from conversations.experiments.tasks import EVALUATE, cancel_evaluation, queue_evaluation
 from conversations.jobs import queue
 from conversations.jobs.models import Job
-from conversations.training.conversation_settings import style_to_evaluate
-from engine.evaluation.protocols import Protocol
 from engine.registry import STRATEGIES
 
 MOST_COMPARED = 10
@@ -33,25 +31,22 @@ class PlanForm(forms.Form):
     strategies = forms.MultipleChoiceField(
         choices=[(name, name) for name in STRATEGIES], widget=forms.CheckboxSelectMultiple
     )
-    protocol = forms.ChoiceField(
-        choices=[
-            (Protocol.FIXED, "Fixed: some questions, then one list"),
-            (Protocol.MULTI_ROUND, "Multi-round: until it is found"),
-        ]
-    )
+    protocol = forms.ChoiceField(choices=Protocol)
     questions = forms.CharField(
-        label="Numbers of questions", initial="3, 5, 10", max_length=100, help_text="For the fixed protocol."
+        label="Numbers of questions", initial="3, 5, 10", max_length=100, help_text="Multi-round takes none."
     )
     noises = forms.CharField(
         label="Wrong answers, in per cent", initial="0", max_length=100, help_text="Such as 0, 10."
     )
-    style = forms.ChoiceField(label="Question style", choices=QuestionStyle)
+    style = forms.ChoiceField(
+        label="Question style", choices=[("", "As is usual for the protocol"), *QuestionStyle.choices], required=False
+    )
     sample = forms.IntegerField(
         label="Conversations in each run",
         initial=1000,
         min_value=1,
         required=False,
-        help_text="Empty means every test pair.",
+        help_text="Empty means every test pair, or 1,000 shoppers.",
     )
 
     def clean_questions(self) -> list[int]:
@@ -71,10 +66,10 @@ class PlanForm(forms.Form):
 def evaluations(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     form = PlanForm(posted(request), initial={"strategies": catalog.strategies})
     if form.is_valid():
+        given = form.cleaned_data
+        given["style"] = given["style"] or usual_style(catalog, given["strategies"], given["protocol"])
         try:
-            return redirect(
-                "dashboard:evaluation", catalog.slug, queue_evaluation(catalog, Plan(**form.cleaned_data)).pk
-            )
+            return redirect("dashboard:evaluation", catalog.slug, queue_evaluation(catalog, Plan(**given)).pk)
         except REFUSALS as error:
             form.add_error(None, str(error))
     queue.recover()
@@ -88,7 +83,7 @@ def evaluations(request: HttpRequest, catalog: Catalog) -> HttpResponse:
 @catalog_view
 @require_POST
 def sweep(request: HttpRequest, catalog: Catalog) -> HttpResponse:
-    style = style_to_evaluate(catalog, catalog.strategy)
+    style = usual_style(catalog, [catalog.strategy], Protocol.FIXED)
     plan = Plan([catalog.strategy], [catalog.questions], style=style, sample=SWEEP_SAMPLE, sweep=True)
     return redirect("dashboard:evaluation", catalog.slug, queue_evaluation(catalog, plan).pk)
 

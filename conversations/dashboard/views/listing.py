@@ -10,16 +10,16 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from conversations.catalog.models import Attribute, Catalog, Facet, Listing, Profile
+from conversations.catalog.models import Attribute, Catalog, Facet, FacetKind, Listing, Profile
 from conversations.catalog.presenting import cards_of, labels_of
 from conversations.catalog.text import name_key
 from conversations.common.queries import matching_many
-from conversations.dashboard.facts import Measure
+from conversations.dashboard.facts import LIMITS, Measure
 from conversations.dashboard.filters import Filters
 from conversations.dashboard.models import Gap, Mention
+from conversations.dashboard.naming import A_LIMIT, described, question_names
 from conversations.dashboard.tables import Cell, Table, number, respond, wants_csv, words
 from conversations.dashboard.views.common import catalog_view, counted
-from conversations.dashboard.views.questions import described
 from conversations.dialogue.models import IDLE, Conversation
 
 PAGE_SIZE = 50
@@ -123,7 +123,10 @@ def _attributes_named(text: str, catalog: Catalog) -> QuerySet[Attribute]:
 def _mentioning(text: str, catalog: Catalog) -> Q:
     asked = _attributes_named(text, catalog).values(key=F("pk") + Measure.ASKED.key())
     listed = Listing.objects.current(catalog).matching(text).values(key=F("item_id") + Measure.RECOMMENDED.key())
-    return Q(Exists(Mention.objects.filter(Q(key__in=asked) | Q(key__in=listed), conversation=OuterRef("pk"))))
+    numeric, name = Facet.objects.current(catalog).filter(kind=FacetKind.NUMBER), name_key(text.removesuffix(A_LIMIT))
+    limits = [Measure.ASKED.key(LIMITS + facet.pk) for facet in numeric if name and name in name_key(facet.name)]
+    mentions = Mention.objects.filter(Q(key__in=asked) | Q(key__in=listed) | Q(key__in=limits))
+    return Q(Exists(mentions.filter(conversation=OuterRef("pk"))))
 
 
 def _about(key: int | None, catalog: Catalog) -> str:
@@ -133,7 +136,7 @@ def _about(key: int | None, catalog: Catalog) -> str:
     measure, pk = Measure.of(key), Measure.id_of(key)
     if measure == Measure.UNMET and (gap := Gap.objects.filter(catalog=catalog, pk=pk).first()):
         return f"in which no item fitted: {described(gap, labels_of(catalog, [*gap.wanted, *gap.refused]))}"
-    if measure in (Measure.ASKED, Measure.QUIT) and (label := labels_of(catalog, [pk]).get(pk)):
+    if measure in (Measure.ASKED, Measure.QUIT) and (label := question_names(catalog, [pk]).get(pk)):
         return f"that {'asked about' if measure == Measure.ASKED else 'were left at'} {label}"
     card = cards_of(catalog, [pk]).get(pk)
     what_happened = "chosen" if measure == Measure.CHOSEN else "recommended"

@@ -1,17 +1,17 @@
 """Which questions work, and what people ask for that the catalogue lacks."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from conversations.catalog.models import Catalog
-from conversations.catalog.presenting import Label, labels_of
+from conversations.catalog.presenting import facets_of, labels_of
 from conversations.common.paging import page_of
-from conversations.dashboard.facts import MILLI, Measure, Totals
+from conversations.dashboard.facts import LIMITS, MILLI, Measure, Totals
 from conversations.dashboard.filters import Filters
 from conversations.dashboard.models import Gap
+from conversations.dashboard.naming import described, question_names
 from conversations.dashboard.tables import Cell, Table, number, respond, share, wants_csv, words
 from conversations.dashboard.views.common import catalog_view, counted
 
@@ -46,24 +46,25 @@ def questions(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     unmet = totals.by_id(Measure.UNMET, None if wants_csv(request) else GAPS_SHOWN)
     gaps = Gap.objects.in_bulk(unmet)
     labels = labels_of(catalog, {*shown, *(pk for gap in gaps.values() for pk in (*gap.wanted, *gap.refused))})
-    table = [[words(labels[pk], link(Measure.ASKED.key(pk))), *rows[pk]] for pk in shown]
+    names, facets = question_names(catalog, shown), facets_of(catalog)
+    table = [[words(names[pk], link(Measure.ASKED.key(pk))), *rows[pk]] for pk in shown]
     context |= {
         "filters": filters,
         "page": page,
         "sort": HEADER[1 + column],
-        "labelled_rows": [(labels[pk], row) for pk, row in zip(shown, table, strict=True)],
+        "labelled_rows": [(labels.get(pk), facets.get(pk - LIMITS), row) for pk, row in zip(shown, table, strict=True)],
         "table": Table(
             "questions",
             "Questions",
             "A good question gains about one bit, and few are unsure of it or leave at it. "
-            "A screen’s gain is shared between its options.",
+            "A screen’s gain is shared between its options. For a limit, “Yes” means that one was chosen or typed.",
             HEADER,
             table,
         ),
         "unmet": Table(
             "unmet",
             "Unmet demand",
-            "Combinations of answers that no item on offer fitted.",
+            "Combinations of answers and limits that no item on offer fitted.",
             ["Answers", "Conversations"],
             [
                 [words(described(gaps[pk], labels), link(Measure.UNMET.key(pk))), number(count)]
@@ -73,7 +74,3 @@ def questions(request: HttpRequest, catalog: Catalog) -> HttpResponse:
         ),
     }
     return respond(request, "dashboard/questions.html", context)
-
-
-def described(gap: Gap, labels: Mapping[int, Label]) -> str:
-    return ", ".join([*(labels[pk].text for pk in gap.wanted), *(f"not {labels[pk].text}" for pk in gap.refused)])

@@ -1,0 +1,23 @@
+"""What the dashboard calls the questions and gaps that it counts."""
+
+from collections.abc import Collection, Mapping
+
+from conversations.catalog.models import Catalog
+from conversations.catalog.presenting import Label, facets_of, labels_of
+from conversations.dashboard.facts import LIMITS
+from conversations.dashboard.models import Gap
+
+A_LIMIT = ": a limit"
+
+
+def question_names(catalog: Catalog, questions: Collection[int]) -> dict[int, str]:
+    names = {pk: str(label) for pk, label in labels_of(catalog, questions).items()}
+    if any(question > LIMITS for question in questions):
+        names |= {LIMITS + pk: facet.name + A_LIMIT for pk, facet in facets_of(catalog).items()}
+    return names
+
+
+def described(gap: Gap, labels: Mapping[int, Label]) -> str:
+    """Such as "Dell, not refurbished, up to €500 and at least 32 GB"."""
+    attributes = [*(labels[pk].text for pk in gap.wanted), *(f"not {labels[pk].text}" for pk in gap.refused)]
+    return ", ".join(filter(None, [*attributes, " and ".join(gap.limits)]))
