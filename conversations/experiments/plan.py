@@ -16,10 +16,10 @@ MOST_NOISE = 0.5  # with more wrong answers than right ones, they would tell the
 
 
 class Protocol(models.TextChoices):
-    FIXED = "fixed", "Fixed: some questions, then one list"
-    MULTI_ROUND = "multi-round", "Multi-round: until it is found"
-    SECOND_OPINION = "second-opinion", "Second opinion: people who label items otherwise"
-    NEEDS = "needs", "Needs: shoppers with limits on numbers"
+    FIXED = "fixed", "Fixed: questions, one list"
+    MULTI_ROUND = "multi-round", "Multi-round: until found"
+    SECOND_OPINION = "second-opinion", "Second opinion: other labels"
+    NEEDS = "needs", "Needs: limits on numbers"
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,10 @@ class PlanForm(forms.Form):
     )
     protocol = forms.ChoiceField(choices=Protocol)
     questions = forms.CharField(
-        label="Numbers of questions", initial="3, 5, 10", max_length=100, help_text="Multi-round takes none."
+        label="Numbers of questions",
+        initial="3, 5, 10",
+        max_length=100,
+        help_text="The multi-round protocol ignores these.",
     )
     noises = forms.CharField(
         label="Wrong answers, in per cent", initial="0", max_length=100, help_text="Such as 0, 10."

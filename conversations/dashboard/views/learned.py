@@ -28,6 +28,7 @@ from engine.rfcr_plus.opinions import Opinions
 from engine.rfcr_plus.strategy import RfcrPlus
 
 ROWS_SHOWN = 25
+FEW_PEOPLE = 20  # added to those who were asked, so that one person can't put a question at the top
 
 
 class Offer(NamedTuple):
@@ -136,7 +137,7 @@ def _unanswered(catalog: Catalog, record: Learned, most: int | None) -> Table:
         for is_limit, subject, asked, unsure, left in record.questions.tolist()
         if unsure or left
     }
-    shown = sorted(counts, key=lambda question: -sum(counts[question][1:]))[:most]
+    shown = sorted(counts, key=lambda question: -sum(counts[question][1:]) / (counts[question][0] + FEW_PEOPLE))[:most]
     names = question_names(catalog, shown)
     return Table(
         "unanswered",
@@ -163,7 +164,7 @@ def _agreement(served: ServedModel, opinions: Opinions, most: int | None) -> Tab
         "agreement",
         "How far people agree with the catalogue",
         "Of the answers about items that have the attribute, and about those that lack it, the share that agree.",
-        ["Attribute", "Answers", "Has it", "Lacks it"],
+        ["Attribute", "Answers", "If it has it", "If it lacks it"],
         [
             [
                 words(served.label_at(row)),
