@@ -10,7 +10,19 @@ from typing import Any
 from benchmarks.datasets import MissingDataError
 
 # Each is a module here with a `run` that yields figures. The quick ones come first.
-BENCHMARKS = ("quality", "needs", "turn", "training", "answers", "importing", "dashboard", "scale", "faults", "papers")
+BENCHMARKS = (
+    "quality",
+    "needs",
+    "first_day",
+    "turn",
+    "training",
+    "answers",
+    "importing",
+    "dashboard",
+    "scale",
+    "faults",
+    "papers",
+)
 
 
 def measure(name: str, quiet: bool) -> list[dict[str, Any]]:

@@ -6,8 +6,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from engine.arrays import Floats, Indices, Mask, entries, row_numbers, sparse
+from engine.merits import Standings
 from engine.numbers import Ask, Bounds
 from engine.part import Part
+from engine.variety import AT_A_TIME
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,8 @@ class Graph(Part):
     numbers: Floats  # those facets × items; NaN where unknown
     asks: Indices  # how each of those facets is asked about, as an Ask
     span_ends: Indices  # for each of those facets, the one that holds the upper end of its span, or -1
+    merits: Indices  # for each of those facets, the Merit that it measures
+    families: Indices  # for each item, a number that it shares with its near-identical variants, or 0
 
     @classmethod
     def of(cls, links: csr_array, facets: Indices | None = None) -> "Graph":
@@ -47,6 +51,8 @@ class Graph(Part):
             numbers=np.empty((0, items)),
             asks=np.empty(0, np.int64),
             span_ends=np.empty(0, np.int64),
+            merits=np.empty(0, np.int64),
+            families=np.zeros(items, np.int64),
         )
 
     @classmethod
@@ -101,6 +107,16 @@ class Graph(Part):
         known = (numbers[~np.isnan(numbers)] for numbers in self.numbers)
         spreads = (float(np.ptp(np.quantile(row, [0.1, 0.9])) / 2 or row.std()) if len(row) else 0 for row in known)
         return {facet: spread or 1.0 for facet, spread in zip(self.number_facets.tolist(), spreads, strict=True)}
+
+    @cached_property
+    def has_families(self) -> bool:
+        """Whether a family has more members than a list should."""
+        return bool(np.unique(self.families[self.families != 0], return_counts=True)[1].max(initial=0) > AT_A_TIME)
+
+    @cached_property
+    def standings(self) -> Standings:
+        """How popular, how good and how promoted the catalogue says that each item is."""
+        return Standings.of(self.numbers, self.merits)
 
     @property
     def item_count(self) -> int:

@@ -14,6 +14,7 @@ from engine.model import Model
 from engine.part import Part
 from engine.replies import evidence_of
 from engine.settings import Settings
+from engine.variety import varied_top
 
 
 class Strategy(ABC):
@@ -26,6 +27,7 @@ class Strategy(ABC):
     name: ClassVar[str]
     needs: ClassVar[tuple[type[Part], ...]]
     styles: ClassVar[tuple[Style, ...]] = (Style.YES_NO,)
+    varies_lists: ClassVar[bool] = False  # so that variants of one product don't fill them; no paper's method does
     bytes_per_item: ClassVar[int] = 120  # roughly, of the memory that one conversation takes
 
     def __init__(self, model: Model, settings: Settings, openings: Sequence[Opening]) -> None:
@@ -91,7 +93,7 @@ class Strategy(ABC):
         if count == LIST_LENGTH and row in self._rankings:
             return self._rankings[row]
         scores = self.scores(row)
-        items = self._best(row, scores, count)
+        items = self._listed(row, scores, count)
         if count == LIST_LENGTH:
             self._rankings[row] = Ranking(items, scores[items])
         return Ranking(items, scores[items])
@@ -122,6 +124,11 @@ class Strategy(ABC):
 
     def places(self, row: int, items: Indices) -> list[int | None]:
         """Each item's rank, from 1, or None if it may not be listed. Ties go to the lower row, as in a list."""
+        if self._must_vary:
+            places = np.zeros(self.graph.item_count, np.int64)
+            listed = self._listed(row, self.scores(row), self.graph.item_count)
+            places[listed] = np.arange(1, len(listed) + 1)
+            return [place or None for place in places[items].tolist()]
         scores = np.where(self._eligible[row], self.scores(row), -np.inf)
         return [
             int(1 + np.count_nonzero(scores[:item] >= scores[item]) + np.count_nonzero(scores[item:] > scores[item]))
@@ -175,6 +182,19 @@ class Strategy(ABC):
 
     def _best(self, row: int, scores: Floats, count: int = LIST_LENGTH) -> Indices:
         return top(np.where(self._eligible[row], scores, -np.inf), count)
+
+    @property
+    def _must_vary(self) -> bool:
+        return self.varies_lists and self.graph.has_families
+
+    def _listed(self, row: int, scores: Floats, count: int) -> Indices:
+        """The items that fit best change places only with each other, so variety never costs a list one of them."""
+        items = self._best(row, scores, count)
+        if self._must_vary:
+            fits = self._best_fitting([row])[0] & self._fitting[row]
+            places = np.flatnonzero(fits[items])
+            items[places] = varied_top(np.where(fits, scores, -np.inf), self.graph.families, len(places))
+        return items
 
     def _best_fitting(self, rows: Sequence[int]) -> Mask:
         """In each conversation, the items that may be listed and go against the least."""

@@ -47,7 +47,7 @@ class Staging:
 
         with self.transaction():
             vocabulary.add_facets([*(facet for facet, _ in new_pairs), *cuts], self.generation, numbers_of)
-            for name, cut in cuts.items():
+            for name, cut in sorted(cuts.items()):
                 facet = vocabulary.facets[name]
                 ranges.add_missing(facet, cut, self.generation)
                 # Only what differs, so that an admin's edit during the import is not undone.

@@ -1,5 +1,6 @@
 """Making people's spellings comparable."""
 
+import hashlib
 import re
 import unicodedata
 
@@ -37,3 +38,8 @@ def words_of(name: str) -> list[str]:
 
 def is_placeholder(value: str) -> bool:
     return value.casefold() in PLACEHOLDERS
+
+
+def fingerprint(text: str) -> int:
+    """A 64-bit number that looks random, and is the same in every process."""
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)

@@ -33,8 +33,9 @@ class RowFinder:
         return rows[rows >= 0]
 
     def extended(self, ids: ArrayLike) -> "RowFinder":
-        """With the unknown ids added at the end, so that every row keeps its meaning."""
-        new = np.unique(np.asarray(ids, np.int64)[self.rows(ids) < 0])
+        """With the unknown ids added at the end in the order given, so that every row keeps its meaning."""
+        unknown = np.asarray(ids, np.int64)[self.rows(ids) < 0]
+        new = unknown[np.sort(np.unique(unknown, return_index=True)[1])]
         return RowFinder(np.concatenate([self.ids, new])) if len(new) else self
 
 

@@ -1,13 +1,16 @@
 """Builds the engine's graph from the catalogue: whole for training, or as changes to a trained one for serving."""
 
+import math
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from django.db.models.functions import Left
 from scipy.sparse import csr_array
 
 from conversations.catalog import kinds
+from conversations.catalog.families import OPENING_LENGTH, Families
 from conversations.catalog.models import (
     Attribute,
     Availability,
@@ -17,12 +20,16 @@ from conversations.catalog.models import (
     Item,
     LimitDirection,
     Listing,
+    ListingQuerySet,
 )
+from conversations.catalog.quantities import YEAR
 from conversations.catalog.ranges import retired_ranges
+from conversations.catalog.text import fingerprint
 from conversations.common.bulk import chunks
 from conversations.training.id_index import IdIndex, RowFinder
-from engine.arrays import Floats, Mask, padded, row_numbers, sparse
+from engine.arrays import Floats, Indices, Mask, padded, row_numbers, sparse
 from engine.graph import Graph
+from engine.merits import Merit
 from engine.numbers import Ask
 from engine.scale import Scale
 
@@ -34,6 +41,16 @@ class Structure(NamedTuple):
     graph: Graph
 
 
+class _Listed(NamedTuple):
+    item_id: int
+    external_id: str
+    added: int  # the generation
+    availability: str
+    attributes: list[int]
+    title: str
+    opening: str  # of its description
+
+
 def whole(catalog: Catalog) -> Structure:
     nothing = np.empty(0, np.int64)
     id_index = IdIndex(nothing, nothing, nothing, np.empty(0, bool), nothing, list(Scale()))
@@ -43,14 +60,15 @@ def whole(catalog: Catalog) -> Structure:
 def updated(catalog: Catalog, base: Structure, generation: int) -> Structure:
     """`base` as the catalogue has it now. It was built at `generation`."""
     listings = Listing.objects.newest(catalog).filter(since__gt=generation)
-    changed = list(listings.values_list("item_id", "availability", "attributes").iterator(10_000))
-    item_ids, availabilities, attribute_lists = zip(*changed, strict=True) if changed else ((), (), ())
+    changed = _in_row_order(listings, by_age=bool(base.graph.item_count))
+    item_ids, attribute_lists = [one.item_id for one in changed], [one.attributes for one in changed]
     # Read after the listings, so that it has every attribute that they name.
     columns = ("pk", "facet_id", "asked", "facet__asked", "facet__variants", "at_least", "at_most")
     table = np.array(list(Attribute.objects.current(catalog).values_list(*columns)), float).reshape(-1, len(columns))
     attribute_ids, facet_ids, asked, facet_asked, variant = table[:, :5].astype(np.int64).T
 
-    items, attributes = base.id_index.items.extended(item_ids), base.id_index.attributes.extended(attribute_ids)
+    items = base.id_index.items.extended(item_ids)
+    attributes = base.id_index.attributes.extended(np.sort(attribute_ids))
     shape, rows = (len(items.ids), len(attributes.ids)), items.rows(item_ids)
     links = base.graph.links
     if changed or links.shape != shape:
@@ -62,7 +80,7 @@ def updated(catalog: Catalog, base: Structure, generation: int) -> Structure:
             shape,
         )
     shown = padded(base.id_index.shown, shape[0]).copy()
-    shown[rows] = [availability == Availability.SHOWN for availability in availabilities]
+    shown[rows] = [one.availability == Availability.SHOWN for one in changed]
     on_offer = shown.copy()
     withheld = Item.objects.filter(catalog=catalog, withheld=True).values_list("pk", flat=True)
     on_offer[items.known_rows(list(withheld))] = False
@@ -78,6 +96,11 @@ def updated(catalog: Catalog, base: Structure, generation: int) -> Structure:
     graph = _with_asks(_with_numbers(catalog, numeric, graph, base.graph, items, generation, bool(changed)), numeric)
     graph = _with_ranges(graph, base.graph, ends, retired=np.isin(attributes.ids, retired_ranges(catalog)))
 
+    families = padded(base.graph.families, shape[0])
+    if changed:
+        families = families.copy()
+        families[rows] = _families(catalog, described, graph, changed, rows)
+
     # Whoever has a small budget looks for the lowest range, however few items it has.
     min_support = np.where(graph.ranges, 1, catalog.min_support or (1 if on_offer.sum() < SMALL_CATALOG else 2))
     askable &= on_offer.astype(np.float32) @ graph.links >= min_support
@@ -86,7 +109,30 @@ def updated(catalog: Catalog, base: Structure, generation: int) -> Structure:
     id_index = replace(
         base.id_index, item_ids=items.ids, attribute_ids=attributes.ids, shown=shown, popularity=popularity
     )
-    return Structure(id_index, replace(graph, askable=askable))
+    return Structure(id_index, replace(graph, askable=askable, families=families))
+
+
+def _in_row_order(listings: ListingQuerySet, by_age: bool) -> list[_Listed]:
+    """Ties go to the lower row, so rows follow a hash of the items' ids, and not the order of a file.
+
+    Items that were added since training go `by_age` first, so that still later ones don't move them.
+    """
+    opening = Left("description", OPENING_LENGTH)
+    columns = ("item_id", "item__external_id", "item__since", "availability", "attributes", "title", opening)
+    listed = map(_Listed._make, listings.values_list(*columns).iterator(10_000))
+    return sorted(listed, key=lambda one: (by_age * one.added << 64) + fingerprint(one.external_id))
+
+
+def _families(catalog: Catalog, facets: list[Facet], graph: Graph, listed: list[_Listed], rows: Indices) -> list[int]:
+    """Films and books of one title differ in their year or their story. Goods may describe each variant anew."""
+    families = Families(catalog, facets)
+    price_facet = next((facet.pk for facet in facets if facet.name == "price"), -1)
+    year_facet = next((facet.pk for facet in facets if facet.unit == YEAR), -1)
+    prices, years = (graph.numbers_of(facet)[rows].tolist() for facet in (price_facet, year_facet))
+    return [
+        families.of(one.title, one.attributes, (year, one.opening if math.isnan(price) else ""))
+        for one, price, year in zip(listed, prices, years, strict=True)
+    ]
 
 
 def _with_numbers(
@@ -120,6 +166,10 @@ def _with_asks(graph: Graph, numeric: list[Facet]) -> Graph:
             return Ask.BUDGET if kinds.is_money(facet.name) else Ask.AT_MOST
         return Ask.AT_LEAST if facet.limit == LimitDirection.AT_LEAST else Ask.RANGES
 
+    def merit(facet: Facet) -> int:
+        return Merit[facet.merit.upper() or "NONE"] * (-1 if facet.limit == LimitDirection.AT_MOST else 1)
+
+    graph = replace(graph, merits=np.array(list(map(merit, numeric)), np.int64))
     span_ends = [ids[spans[facet.name]] if facet.name in spans else -1 for facet in numeric]
     return replace(graph, asks=np.array(list(map(ask, numeric)), np.int64), span_ends=np.array(span_ends, np.int64))
 

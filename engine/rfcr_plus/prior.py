@@ -10,6 +10,8 @@ from engine.graph import Graph
 from engine.rfcr_plus.taste import DEFAULT_WEIGHTS, Taste, length_mixture, strengths
 
 DISLIKE_PULL = 1.0  # logits lost for each unit of likeness to the disliked items
+BOOST = 1.5  # logits for the most promoted item. It is the owner's wish, and so is never fitted.
+HALF_FADED = 3.0  # likes for each item, at which the catalogue's own numbers count half
 _LIKENESS = [list(DEFAULT_WEIGHTS).index(name) for name in ("score", "similarity")]
 
 
@@ -26,6 +28,14 @@ class Priors:
         self.supports = np.maximum(np.diff(graph.by_attribute.indptr), 1).astype(np.float32)
         # The chance that a liked item has each attribute.
         self.usual_shares = graph.totals(self.popularity + 0.5) / (self.popularity + 0.5).sum()
+        # Ratings take over from the catalogue's numbers, except for the items that have none.
+        standings, left = graph.standings, HALF_FADED / (HALF_FADED + float(self.popularity.mean()))
+        self.merits = {
+            f"stated {name}{case}": values * share
+            for name, values in (("popularity", standings.popularity), ("quality", standings.quality))
+            for case, share in (("", left), (" if unrated", (1 - left) * self.unrated))
+            if values.any()
+        }
         profiles = graph.profiles
         self.attribute_means = csr_array((profiles.data**2, profiles.indices, profiles.indptr), shape=profiles.shape)
 
@@ -90,6 +100,7 @@ class Prior:
         """The log of each item's prior chance, up to a constant."""
         features = self.features()
         logits: Floats = self._priors.taste.blend.logits(features, self.mixture)
+        logits += BOOST * self._priors.graph.standings.boost
         if len(self._disliked):
             logits -= self._aversion(features[_LIKENESS].sum(axis=0))
         return logits
@@ -107,7 +118,7 @@ class Prior:
     def features(self) -> Floats:
         """Features × items, in the order of DEFAULT_WEIGHTS."""
         priors = self._priors
-        known = {
+        known = priors.merits | {
             "log popularity": priors.log_popularity,
             "unrated": priors.unrated,
             "log attribute count": priors.log_attribute_counts,

@@ -34,6 +34,7 @@ class RfcrPlus(Strategy):
     name = "rfcr-plus"
     needs = (Taste, Opinions)
     styles = tuple(Style)
+    varies_lists = True
     bytes_per_item = 18
 
     def __init__(self, model: Model, settings: Settings, openings: Sequence[Opening]) -> None:

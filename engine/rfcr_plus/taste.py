@@ -11,6 +11,13 @@ from engine.arrays import Floats, Indices
 from engine.data import PLAIN_LIKING
 from engine.part import Part
 
+# What the catalogue's own numbers say. These never enter the hidden layer, so more is always better or always worse.
+MERIT_WEIGHTS = {
+    "stated popularity": 1.2,
+    "stated quality": 0.3,
+    "stated popularity if unrated": 0.3,
+    "stated quality if unrated": 0.2,
+}
 # The prior's features, with the weights that they have until there are enough ratings to fit them.
 # Add new ones at the end.
 DEFAULT_WEIGHTS = {
@@ -27,6 +34,7 @@ DEFAULT_WEIGHTS = {
     "share owned": 0.0,  # of the items with its attributes: high for the next book of a series
     "log attribute count": 0.0,
     "mainstream": 0.0,  # the mean log popularity of the person's items, which acts through the hidden layer
+    **MERIT_WEIGHTS,
 }
 # A guest, someone with a few favourites and a heavy user need different blends. Each length has its own
 # weights, and a history between two lengths takes a mixture.
@@ -97,9 +105,10 @@ class Taste(Part):
 
     @cached_property
     def blend(self) -> Blend:
-        """Over today's features. One that the model was not fitted with has no weight."""
+        """Over today's features. One that the model was not fitted with has its default weight."""
         columns = np.equal.outer(self.features, list(DEFAULT_WEIGHTS)).astype(np.float32)
-        return Blend(self.weights @ columns, self.hidden @ columns, self.hidden_bias, self.output)
+        weights = np.where(columns.any(axis=0), self.weights @ columns, Blend.default().weights)
+        return Blend(weights, self.hidden @ columns, self.hidden_bias, self.output)
 
     @cached_property
     def neighbour_weights(self) -> Floats:

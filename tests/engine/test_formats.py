@@ -7,7 +7,7 @@ import pytest
 
 from engine.errors import EngineError
 from engine.graph import Graph
-from engine.rfcr_plus.taste import Taste
+from engine.rfcr_plus.taste import Blend, Taste
 from tests.engine.worlds import graph_of, trained_world
 
 
@@ -28,4 +28,4 @@ def test_weights_are_matched_to_features_by_name():
     )
 
     np.testing.assert_equal(other.blend.weights[:, 1:], taste.weights[:, 1:])
-    assert not other.blend.weights[:, 0].any()
+    np.testing.assert_equal(other.blend.weights[:, 0], Blend.default().weights[:, 0])

@@ -21,7 +21,7 @@ from torch import Tensor
 from engine.arrays import Floats, Indices, softmax
 from engine.data import LOW_GRADE, Dataset, History, history_of
 from engine.rfcr_plus.prior import Prior, Priors
-from engine.rfcr_plus.taste import DEFAULT_WEIGHTS, HISTORY_LENGTHS, Blend, Taste
+from engine.rfcr_plus.taste import DEFAULT_WEIGHTS, HISTORY_LENGTHS, MERIT_WEIGHTS, Blend, Taste
 
 MOST_USERS, FEWEST_USERS, WORK_BUDGET = 900, 60, 10_000_000  # the budget is in users × items
 # Each softmax runs over a sample of items with importance weights, so no users × items array is needed.
@@ -64,9 +64,10 @@ def _fitted(cases: list[_Case], random: np.random.Generator) -> Blend:
     means, spreads = rivals.mean(dim=(0, 2)), rivals.std(dim=(0, 2)).clamp(min=0.05)
     units = min(HIDDEN_UNITS, len(targets) // TARGETS_PER_UNIT)
     knots, features = len(HISTORY_LENGTHS), len(DEFAULT_WEIGHTS)
+    nonlinear = torch.eye(features)[[name not in MERIT_WEIGHTS for name in DEFAULT_WEIGHTS]]
     starts = (
         np.zeros((knots, features)),
-        random.normal(0, 0.3, (units, features)),
+        random.normal(0, 0.3, (units, len(nonlinear))),
         random.normal(0, 0.3, (knots, units)),
         np.zeros(units),
     )
@@ -75,7 +76,8 @@ def _fitted(cases: list[_Case], random: np.random.Generator) -> Blend:
 
     def blend() -> Blend:
         offsets, hidden, bias, output = parameters
-        return Blend(defaults + offsets / spreads, hidden / spreads, bias - hidden / spreads @ means, output)
+        hidden = hidden @ nonlinear / spreads
+        return Blend(defaults + offsets / spreads, hidden, bias - hidden @ means, output)
 
     def negative_log_posterior() -> Tensor:
         search.zero_grad()

@@ -1,0 +1,59 @@
+"""The film catalogue before anyone has rated it, with TMDB's vote counts as its popularity column."""
+
+import zipfile
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
+
+from benchmarks import datasets
+from benchmarks.report import Figure
+from benchmarks.trials import simulated, trained
+from engine.arrays import Floats
+from engine.data import Dataset
+from engine.evaluation.split import Split, random_split
+from engine.graph import Graph
+from engine.merits import Merit
+from engine.numbers import Ask
+from engine.rfcr_plus.strategy import RfcrPlus
+from engine.settings import Settings
+
+
+def run() -> Iterator[Figure]:
+    threadpool_limits(1, "blas")
+    films = datasets.movielens(decades=True)
+    wanted, nothing = random_split(films).test, csr_array(films.ratings.shape, dtype=np.float32)
+    votes, average = {Merit.POPULARITY: tmdb("vote_count")}, {Merit.QUALITY: tmdb("vote_average")}
+    splits = (
+        Split(Dataset(with_merits(films.graph, columns), nothing), nothing, wanted)
+        for columns in ({}, votes, votes | average)
+    )
+    flat, popular, both = (
+        simulated(split, RfcrPlus, trained(split, RfcrPlus.name), Settings())["hit@10"] for split in splits
+    )
+    beside = f"± {popular.margin:.3f}; {flat.mean:.3f} without it, and {both.mean:.3f} with the average vote as quality"
+    yield Figure(
+        "Films with no ratings: hit@10 after five questions, given popularity", popular.mean, beside, 0.22
+    )
+
+
+def tmdb(column: str) -> Floats:
+    """For each of MovieLens's films, in their order. It is NaN for those that TMDB's file lacks."""
+    with zipfile.ZipFile(datasets.locate("ml-latest-small.zip")) as archive:
+        ids = pd.read_csv(archive.open("ml-latest-small/links.csv"))["tmdbId"]
+    records = pd.read_csv(datasets.locate("top10K-TMDB-movies.csv"), index_col="id")
+    return ids.map(records[column]).to_numpy(float)
+
+
+def with_merits(graph: Graph, columns: dict[Merit, Floats]) -> Graph:
+    return replace(
+        graph,
+        number_facets=graph.facets.max() + 1 + np.arange(len(columns)),
+        numbers=np.reshape(list(columns.values()), (len(columns), graph.item_count)),
+        asks=np.full(len(columns), Ask.RANGES),
+        span_ends=np.full(len(columns), -1),
+        merits=np.array(list(columns), np.int64),
+    )
