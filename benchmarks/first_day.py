@@ -14,7 +14,8 @@ from benchmarks.report import Figure
 from benchmarks.trials import simulated, trained
 from engine.arrays import Floats
 from engine.data import Dataset
-from engine.evaluation.split import Split, random_split
+from engine.evaluation.metrics import Estimate
+from engine.evaluation.split import Split, random_split, subset
 from engine.graph import Graph
 from engine.merits import Merit
 from engine.numbers import Ask
@@ -24,20 +25,23 @@ from engine.settings import Settings
 
 def run() -> Iterator[Figure]:
     threadpool_limits(1, "blas")
-    films = datasets.movielens(decades=True)
-    wanted, nothing = random_split(films).test, csr_array(films.ratings.shape, dtype=np.float32)
+    wanted = random_split(datasets.movielens(decades=True)).test
     votes, average = {Merit.POPULARITY: tmdb("vote_count")}, {Merit.QUALITY: tmdb("vote_average")}
-    splits = (
-        Split(Dataset(with_merits(films.graph, columns), nothing), nothing, wanted)
-        for columns in ({}, votes, votes | average)
-    )
-    flat, popular, both = (
-        simulated(split, RfcrPlus, trained(split, RfcrPlus.name), Settings())["hit@10"] for split in splits
-    )
-    beside = f"± {popular.margin:.3f}; {flat.mean:.3f} without it, and {both.mean:.3f} with the average vote as quality"
-    yield Figure(
-        "Films with no ratings: hit@10 after five questions, given popularity", popular.mean, beside, 0.22
-    )
+    counted = subset(wanted, ~np.isnan(votes[Merit.POPULARITY])[wanted.indices])
+    for name, targets in (("any film", wanted), ("films with a vote count", counted)):
+        flat, popular, both = (hits(columns, targets) for columns in ({}, votes, votes | average))
+        beside = f"± {popular.margin:.3f}; {flat.mean:.3f} with no such column, {both.mean:.3f} with quality too"
+        yield Figure(f"No ratings, a popularity column: hit@10 for {name}", popular.mean, beside, 0.22)
+
+
+def hits(columns: dict[Merit, Floats], wanted: csr_array) -> Estimate:
+    """After five questions. The films are shuffled as the site would, since MovieLens's order favours the famous."""
+    graph = with_merits(datasets.movielens(decades=True).graph, columns)
+    order = np.random.default_rng(0).permutation(graph.item_count)
+    graph = replace(graph, links=graph.links[order], numbers=graph.numbers[:, order])
+    nothing = csr_array(wanted.shape, dtype=np.float32)
+    split = Split(Dataset(graph, nothing), nothing, wanted[:, order].sorted_indices())
+    return simulated(split, RfcrPlus, trained(split, RfcrPlus.name), Settings())["hit@10"]
 
 
 def tmdb(column: str) -> Floats:

@@ -13,7 +13,7 @@ from engine.part import Part
 
 # What the catalogue's own numbers say. These never enter the hidden layer, so more is always better or always worse.
 MERIT_WEIGHTS = {
-    "stated popularity": 1.2,
+    "stated popularity": 1.0,
     "stated quality": 0.3,
     "stated popularity if unrated": 0.3,
     "stated quality if unrated": 0.2,
