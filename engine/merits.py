@@ -13,7 +13,9 @@ from scipy.special import ndtri
 from engine.arrays import Floats, Indices
 
 UNKNOWN_FAME = 0.1  # an item with no count is taken to be little known, but not the least
-PLATEAU = 0.02  # the share of items at the top whose popularity is about equal
+# The share of items at the top whose popularity is about equal. It keeps the best known within 21 times the least
+# known, which is less than one answer counts for, so that fame doesn't put a misfit before an item that fits.
+PLATEAU = 0.05
 
 
 class Merit(IntEnum):

@@ -48,9 +48,10 @@ def default_limit(facet: str) -> LimitDirection:
 
 def stand_for_unknown(facet: str, numbers: Floats, are_counts: bool = False) -> Mask:
     """Sheets often have -1 or 0 where nobody knew the number. Elsewhere 0 is real, as with a price or a mileage."""
-    zeros, others = numbers == 0, numbers[(numbers != 0) & ~np.isnan(numbers)]
+    zeros: Mask = numbers == 0
+    others = numbers[(numbers != 0) & ~np.isnan(numbers)]
     if names_a_year(facet):
-        return zeros & (not len(others) or are_years(others))
+        return np.logical_and(zeros, not len(others) or are_years(others))
     if ((others < 0) & (others != -1)).any() or _mentions(facet, "temperature temp"):
         return np.zeros(len(numbers), bool)
     if _is_a_minimum_age(facet):

@@ -43,7 +43,11 @@ class ItemSerializer(StrictSerializer):
         required=False,
         help_text="Values by facet. An empty list clears a facet.",
     )
-    numbers = ByFacetField(child=s.FloatField(allow_null=True), required=False, help_text="By facet; asked as ranges.")
+    numbers = ByFacetField(
+        child=s.FloatField(allow_null=True),
+        required=False,
+        help_text="By facet. Those of `sales`, `rating` or `boost` put items first, and are not asked.",
+    )
 
 
 class ItemsSerializer(StrictSerializer):

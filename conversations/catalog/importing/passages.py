@@ -24,7 +24,8 @@ def stored(passages: dict[str, str]) -> str:
 
 def _taken_apart(content: Content) -> tuple[str, dict[str, str]]:
     """A passage that someone has since edited is no longer its column's."""
-    rest, found = _BREAK + content.description + _BREAK, {}
+    rest = _BREAK + content.description + _BREAK
+    found: dict[str, str] = {}
     for column, text in reversed(json.loads(content.passages or "{}").items()):
         before, is_there, after = rest.rpartition(_BREAK + text + _BREAK)
         if is_there:
