@@ -60,7 +60,7 @@ def test_ratings_take_over_but_for_the_unrated():
     first_day, later = logits({Merit.POPULARITY: COUNTS}), logits({Merit.POPULARITY: COUNTS}, likes)
 
     assert later[98] - later[1] < 0.05 * (first_day[98] - first_day[1])
-    assert later[99] - later[0] > 1
+    assert later[99] - later[0] > 0.25 * (first_day[99] - first_day[0])
 
 
 def test_training_corrects_a_misleading_popularity_but_never_a_boost():

@@ -35,10 +35,11 @@ from conversations.training import structure
 
 shop = Catalog.named("shop")
 (index, graph), labels = structure.whole(shop), labels_of(shop)
+keys = dict(Listing.objects.values_list("item_id", "item__external_id"))
 print(json.dumps({
     "facets": {facet.name: [facet.kind, facet.unit] for facet in facets_of(shop).values()},
     "items": {
-        labels[pk].text: "".join("abc"[item] for item in graph.items_with(row))
+        labels[pk].text: "".join(sorted(keys[item] for item in index.item_ids[graph.items_with(row)]))
         for row, pk in enumerate(index.attribute_ids)
     },
     "listed": sorted(labels[pk].value for listing in Listing.objects.all() for pk in listing.attributes),

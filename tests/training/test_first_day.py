@@ -25,15 +25,14 @@ def serving(load, items, slug="shop", *options):
     return shop.Api(ApiKey.issue(shop.train(slug)))
 
 
-def talk(api, slug, seed):
+def talk(api, slug, seed, **start):
     """Every question of a conversation with random answers, and then its list."""
     answers, said = random.Random(seed), []
-    conversation = api("POST", f"catalogs/{slug}/conversations/", {}, 201)
+    conversation = api("POST", f"catalogs/{slug}/conversations/", start, 201)
     while (turn := conversation["turn"])["kind"] != "list":
         said.append((turn["text"], [option["value"] for option in turn["attributes"]]))
-        conversation = api.answer(
-            conversation, chosen=[answers.choice(turn["attributes"])["id"]][: answers.randrange(4)]
-        )
+        chosen = [answers.choice(turn["attributes"])["id"]] if answers.random() < 0.75 else []
+        conversation = api.answer(conversation, chosen=chosen)
     return said, api.ids(conversation, 30)
 
 
@@ -47,6 +46,20 @@ def test_the_order_of_the_file_changes_no_question_and_no_list(load, style):
 
     assert all(questions and listed for questions, listed in outcomes[0])
     assert outcomes[0] == outcomes[1] == outcomes[2]
+
+
+def test_nor_does_the_order_of_the_ratings(load):
+    outcomes = []
+    for seed in range(2):
+        files = {}
+        for kind, text in (("items", shop.ITEMS), ("ratings", shop.RATINGS)):
+            header, *rows = text.splitlines(keepends=True)
+            files[kind] = header + "".join(random.Random(seed).sample(rows, len(rows)))
+        load("--publish", slug=f"shop{seed}", **files)
+        api = shop.Api(ApiKey.issue(shop.train(f"shop{seed}")))
+        outcomes.append([talk(api, f"shop{seed}", person, user=f"u{person}") for person in range(3)])
+
+    assert outcomes[0] == outcomes[1]
 
 
 def test_variants_fill_a_list_only_when_nothing_else_fits(load):
