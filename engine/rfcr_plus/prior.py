@@ -91,6 +91,7 @@ class Likeness:
 class Prior:
     def __init__(self, priors: Priors, history: History) -> None:
         self._priors = priors
+        history = history.subset(np.argsort(history.items))  # or rounding would break ties by the order of ratings
         self._liked, self._disliked = history.liked, history.disliked
         self._likeness = Likeness(priors, self._liked) if len(self._liked) else None
         self.mixture = length_mixture(len(self._liked))

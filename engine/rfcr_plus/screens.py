@@ -36,7 +36,8 @@ def best_screen(graph: Graph, belief: Floats, worth: Floats, unasked: Mask, stag
         discounts = np.where(graph.variants[attributes], VARIANT_SHARE, 1)
         return _greedy_screen(attributes, links[:, attributes].toarray(), weights, discounts, size)
 
-    pools = [top(np.where(graph.facets == facet, worth, -np.inf), FACET_SHORTLIST) for facet in set(graph.facets[pool])]
+    facets = np.unique(graph.facets[pool])
+    pools = [top(np.where(graph.facets == facet, worth, -np.inf), FACET_SHORTLIST) for facet in facets]
     promising = sorted(pools, key=lambda pool: -worth[pool[:size]].sum())[:FACETS_TRIED]
     screen = max(map(screen_from, promising), key=lambda candidate: candidate.bits)
     # Sizes and prices are never mixed in: passing over a stray "100 to 200" would read as a verdict on it.
