@@ -60,14 +60,15 @@ def as_a_person_reads(text):
 
 
 def test_a_limit_holds_when_an_import_cuts_the_ranges_anew(load):
-    load(items=sheet(price=range(5, 125, 3)))
+    load(items=sheet(price=range(5, 125, 3), brand="ab" * 20))
     api, cheapest = served(), next(iter(asked("price")))
-    conversation = api.act(api.start(wanted=[cheapest.pk]), "list")
+    conversation = api.start(wanted=[cheapest.pk])
+    assert conversation["turn"]["kind"] != "list"  # a list that has been shown keeps its order
 
     prices = [7, 9, *range(105, 4000, 100)]
     load(items=sheet(price=prices))
 
-    results = api.results(conversation)
+    results = api.results(api.act(conversation, "list"))
     assert {result["id"] for result in results if not result["misses"]} == {"0", "1"}
     assert [result["id"] for result in results[2:4]] == ["2", "3"]  # the nearest misses come first
     assert cheapest not in asked("price")
