@@ -1,0 +1,1 @@
+"""Items' titles and descriptions, by their words and by their meaning."""

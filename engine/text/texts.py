@@ -1,0 +1,153 @@
+"""What is kept of items' texts: which stems each has, the keys of its title, and its vector."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from engine.arrays import Floats, Indices, Mask, entries, padded, sparse
+from engine.part import Part
+from engine.text import titles
+from engine.text.encoder import Encoder
+from engine.text.words import stems_of, words_in
+
+SATURATION, LENGTH_SHARE = 1.2, 0.75  # BM25's k₁ and b
+
+
+class ItemText(NamedTuple):
+    title: str
+    description: str = ""
+    values: Sequence[str] = ()  # of its attributes
+
+    def __str__(self) -> str:
+        """As the encoder reads it."""
+        return ". ".join(filter(None, (self.title, ", ".join(self.values), self.description)))
+
+
+@dataclass(frozen=True, eq=False)
+class Texts(Part):
+    name = "texts"
+
+    stems: list[str]
+    spellings: list[str]  # the commonest word with each stem
+    mentions: csr_array  # stems × items, of BM25's weight for how often the item's title and description have it
+    title_keys: Indices  # sorted
+    title_items: Indices  # the item of each key
+    years: Indices  # from each item's title, or 0
+    vectors: Floats  # items × dimensions; there are no dimensions without an encoder
+    encoder: str  # its checksum
+
+    @classmethod
+    def of(cls, texts: Sequence[ItemText], vectors: Floats | None = None, encoder: str = "") -> Self:
+        counts = [Counter(words_in(f"{text.title} {text.description}")) for text in texts]
+        words = [word for word, _ in Counter(word for count in counts for word in count).most_common()]
+        stem_of = dict(zip(words, stems_of(words), strict=True))
+        spellings = {stem: word for word, stem in reversed(stem_of.items())}
+        rows = {stem: row for row, stem in enumerate(spellings)}
+        mentions = sparse(
+            [rows[stem_of[word]] for count in counts for word in count],
+            np.repeat(np.arange(len(texts)), list(map(len, counts))),
+            (len(rows), len(texts)),
+            [times for count in counts for times in count.values()],
+        )
+        lengths = mentions.sum(axis=0)
+        norms = SATURATION * (1 - LENGTH_SHARE + LENGTH_SHARE * lengths * len(texts) / max(lengths.sum(), 1))
+        mentions.data = (mentions.data * (1 + SATURATION) / (mentions.data + norms[mentions.indices])).astype("f4")
+        keys = sorted((key, item) for item, text in enumerate(texts) for key in titles.keys_of(text.title))
+        title_keys, title_items = np.array(keys, np.int64).reshape(-1, 2).T
+        years = np.array([titles.year_of(text.title) for text in texts], np.int32)
+        vectors = np.empty((len(texts), 0), np.float32) if vectors is None else vectors
+        return cls(list(rows), list(spellings.values()), mentions, title_keys, title_items, years, vectors, encoder)
+
+    @classmethod
+    def absent(cls) -> Self:
+        return cls.of([])
+
+    @cached_property
+    def stem_rows(self) -> dict[str, int]:
+        return {stem: row for row, stem in enumerate(self.stems)}
+
+    def keyword_scores(self, weights: dict[str, float]) -> Floats:
+        known = {self.stem_rows[stem]: weight for stem, weight in weights.items() if stem in self.stem_rows}
+        scores: Floats = np.array(list(known.values()), np.float32) @ self.mentions[list(known)]
+        return scores
+
+    def count_with(self, stem: str) -> int:
+        return len(entries(self.mentions, self.stem_rows[stem])) if stem in self.stem_rows else 0
+
+    def titled(self, key: int) -> Indices:
+        return self.title_items[np.searchsorted(self.title_keys, key) : np.searchsorted(self.title_keys, key, "right")]
+
+
+@dataclass(frozen=True, eq=False)
+class TextIndex:
+    """A model's texts, with those of the items that have been added or changed since in their place."""
+
+    item_count: int = 0
+    trained: Texts = field(default_factory=Texts.absent)
+    changed: Texts = field(default_factory=Texts.absent)
+    changed_items: Indices = field(default_factory=lambda: np.empty(0, np.int64))
+    encoder: Encoder | None = None  # the one that made the vectors
+
+    @classmethod
+    def of(cls, texts: Sequence[ItemText], encoder: Encoder | None = None) -> Self:
+        vectors = encoder.vectors(map(str, texts)) if encoder else None
+        return cls(len(texts), Texts.of(texts, vectors, encoder.checksum if encoder else ""), encoder=encoder)
+
+    def cosines(self, vector: Floats) -> Floats:
+        """Of every item's vector with this one. It is 0 for an item that has not been encoded."""
+        return self._of_all_items(
+            lambda texts: texts.vectors @ vector if texts.vectors.size else np.zeros(len(texts.years), np.float32)
+        )
+
+    def vectors_of(self, items: Indices) -> Floats:
+        """Zeros for an item that has not been encoded."""
+        vectors = np.zeros((len(items), self.encoder.dimensions if self.encoder else 0), np.float32)
+        if self.encoder and self.trained.vectors.size:
+            trained = items < len(self.trained.vectors)
+            vectors[trained] = self.trained.vectors[items[trained]]
+        if self.encoder and self.changed.vectors.size:
+            changed = self._places_among_changed[items]
+            vectors[changed >= 0] = self.changed.vectors[changed[changed >= 0]]
+        return vectors
+
+    def keyword_scores(self, stems: Iterable[str]) -> Floats:
+        """BM25."""
+        counts = {stem: self.count_with(stem) for stem in stems}
+        weights = {stem: np.log1p((max(self.item_count - n, 0) + 0.5) / (n + 0.5)) for stem, n in counts.items()}
+        return self._of_all_items(lambda texts: texts.keyword_scores(weights))
+
+    def mentioning(self, stems: Iterable[str]) -> Mask:
+        """The items whose title or description has any of the stems."""
+        return self.keyword_scores(stems) > 0
+
+    def count_with(self, stem: str) -> int:
+        """Roughly how many items have it."""
+        return self.trained.count_with(stem) + self.changed.count_with(stem)
+
+    def titled(self, key: int) -> Indices:
+        trained = self.trained.titled(key)
+        kept = trained[self._places_among_changed[trained] < 0]
+        return np.concatenate([kept, self.changed_items[self.changed.titled(key)]])
+
+    @cached_property
+    def years(self) -> Indices:
+        return self._of_all_items(lambda texts: texts.years)
+
+    @cached_property
+    def _places_among_changed(self) -> Indices:
+        places = np.full(self.item_count, -1, np.int32)
+        places[self.changed_items] = np.arange(len(self.changed_items))
+        return places
+
+    def _of_all_items(self, measure: Callable[[Texts], NDArray[Any]]) -> NDArray[Any]:
+        values = padded(measure(self.trained), self.item_count)
+        if len(self.changed_items):
+            values = values.copy()
+            values[self.changed_items] = measure(self.changed)
+        return values

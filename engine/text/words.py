@@ -1,0 +1,32 @@
+"""Splits text into words, and words into stems, the same way for items and for requests."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Sequence
+
+import Stemmer
+
+_WORD = re.compile(r"[^\W_]+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_local = threading.local()  # a stemmer may not be shared between threads
+
+
+def folded(text: str) -> str:
+    """Without case or accents."""
+    return text.lower() if text.isascii() else _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
+
+
+def words_in(text: str) -> list[str]:
+    return _WORD.findall(folded(text).replace("'", "").replace("’", ""))
+
+
+def stems_of(words: Sequence[str]) -> list[str]:
+    if not hasattr(_local, "stemmer"):
+        _local.stemmer = Stemmer.Stemmer("english")
+    stems: list[str] = _local.stemmer.stemWords(words)
+    return stems
+
+
+def stems_in(text: str) -> list[str]:
+    return stems_of(words_in(text))
