@@ -22,6 +22,7 @@ class Evidence(ABC):
     weight: float = 1  # violating it counts as contradicting so many yes/no answers
     spoken: bool = True  # False for what is merely implied, as by an option that was left unticked
     must: bool = False  # an item that violates a must is never listed
+    called: str = ""  # what the person called it, if that is not an attribute's own name
 
     @abstractmethod
     def violators(self, graph: Graph) -> Mask:

@@ -1,4 +1,4 @@
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -10,6 +10,7 @@ from engine.merits import Standings
 from engine.numbers import Ask, Bounds
 from engine.part import Part
 from engine.variety import AT_A_TIME
+from engine.text.texts import TextIndex
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class Graph(Part):
     span_ends: Indices  # for each of those facets, the one that holds the upper end of its span, or -1
     merits: Indices  # for each of those facets, the Merit that it measures
     families: Indices  # for each item, a number that it shares with its near-identical variants, or 0
+    texts: TextIndex = field(default_factory=TextIndex, metadata={"stored": False})  # they are a part of their own
 
     @classmethod
     def of(cls, links: csr_array, facets: Indices | None = None) -> "Graph":
@@ -53,6 +55,7 @@ class Graph(Part):
             span_ends=np.empty(0, np.int64),
             merits=np.empty(0, np.int64),
             families=np.zeros(items, np.int64),
+            texts=TextIndex(items),
         )
 
     @classmethod

@@ -77,7 +77,7 @@ class Part:
         return cls(**(values if stored_format == cls.format else cls.upgraded(values, stored_format)))
 
     def _values(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {field.name: getattr(self, field.name) for field in fields(self) if field.metadata.get("stored", True)}
 
 
 def _mapped(path: Path) -> dict[str, np.ndarray]:

@@ -66,7 +66,7 @@ def simulate_needs(
                     batch.take(row, exchange)
             rows = list(moves)
         for row, needs in enumerate(group):
-            shares.append(np.count_nonzero(_meeting(needs, model.graph)[batch.rank(row).items[:TOP]]) / TOP)
+            shares.append(float(_meeting(needs, model.graph)[batch.rank(row).items[:TOP]].sum()) / TOP)
         on_progress(len(shares))
     return {"needs_met": shares}
 

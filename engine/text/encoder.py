@@ -37,8 +37,9 @@ class Encoder:
         ids = np.array([self._tokenizer.encode(text).ids], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         [tokens], *_ = self._session.run(None, {name: inputs[name] for name in self._inputs})
-        mean: Floats = tokens.mean(axis=0)
-        return mean / np.float32(max(np.linalg.norm(mean), 1e-9))
+        mean = tokens.mean(axis=0)
+        unit: Floats = mean / max(float(np.linalg.norm(mean)), 1e-9)
+        return unit
 
     def vectors(self, texts: Iterable[str]) -> Floats:
         return np.array(list(map(self.vector, texts)), np.float32).reshape(-1, self.dimensions)
