@@ -14,8 +14,8 @@ from conversations.catalog.models import Attribute, Facet, Item
 from conversations.console.models import Upload
 from conversations.dialogue import starting
 from conversations.dialogue.recent import forget_conversations
+from conversations.dialogue.requests import Request
 from conversations.dialogue.views.access import frame_url
-from conversations.dialogue.wishes import AttributeWish
 from conversations.experiments import arms
 from conversations.experiments.models import Arm
 from conversations.experiments.plan import Plan
@@ -29,7 +29,7 @@ ANALYSTS = {"analyst", *ADMINS}
 MEMBERS = {"member", "owner", *ANALYSTS}
 EVERYONE = {"guest", "key", "other key", *MEMBERS}
 OWNER = {"owner"}  # the member whose conversation and profile the addresses name
-TALK = ("show", "answer", "list", "react", "revisit", "follow", "change-wish")
+TALK = ("show", "answer", "list", "react", "revisit", "follow", "wish", "change-wish")
 
 ACCESS = {
     **dict.fromkeys(
@@ -90,7 +90,7 @@ def world(catalog, load, member, analyst, admin, settings):
     user, version = User.objects.create_user("owner"), catalog.versions.get()
     dialogue = starting.start(catalog, person=user.visitor, visitor=user.visitor)
     dialogue.answer(1, "yes")
-    dialogue.wish([AttributeWish.about(dialogue.served, Attribute.objects.first().pk)])
+    dialogue.wish(Request(wanted=[Attribute.objects.first().pk]))
     clients = {"guest": Client(), "owner": Client(), "member": member, "analyst": analyst, "admin": admin}
     clients["owner"].force_login(user)
     for name, own in (("key", catalog), ("other key", lifecycle.create("other"))):

@@ -9,6 +9,7 @@ from conversations.catalog import limits
 from conversations.catalog.models import QuestionStyle, Reaction
 from conversations.dialogue.dialogue import MOST_EXCLUSIONS
 from conversations.dialogue.replies import Answer
+from conversations.dialogue.requests import LONGEST_TEXT
 from conversations.dialogue.starting import MOST_FAVOURITES, MOST_WANTED
 from engine.conversation import LIST_LENGTH, Kind, Stage
 from engine.registry import STRATEGIES
@@ -42,6 +43,7 @@ class LimitSerializer(StrictSerializer):
 class WishesSerializer(StrictSerializer):
     """What a person can say unasked, at the start or at any turn."""
 
+    text = s.CharField(max_length=LONGEST_TEXT, allow_blank=True, default="", help_text="In the person's own words.")
     wanted = s.ListField(
         child=s.IntegerField(), max_length=MOST_WANTED, default=list, help_text="Attribute ids, as preferences."
     )
@@ -49,6 +51,10 @@ class WishesSerializer(StrictSerializer):
         child=s.IntegerField(), max_length=MOST_WANTED, default=list, help_text="Attribute ids, refused as musts."
     )
     limits = s.ListField(child=LimitSerializer(), max_length=MOST_WANTED, default=list, help_text="As musts.")
+
+
+class LaterWishesSerializer(WishesSerializer):
+    like = external_id(required=False, help_text="An item's id, for “more like this”.")
 
 
 class WishChangeSerializer(StrictSerializer):
@@ -102,7 +108,7 @@ class AttributeSerializer(s.Serializer[Any]):
 
 
 class VerdictSerializer(AttributeSerializer):
-    id = s.IntegerField(allow_null=True, help_text="Null for a limit.")
+    id = s.IntegerField(allow_null=True, help_text="Null unless it is about one attribute.")
     text = s.CharField(help_text="What is true of the item, such as by how much it misses a limit.")
     wanted = s.BooleanField(help_text="What the person said of the attribute.")
 
@@ -145,14 +151,29 @@ class ConversationSerializer(s.Serializer[Any]):
     turn = TurnSerializer(help_text="The open turn.")
     answers = AnsweredTurnSerializer(many=True, source="transcript.answered")
     wishes = WishSerializer(many=True, source="transcript.standing_wishes", help_text="All that was volunteered.")
+    understood = s.ListField(
+        child=s.CharField(),
+        source="transcript.understood",
+        allow_null=True,
+        help_text="The labels of the wishes that the latest `text` was read as. Empty if nothing was understood.",
+    )
     progress = ProgressSerializer()
     leaders = TitleSerializer(many=True)
     found = s.BooleanField(source="transcript.is_found")
 
 
+class FactSerializer(s.Serializer[Any]):
+    facet = s.CharField()
+    value = s.CharField(help_text="In words, with its unit.")
+    number = s.FloatField(allow_null=True)
+
+
 class RecommendationSerializer(s.Serializer[Any]):
     id = s.CharField(source="card.external_id")
     title = s.CharField(source="card.title")
+    description = s.CharField(allow_blank=True)
+    quote = s.CharField(allow_null=True, help_text="The part of the description that matches what was typed.")
+    facts = FactSerializer(many=True, help_text="The facets that are shown on cards, with exact values.")
     score = s.FloatField()
     matches = VerdictSerializer(many=True)
     misses = VerdictSerializer(many=True)

@@ -46,6 +46,9 @@ class Catalog(models.Model):
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100)
     description = models.CharField(max_length=300, blank=True, help_text="Shown to visitors under the name.")
+    examples = models.TextField(
+        "Example requests", max_length=500, blank=True, help_text="One on each line. Visitors can start from them."
+    )
     currency = models.CharField(max_length=5, blank=True, help_text="Written before prices, such as £ or $.")
     shop_url = models.URLField(blank=True)  # where a shop export's products are
     shop_format = models.CharField(max_length=20, choices=ShopFormat, blank=True, default="", db_default="")

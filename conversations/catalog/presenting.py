@@ -12,6 +12,7 @@ from django.db.models.functions import Left
 
 from conversations.catalog import kinds, quantities, wording
 from conversations.catalog.models import Attribute, Catalog, Facet, Listing
+from conversations.catalog.text import words_of
 from conversations.common.bulk import chunks
 from conversations.common.filters import hue
 from engine.numbers import Bounds
@@ -38,6 +39,15 @@ class Card(NamedTuple):
         return letter[0].upper() if letter else "?"
 
 
+class Fact(NamedTuple):
+    """What an item has for one facet."""
+
+    facet: str
+    value: str
+    label: str  # the value on its own, as on a card
+    number: float | None = None
+
+
 class FacetLabel(NamedTuple):
     pk: int
     name: str
@@ -49,6 +59,11 @@ class FacetLabel(NamedTuple):
     currency: str
     question: str
     prompt: str
+
+    def noun(self, of_span: bool = False) -> str:
+        """What it measures, such as "weight" for "weight in kg", or "players" for the span from "min players"."""
+        name = kinds.name_and_unit(self.name)[0]
+        return " ".join(words_of(kinds.span_name(name) if of_span else name)) or name
 
     def number_in_words(self, number: float) -> str:
         """Such as "1.3 kg"."""
@@ -135,6 +150,10 @@ def cards_of(catalog: Catalog, item_ids: Collection[int]) -> dict[int, Card]:
             price = f"{catalog.currency}{numbers['price']:,.2f}" if "price" in numbers else ""
             cards[pk] = Card(pk, key, title, url, image, blurb, price)
     return cards
+
+
+def descriptions_of(catalog: Catalog, item_ids: Collection[int]) -> dict[int, str]:
+    return dict(Listing.objects.current(catalog).filter(item__in=item_ids).values_list("item_id", "description"))
 
 
 def title_of(cards: Mapping[int, Card], item_id: int) -> str:

@@ -18,6 +18,7 @@ from conversations.dialogue import events, lists, ratings, replies
 from conversations.dialogue.events import Entry, Title
 from conversations.dialogue.models import Origin
 from conversations.dialogue.replay import Replay
+from conversations.dialogue.requests import Request
 from conversations.dialogue.storage import OvertakenError, StoredConversation
 from conversations.dialogue.transcript import State, Turn
 from conversations.dialogue.wishes import AnyWish
@@ -112,13 +113,13 @@ class Dialogue:
 
     # What a person can do
 
-    def begin(self, wishes: Sequence[AnyWish], excluded: Sequence[int], turned_down: Sequence[int]) -> None:
+    def begin(self, request: Request, excluded: Sequence[int], turned_down: Sequence[int]) -> None:
         """Plans the first turn of a conversation that is not stored yet."""
         if excluded:
             self._add(events.Excluded(sorted(set(excluded))))
         if turned_down:
             self._add(events.Excluded(sorted(turned_down), turned_down=True))
-        self._add_wishes(wishes)
+        self._hear(request, shown=())
         self._put_next_turn()
 
     @_action
@@ -142,15 +143,19 @@ class Dialogue:
             self._plan_again()
 
     @_action
-    def wish(self, wishes: Sequence[AnyWish]) -> None:
+    def wish(self, request: Request) -> None:
         self._check_room_for_a_turn()
-        if self._add_wishes(wishes):
+        if len(self.transcript.typed) >= MOST_TURNS:
+            raise ConflictError(f"A conversation takes {MOST_TURNS} typed requests at most. Start a new one.")
+        if self._hear(request, shown=self.turn.items or [item.id for item in self.turn.belief.leaders]):
             self._plan_again()
 
     @_action
     def insist(self, wish_id: int, must: bool) -> None:
         """Makes a wish a must, or a preference."""
         if (wish := self._wish_numbered(wish_id)).must != must:
+            if not wish.can_be_a_must:
+                raise RefusedError(f"The wish “{wish.label}” is a matter of degree, so it can't be a must.")
             self._check_room_for_a_turn()
             self._add(events.Wished([replace(wish, must=must)]))
             self._plan_again()
@@ -244,8 +249,9 @@ class Dialogue:
             if changes := ratings.changes(self.transcript.likings, stored):
                 self._add(events.Noticed(changes))
 
-    def _add_wishes(self, wishes: Sequence[AnyWish]) -> bool:
-        """Returns whether any of them says something new."""
+    def _hear(self, request: Request, shown: Sequence[int]) -> bool:
+        """Returns whether the request says something new."""
+        typed, wishes = request.understood(self.served, shown)
         standing = {wish.subject: wish for wish in self.transcript.wishes.values()}
         new, last_id = [], self.transcript.wishes_made
         for subject, wish in {wish.subject: wish for wish in wishes}.items():
@@ -255,6 +261,8 @@ class Dialogue:
                 new.append(numbered)
         if len(standing) + last_id - self.transcript.wishes_made > MOST_WISHES:
             raise RefusedError(f"A conversation takes {MOST_WISHES} wishes at most. Take one back first.")
+        if typed and (new or [typed] != self.transcript.typed[-1:]):
+            self._add(typed)
         if new:
             self._add(events.Wished(new))
         return bool(new)

@@ -110,6 +110,13 @@ class Answered(Event, frozen=True):
     chosen: list[int] | None  # the options that are wanted; None for "not sure"
 
 
+class Typed(Event, frozen=True):
+    """The person's own words. The wishes that they were read as follow in an event of their own."""
+
+    text: str
+    understood: list[str]  # those wishes' labels
+
+
 class Wished(Event, frozen=True):
     """Each wish supersedes any earlier one with its id."""
 
@@ -142,7 +149,7 @@ class Noticed(Event, frozen=True):
     likings: list[tuple[int, float | None]]  # None for a rating that is gone
 
 
-AnyEvent = Asked | Listed | Refilled | Answered | Wished | Unwished | Reacted | Followed | Excluded | Noticed
+AnyEvent = Asked | Listed | Refilled | Answered | Typed | Wished | Unwished | Reacted | Followed | Excluded | Noticed
 
 to_json = msgspec.to_builtins
 

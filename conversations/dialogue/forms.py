@@ -6,6 +6,7 @@ from django.db.models import Q
 from conversations.catalog.models import Profile, QuestionStyle, Reaction
 from conversations.common.errors import RefusedError
 from conversations.dialogue.replies import Answer
+from conversations.dialogue.requests import LONGEST_TEXT
 from conversations.dialogue.starting import MOST_FAVOURITES, MOST_WANTED
 from conversations.serving.served import ServedModel
 from engine.conversation import Style
@@ -51,6 +52,16 @@ class ReactionForm(ActionForm):
     reaction = forms.ChoiceField(choices=Reaction, required=False)
 
 
+class RequestField(forms.CharField):
+    def __init__(self) -> None:
+        super().__init__(required=False, max_length=LONGEST_TEXT)
+
+
+class WishForm(ActionForm):
+    text = RequestField()
+    like = forms.IntegerField(min_value=0, max_value=LARGEST_ID, required=False)
+
+
 class WishChangeForm(ActionForm):
     change = forms.ChoiceField(choices=[(name, name) for name in ("must", "prefer", "remove")])
 
@@ -58,7 +69,7 @@ class WishChangeForm(ActionForm):
 class StartForm(forms.Form):
     wanted = IdsField(MOST_WANTED)
     favourites = IdsField(MOST_FAVOURITES)
-    attribute_search = forms.CharField(required=False, max_length=100)
+    text = RequestField()
     item_search = forms.CharField(required=False, max_length=100)
     style = forms.ChoiceField(label="Style of questions", choices=QuestionStyle, required=False)
     strategy = forms.ChoiceField(required=False)
@@ -78,6 +89,10 @@ class StartForm(forms.Form):
             self.fields["converse_as"].help_text = f"A profile's {known_by}. Their ratings are used, and never changed."
         else:
             del self.fields["converse_as"]
+
+    def clean_text(self) -> str:
+        """An example's button stands in for the box."""
+        return str(self.cleaned_data["text"] or RequestField().clean(self.data.get("example")))
 
     def clean_favourites(self) -> list[int]:
         return self._served.on_offer(self.cleaned_data["favourites"])

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from conversations.catalog import kinds, quantities, wording
+from conversations.catalog import quantities, wording
 from conversations.catalog.presenting import FacetLabel
-from conversations.catalog.text import name_key, words_of
+from conversations.catalog.text import name_key
 from conversations.common.errors import RefusedError
 from conversations.serving.served import ServedModel
 from engine.evidence import LimitEvidence
@@ -16,10 +16,9 @@ from engine.numbers import Ask, Bounds
 
 def facet_named(served: ServedModel, name: str) -> tuple[FacetLabel, bool]:
     """A facet of numbers that visitors may speak of, and whether the name is that of a span which begins with it."""
-    facets = [served.facets[pk] for pk in served.graph.number_facets.tolist()]
-    public = [facet for facet in facets if facet.asked or facet.shown]
-    names = {name_key(noun_of(facet)): (facet, False) for facet in public}
-    names |= {name_key(noun_of(facet, True)): (facet, True) for facet in public if is_span(served, facet)}
+    public = served.number_facets
+    names = {name_key(facet.noun()): (facet, False) for facet in public}
+    names |= {name_key(facet.noun(True)): (facet, True) for facet in public if is_span(served, facet)}
     names |= {name_key(facet.name): (facet, False) for facet in public}
     if name_key(name) not in names:
         known = f"There are: {', '.join(facet.name for facet in public)}." if public else "It has none."
@@ -31,16 +30,10 @@ def is_span(served: ServedModel, facet: FacetLabel) -> bool:
     return served.graph.limits.get(facet.pk) == Ask.SPAN
 
 
-def noun_of(facet: FacetLabel, of_span: bool = False) -> str:
-    """What its numbers measure, such as "weight" for "weight in kg", or "players" for the span from "min players"."""
-    name = kinds.name_and_unit(facet.name)[0]
-    return " ".join(words_of(kinds.span_name(name) if of_span else name)) or name
-
-
 def bare_words(facet: FacetLabel, bounds: Bounds, of_span: bool) -> str:
     """For places that name the facet anyway."""
     if of_span and not facet.unit:
-        return quantities.bounds_in_words(bounds, noun_of(facet, True))
+        return quantities.bounds_in_words(bounds, facet.noun(True))
     return facet.bounds_in_words(bounds)
 
 
@@ -52,7 +45,7 @@ def words(facet: FacetLabel, bounds: Bounds, of_span: bool) -> str:
 
 def question(facet: FacetLabel, ask: Ask, options: Sequence[LimitEvidence]) -> str:
     """An admin's own wording goes before these."""
-    noun, usual = noun_of(facet, ask == Ask.SPAN), wording.default_wording(facet.name)
+    noun, usual = facet.noun(ask == Ask.SPAN), wording.default_wording(facet.name)
     if len(options) > 1:
         prompts = {
             Ask.BUDGET: "What is your budget?" if "price" in noun else f"What is your budget for {noun}?",
@@ -74,7 +67,7 @@ def question(facet: FacetLabel, ask: Ask, options: Sequence[LimitEvidence]) -> s
 def miss(facet: FacetLabel, limit: LimitEvidence, low: float, high: float) -> str:
     """What an item has, and how far that is from the limit. A plain number is a span from itself to itself."""
     if np.isnan(low):
-        return f"{noun_of(facet, limit.of_span)} not given"
+        return f"{facet.noun(limit.of_span)} not given"
     if limit.of_span:
         return words(facet, Bounds(low, high), of_span=True)
     has = facet.named(facet.number_in_words(low))

@@ -58,6 +58,8 @@ def _lines(event: events.AnyEvent, before: Transcript, turn: int | None) -> Iter
                 yield Line(turn, "The list changed", left + came or new)
         case events.Answered():
             yield _answer_line(event, before)
+        case events.Typed(text, understood):
+            yield Line(turn, f"Typed “{text}”", () if understood else ["Nothing in it was understood"])
         case events.Wished(wishes):
             for wish in wishes:
                 is_change = wish.id in before.wishes

@@ -1,30 +1,39 @@
 """A conversation's turns and recommendations in words, for pages and the API alike."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from conversations.catalog.presenting import Card
+from conversations.catalog.presenting import Card, Fact, descriptions_of
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.events import Entry, Unwished
+from conversations.dialogue.quoting import Quote, quote
 from conversations.dialogue.replay import ROW, Replay
 from conversations.dialogue.transcript import Transcript, Turn
 from conversations.dialogue.verdicts import Verdict, verdicts_on
-from conversations.dialogue.wishes import AnyWish
+from conversations.dialogue.wishes import AnyWish, WordsWish
 from engine.conversation import Kind
 
+FACTS_SHOWN = 5
 REFUSALS_SHOWN = 5  # "None of these" refuses six things at once, which would bury the rest
 
 
 @dataclass(frozen=True)
 class Recommendation:
     card: Card
-    kind: str  # what it is, such as its brand and type
+    description: str
+    quote: Quote | None  # from it, with the words that matched a request
+    facts: list[Fact]
     score: float
     matches: list[Verdict]
     misses: list[Verdict]
     because: list[Card]
     reaction: str | None
+
+    @property
+    def summary(self) -> str:
+        return summary_of(self.facts)
 
     @property
     def badges(self) -> list[Verdict]:
@@ -54,6 +63,11 @@ def obstacle(dialogue: Dialogue) -> Obstacle | None:
     return best if best.frees or freed_by(musts) else None
 
 
+def summary_of(facts: Sequence[Fact]) -> str:
+    """What an item is, in a line. Its price has a place of its own."""
+    return " · ".join([fact.label for fact in facts if fact.facet != "price"][:FACTS_SHOWN])
+
+
 def answer_text(turn: Turn) -> str:
     """The reply in a few words that make sense without their question."""
     if turn.is_list:
@@ -73,15 +87,21 @@ def answered_questions(transcript: Transcript) -> list[Turn]:
     return [turn for turn in transcript.answered if not turn.is_list]
 
 
-def recommendations(dialogue: Dialogue, entries: Sequence[Entry]) -> list[Recommendation]:
+def recommendations(dialogue: Dialogue, entries: Sequence[Entry], described: bool = False) -> list[Recommendation]:
+    """Whole descriptions are read only if they are asked for, or could be quoted."""
     served = dialogue.served
     cards = {card.pk: card for card in served.cards([pk for entry in entries for pk in (entry.id, *entry.because)])}
     entries = [entry for entry in entries if entry.id in cards]
     items = [entry.id for entry in entries]
+    typed = (wish for wish in dialogue.transcript.standing_wishes if isinstance(wish, WordsWish))
+    rarities = {stem: 1 / math.log(2 + served.graph.texts.count_with(stem)) for wish in typed for stem in wish.stems}
+    descriptions = descriptions_of(served.catalog, items) if described or rarities else {}
     return [
         Recommendation(
             card=cards[entry.id],
-            kind=served.kind_at(row),
+            description=descriptions.get(entry.id, ""),
+            quote=quote(descriptions.get(entry.id, ""), rarities) if rarities else None,
+            facts=served.facts_at(row),
             score=entry.score,
             matches=[verdict for verdict in verdicts if verdict.met],
             misses=[verdict for verdict in verdicts if not verdict.met],

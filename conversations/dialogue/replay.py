@@ -121,7 +121,7 @@ class Replay:
         options = [
             Option(
                 LIMIT_OPTION_IDS + place,
-                limits.noun_of(facet, of_span) if of_span else facet.name,
+                facet.noun(of_span) if of_span else facet.name,
                 limits.bare_words(facet, limit.bounds[0], of_span),
                 limits.words(facet, limit.bounds[0], of_span),
                 *limit.bounds[0].ends(),

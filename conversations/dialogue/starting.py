@@ -1,7 +1,7 @@
 """Begins a conversation: who it is with, which model and strategy hold it, and what is known already."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from django.db import transaction
@@ -15,9 +15,9 @@ from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import IDLE, Conversation, Origin
 from conversations.dialogue.people import hold_account
 from conversations.dialogue.ratings import stored_likings
+from conversations.dialogue.requests import Request
 from conversations.dialogue.storage import StoredConversation, transcripts_of
 from conversations.dialogue.transcript import Transcript
-from conversations.dialogue.wishes import AnyWish
 from conversations.experiments.arms import arm_for
 from conversations.serving.served import ServedModel, served_model
 from conversations.training import versions
@@ -43,14 +43,14 @@ def start(
     strategy: str | None = None,
     questions: int | None = None,
     style: str | None = None,
-    wishes: Callable[[ServedModel], Sequence[AnyWish]] = lambda served: (),
+    request: Request | None = None,
     favourites: Sequence[int] = (),
     excluded: Sequence[int] = (),
     seed: int | None = None,
 ) -> Dialogue:
     """`person` is a profile's external id; an unknown one is a newcomer, from `source` unless the owner named them.
 
-    `wishes` reads what they said with the model that will serve them. The sequences hold items' primary keys.
+    The sequences hold items' primary keys.
     """
     if not person:
         person, source = new_visitor(), source or UNNAMED_SOURCE
@@ -80,7 +80,7 @@ def start(
         seed=secrets.randbits(31) if seed is None else seed,
     )
     dialogue = Dialogue(StoredConversation(conversation, Transcript(history=likings)), served)
-    dialogue.begin(wishes(served), excluded, _turned_down_lately(conversation, served, {*likings, *excluded}))
+    dialogue.begin(request or Request(), excluded, _turned_down_lately(conversation, served, {*likings, *excluded}))
     with transaction.atomic():
         if (is_member and not hold_account(visitor)) or (profile and not locks.hold_profile(catalog, profile.pk)):
             raise ConflictError("The history that this conversation began from has just been deleted. Start again.")

@@ -106,6 +106,7 @@ class Transcript:
         self.turns: list[Turn] = []
         self.wishes: dict[int, AnyWish] = {}
         self.wishes_made = 0
+        self.typed: list[events.Typed] = []
         self.reactions: dict[int, str] = {}
         self.overruled: set[int] = set()  # items whose reaction has given way to a rating made elsewhere
         self.titles: dict[int, Title] = {}  # of the items that were reacted to or followed
@@ -130,6 +131,8 @@ class Transcript:
                 [turn] = (turn for turn in self.turns if turn.number == number)
                 turn.state, turn.chosen = State.ANSWERED, chosen
                 turn.kept_looking = turn.is_list and self.chosen is not None
+            case events.Typed():
+                self.typed.append(event)
             case events.Wished(wishes):
                 self.wishes |= {wish.id: wish for wish in wishes}
                 self.wishes_made = max(self.wishes_made, *self.wishes)
@@ -168,6 +171,11 @@ class Transcript:
     @property
     def standing_wishes(self) -> list[AnyWish]:
         return list(self.wishes.values())
+
+    @property
+    def understood(self) -> list[str] | None:
+        """Of the latest text, if anything has been typed."""
+        return self.typed[-1].understood if self.typed else None
 
     @property
     def is_found(self) -> bool:

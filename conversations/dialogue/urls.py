@@ -12,6 +12,7 @@ def _actions(let_in: Callable[[access.VisitView], access.VisitView]) -> list[URL
         path("answer/", require_POST(let_in(talk.answer)), name="answer"),
         path("list/", require_POST(let_in(talk.show_list)), name="list"),
         path("react/", require_POST(let_in(talk.react)), name="react"),
+        path("wishes/", require_POST(let_in(talk.wish)), name="wish"),
         path("wishes/<int:wish>/", require_POST(let_in(talk.change_wish)), name="change-wish"),
         path("turns/<int:number>/", require_safe(let_in(talk.revisit)), name="revisit"),
         path("items/<int:item>/", require_safe(let_in(talk.follow)), name="follow"),

@@ -9,10 +9,11 @@ from conversations.dialogue import limits
 from conversations.dialogue.replay import Replay
 from conversations.serving.served import ServedModel
 from engine.evidence import AttributeEvidence, Evidence, LimitEvidence
+from engine.text.evidence import RefusalEvidence, WordsEvidence
 
 
 class Verdict(NamedTuple):
-    id: int | None  # of the attribute that it is about, unless that is a limit
+    id: int | None  # of the attribute that it is about, if there is one
     facet: str
     value: str
     label: str  # of what was wanted or refused
@@ -26,6 +27,11 @@ class Verdict(NamedTuple):
     def about(cls, label: Label, wanted: bool, met: bool) -> "Verdict":
         text = label.text if wanted == met else f"not {label.text}"
         return cls(label.pk, label.facet, label.value, label.text, wanted, met, text)
+
+    @classmethod
+    def called(cls, words: str, wanted: bool, met: bool) -> "Verdict":
+        """About something that is no one attribute."""
+        return cls(None, "", words, words, wanted, met, words if wanted == met else f"not {words}")
 
 
 def verdicts_on(replay: Replay, item_ids: Sequence[int]) -> list[list[Verdict]]:
@@ -51,6 +57,8 @@ def _verdicts(evidence: Evidence, served: ServedModel, row: int, met: bool) -> l
 @_verdicts.register
 def _(evidence: AttributeEvidence, served: ServedModel, row: int, met: bool) -> list[Verdict]:
     """Of alternatives, a match names those that the item has, and a miss names them all."""
+    if evidence.called and not met:
+        return [Verdict.called(evidence.called, evidence.wanted, met)]
     has = served.graph.attributes_of(row).tolist()
     named = (one for one in evidence.attributes if not met or (one in has) == evidence.wanted)
     return [Verdict.about(served.label_at(attribute), evidence.wanted, met) for attribute in named]
@@ -70,3 +78,15 @@ def _(evidence: LimitEvidence, served: ServedModel, row: int, met: bool) -> list
         text = (label if evidence.wanted else f"not {label}") if met else limits.miss(facet, evidence, low, high)
         verdicts.append(Verdict(attribute, facet.name, value, label, evidence.wanted, met, text, *bounds.ends()))
     return verdicts
+
+
+@_verdicts.register
+def _(evidence: RefusalEvidence, served: ServedModel, row: int, met: bool) -> list[Verdict]:
+    text = f"no {evidence.text} listed" if met else evidence.text
+    return [Verdict.called(evidence.text, False, met)._replace(text=text)]
+
+
+@_verdicts.register
+def _(evidence: WordsEvidence, served: ServedModel, row: int, met: bool) -> list[Verdict]:
+    """A card quotes the words that matched instead."""
+    return [] if met else [Verdict.called(evidence.called, True, met)]

@@ -1,8 +1,9 @@
 """What a person can say unasked. Each kind of wish knows the evidence that it is."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import ClassVar
 
 from msgspec import Struct
 
@@ -14,9 +15,12 @@ from engine.conversation import Exchange, naming
 from engine.evidence import Evidence, LimitEvidence
 from engine.numbers import Bounds
 from engine.replies import TICK_WEIGHT, about, evidence_of
+from engine.text.evidence import LikenessEvidence, RefusalEvidence, WordsEvidence
 
 
 class Wish(Struct, frozen=True, kw_only=True, tag_field="wish", omit_defaults=True):
+    can_be_a_must: ClassVar[bool] = True
+
     id: int = 0  # within its conversation, which gives it one
     label: str  # as it was understood
     wanted: bool = True
@@ -51,6 +55,20 @@ class AttributeWish(Wish, frozen=True, kw_only=True, tag="attribute"):
         return about([row], served.graph, wanted=self.wanted, weight=TICK_WEIGHT, must=self.must)
 
 
+class AlternativesWish(Wish, frozen=True, kw_only=True, tag="alternatives"):
+    """Any of several attributes, as "Nvidia" stands for all of its graphics cards."""
+
+    attributes: list[int]
+
+    @property
+    def subject(self) -> object:
+        return "alternatives", *self.attributes
+
+    def evidence(self, served: ServedModel) -> Evidence:
+        rows = [served.attribute_rows[attribute] for attribute in self.attributes]
+        return about(rows, served.graph, weight=TICK_WEIGHT, must=self.must, called=self.label)
+
+
 class LimitWish(Wish, frozen=True, kw_only=True, tag="limit"):
     facet: int
     at_least: float | None = None
@@ -78,31 +96,71 @@ class LimitWish(Wish, frozen=True, kw_only=True, tag="limit"):
         return LimitEvidence(facet=self.facet, bounds=bounds, of_span=self.of_span, weight=TICK_WEIGHT, must=self.must)
 
 
-AnyWish = AttributeWish | LimitWish
+class WordsWish(Wish, frozen=True, kw_only=True, tag="words"):
+    text: str
+    stems: list[str]
+
+    @property
+    def subject(self) -> object:
+        return "words", self.text.casefold()
+
+    def evidence(self, served: ServedModel) -> Evidence:
+        return WordsEvidence(text=self.text, stems=tuple(self.stems), must=self.must, called=self.label)
 
 
-def wishes_in(given: Mapping[str, Any], served: ServedModel) -> list[AnyWish]:
-    """From the checked fields of a form or an API call."""
-    wanted, unwanted = given.get("wanted", ()), given.get("unwanted", ())
-    if both := set(wanted) & set(unwanted):
-        raise RefusedError(f"Attribute {min(both)} is both wanted and unwanted.")
-    wishes: list[AnyWish] = [AttributeWish.about(served, pk, pk in wanted) for pk in (*wanted, *unwanted)]
-    for limit in given.get("limits", ()):
-        facet, of_span = limits.facet_named(served, limit["facet"])
-        wishes.append(LimitWish.on(facet, Bounds.of(limit.get("at_least"), limit.get("at_most")), of_span))
-    return wishes
+class RefusalWish(Wish, frozen=True, kw_only=True, tag="refusal"):
+    text: str
+    phrases: list[str]
+    attributes: list[int]
+
+    @property
+    def subject(self) -> object:
+        return ("attribute", *self.attributes) if len(self.attributes) == 1 else ("words", self.text.casefold())
+
+    def evidence(self, served: ServedModel) -> Evidence:
+        rows = tuple(served.attribute_rows[attribute] for attribute in self.attributes)
+        return RefusalEvidence(
+            text=self.text, phrases=tuple(self.phrases), attributes=rows, weight=TICK_WEIGHT, must=self.must
+        )
+
+
+class LikenessWish(Wish, frozen=True, kw_only=True, tag="likeness"):
+    can_be_a_must: ClassVar[bool] = False
+
+    item: int
+
+    @classmethod
+    def to(cls, served: ServedModel, item: int, wanted: bool = True) -> "LikenessWish":
+        if not (cards := served.cards([item])):
+            raise RefusedError("That item is no longer in the catalogue.")
+        return cls(item=item, wanted=wanted, label=f"{'like' if wanted else 'not like'} {cards[0].title}")
+
+    @property
+    def subject(self) -> object:
+        return "item", self.item
+
+    def evidence(self, served: ServedModel) -> LikenessEvidence:
+        rows = served.id_index.items.known_rows([self.item])
+        return LikenessEvidence(items=tuple(rows.tolist()), wanted=self.wanted)
+
+
+AnyWish = AttributeWish | AlternativesWish | LimitWish | WordsWish | RefusalWish | LikenessWish
 
 
 def exchange_of(wishes: Iterable[Wish], served: ServedModel) -> Exchange:
-    """All of a conversation's wishes. Wanted attributes are read together, since two brands mean either."""
+    """All of a conversation's wishes. Some are read together: two brands mean either, and two films make one taste."""
     preferred: list[int] = []
     required: list[int] = []
+    named: dict[bool, tuple[int, ...]] = defaultdict(tuple)
     others: list[Evidence] = []
     for wish in wishes:
         if isinstance(wish, AttributeWish) and wish.wanted:
             (required if wish.must else preferred).append(served.attribute_rows[wish.attribute])
+        elif isinstance(wish, LikenessWish):
+            named[wish.wanted] += wish.evidence(served).items
         else:
             others.append(wish.evidence(served))
     others += [replace(one, must=True) for one in evidence_of(naming(tuple(required)), served.graph)]
+    others += [LikenessEvidence(items=items, wanted=wanted) for wanted, items in named.items() if items]
     move, chosen = naming(tuple(preferred))
     return Exchange(replace(move, volunteered=tuple(others)), chosen)

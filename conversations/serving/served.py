@@ -1,17 +1,17 @@
 """A model version as it serves now: its parts, with the catalogue's later changes laid over them."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
-from itertools import islice
 from typing import cast
 
 import numpy as np
 from cachetools import LRUCache
 
 from conversations.catalog.models import Catalog, Listing
-from conversations.catalog.presenting import Card, Label, cards_of, facets_of, labels_of
+from conversations.catalog.presenting import Card, FacetLabel, Fact, Label, cards_of, facets_of, labels_of
 from conversations.catalog.text import search_key, spelling_key
 from conversations.common.errors import ConflictError
 from conversations.serving import records
@@ -21,7 +21,9 @@ from conversations.training.id_index import IdIndex
 from conversations.training.models import ModelVersion
 from engine.arrays import top
 from engine.graph import Graph
+from engine.language.lexicon import Lexicon, NumberFacet
 from engine.model import Model, P
+from engine.numbers import Ask
 from engine.part import Part
 from engine.strategy import Strategy
 
@@ -58,6 +60,26 @@ class ServedModel:
         """With it, `served_then` gives this very state of the catalogue again."""
         return records.keep(self.version, self._trained, structure.Structure(self.id_index, self.graph))
 
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        """The words by which typed requests are read."""
+        graph, labels = self.graph, map(self.label_at, range(self.graph.attribute_count))
+        nameable = (graph.support > 0) & ~graph.is_bounded
+        values = {row: (label.facet, label.value) for row, label in enumerate(labels) if nameable[row] and label.asked}
+        numbers = [
+            NumberFacet(facet.pk, facet.noun(of_span), facet.unit, of_span)
+            for facet in self.number_facets
+            if facet.pk not in graph.span_ends
+            for of_span in [graph.limits.get(facet.pk) == Ask.SPAN]
+        ]
+        return Lexicon(graph, values, numbers, self.id_index.popularity, self._titles_at, self.catalog.currency)
+
+    @cached_property
+    def number_facets(self) -> list[FacetLabel]:
+        """Those that visitors may speak of."""
+        facets = (self.facets[pk] for pk in self.graph.number_facets.tolist())
+        return [facet for facet in facets if facet.asked or facet.shown]
+
     def label_at(self, row: int) -> Label:
         return self.labels[self.attribute_ids[row]]
 
@@ -82,12 +104,18 @@ class ServedModel:
         rows = self.id_index.items.rows(item_ids)
         return [pk for pk, row in zip(item_ids, rows, strict=True) if row >= 0 and self.graph.on_offer[row]]
 
-    def kind_at(self, row: int) -> str:
-        """What the item in that row of the graph is, such as its brand and type."""
-        graph = self.graph
-        in_words = (attribute for attribute in graph.attributes_of(row).tolist() if not graph.is_bounded[attribute])
-        shown = (attribute for attribute in in_words if self.facets[graph.facets[attribute]].shown)
-        return " · ".join(self.label_at(attribute).value for attribute in islice(shown, 3))
+    def facts_at(self, row: int) -> list[Fact]:
+        """The shown facets of the item in that row of the graph."""
+        graph, values = self.graph, defaultdict(list)
+        for attribute in graph.attributes_of(row).tolist():
+            if self.facets[graph.facets[attribute]].shown and not graph.is_bounded[attribute]:
+                values[self.label_at(attribute).facet].append(self.label_at(attribute).value)
+        facts = [Fact(facet, ", ".join(words), ", ".join(words)) for facet, words in values.items()]
+        for facet in self.number_facets:
+            if facet.shown and not np.isnan(number := float(graph.numbers_of(facet.pk)[row])):
+                words = facet.number_in_words(number)
+                facts.append(Fact(facet.name, words, facet.named(words), number))
+        return facts
 
     def may_be_named(self, attribute_id: int) -> bool:
         return attribute_id in self.attribute_rows and self.labels[attribute_id].asked
@@ -98,6 +126,11 @@ class ServedModel:
         support = self.graph.support
         labels = (self.label_at(row) for row in np.argsort(-support, kind="stable") if support[row])
         return [(spelling_key(search_key(label.text)), label) for label in labels if label.asked]
+
+    def _titles_at(self, rows: Sequence[int]) -> list[str]:
+        item_ids = self.id_index.item_ids[list(rows)].tolist()
+        titles = {card.pk: card.title for card in self.cards(item_ids)}
+        return [titles.get(item, "") for item in item_ids]
 
     def _unchanged_cards(self, now: Catalog) -> dict[int, Card]:
         cards = dict(self._cards) if now.currency == self.catalog.currency else {}

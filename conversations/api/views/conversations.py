@@ -15,21 +15,20 @@ from conversations.api.serializers import (
     CountSerializer,
     ExclusionsSerializer,
     FeedbackSerializer,
+    LaterWishesSerializer,
     RecommendationsSerializer,
     ReplySerializer,
     StartSerializer,
     WishChangeSerializer,
-    WishesSerializer,
     external_id,
 )
 from conversations.api.views.base import KeyView, respond
 from conversations.catalog.editing import items_named
 from conversations.common.errors import RefusedError
-from conversations.dialogue import presenting, recent, starting
+from conversations.dialogue import presenting, recent, requests, starting
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.events import Option
 from conversations.dialogue.models import Conversation, Origin
-from conversations.dialogue.wishes import wishes_in
 from conversations.serving.search import find_attributes
 from conversations.serving.served import served_model
 
@@ -82,7 +81,7 @@ class Conversations(KeyView):
             strategy=given.get("strategy"),
             questions=given.get("questions"),
             style=given.get("question_style"),
-            wishes=lambda served: wishes_in(given, served),
+            request=requests.Request(given["text"], given["wanted"], given["unwanted"], given["limits"]),
             favourites=list(items_named(catalog, given["favourites"]).values()),
             excluded=list(items_named(catalog, given["exclude"]).values()),
         )
@@ -144,12 +143,17 @@ class PastAnswer(_InConversation):
 @tagged
 class Wishes(_InConversation):
     @extend_schema(
-        summary="Say what is wanted, at any turn", request=WishesSerializer, responses=ConversationSerializer
+        summary="Say what is wanted, at any turn", request=LaterWishesSerializer, responses=ConversationSerializer
     )
     def post(self, request: Request, **_: Any) -> Response:
         """The open turn is withdrawn, and a new one takes the next number. The same wish again changes nothing."""
         with self.dialogue() as dialogue:
-            dialogue.wish(wishes_in(self.body(WishesSerializer), dialogue.served))
+            given = self.body(LaterWishesSerializer)
+            if "like" in given:
+                [given["like"]] = items_named(dialogue.served.catalog, [given["like"]]).values()
+                if not dialogue.could_show(given["like"]):
+                    raise RefusedError("That item is hidden, and is in none of this conversation's lists.")
+            dialogue.wish(requests.Request(**given))
             return respond(ConversationSerializer, dialogue)
 
 
@@ -191,7 +195,7 @@ class Recommendations(_InConversation):
         with self.dialogue() as dialogue:
             limit = self.query(CountSerializer)["limit"]
             dialogue.catch_up()
-            found = presenting.recommendations(dialogue, dialogue.entries(limit))
+            found = presenting.recommendations(dialogue, dialogue.entries(limit), described=True)
             return respond(RecommendationsSerializer, {"results": found, "obstacle": presenting.obstacle(dialogue)})
 
 

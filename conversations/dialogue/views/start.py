@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from conversations.accounts import access
 from conversations.accounts.models import new_visitor
 from conversations.catalog.models import Catalog, Profile
-from conversations.catalog.presenting import Card, Label
+from conversations.catalog.presenting import Card
 from conversations.common import rates
 from conversations.common.forms import posted
 from conversations.common.sources import source_of
@@ -21,9 +21,10 @@ from conversations.dialogue import recent, starting
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.forms import StartForm
 from conversations.dialogue.models import Conversation, Origin
+from conversations.dialogue.presenting import summary_of
+from conversations.dialogue.requests import Request
 from conversations.dialogue.views.access import frame_url, framed, may_enter, returning_visitor, site_url
-from conversations.dialogue.wishes import wishes_in
-from conversations.serving.search import find_attributes, find_items
+from conversations.serving.search import find_items
 from conversations.serving.served import ServedModel, served_model
 from conversations.training.models import ModelVersion
 from engine.errors import EngineError
@@ -61,7 +62,7 @@ def on_site(request: HttpRequest, slug: str) -> HttpResponse:
         form.initial["converse_as"] = request.GET.get("as", "")
         personas = Profile.objects.filter(catalog=catalog, simulated=True)[:50] if catalog.simulated else ()
         return _page(request, form, served, personas=personas)
-    response = redirect(site_url(dialogue.id))
+    response = redirect(site_url(dialogue.id) + _notice(dialogue))
     if not access.member_of(request):
         access.remember_guest(request, response, visitor)
     return response
@@ -79,7 +80,7 @@ def in_frame(request: HttpRequest, slug: str) -> HttpResponse:
         form.fields.pop("converse_as", None)
         dialogue = _started(request, form, catalog, returning_visitor(request, catalog) or new_visitor(), trial=False)
         if dialogue:
-            return redirect(frame_url(dialogue.id, slug))
+            return redirect(frame_url(dialogue.id, slug) + _notice(dialogue))
         return _page(request, form, served, embedded=True, csrf_token=new_page_token())
 
     return framed(request, catalog, respond)
@@ -92,6 +93,9 @@ def _started(request: HttpRequest, form: StartForm, catalog: Catalog, visitor: s
     rates.spend("start", rates.client_address(request))
     given = form.cleaned_data
     stand_in: Profile | None = given.get("converse_as")
+    # A favourite that was typed but not ticked is not dropped.
+    typed_favourite = given["item_search"] and not given["favourites"] and f"like {given['item_search']}"
+    text = ". ".join(filter(None, (given["text"], typed_favourite)))
     try:
         dialogue = starting.start(
             catalog,
@@ -101,7 +105,7 @@ def _started(request: HttpRequest, form: StartForm, catalog: Catalog, visitor: s
             origin=Origin.TRIAL if trial or stand_in else Origin.REAL,
             strategy=given.get("strategy") or None,
             style=None if given.get("style") in ("", catalog.question_style) else given.get("style"),
-            wishes=lambda served: wishes_in(given, served),
+            request=Request(text, given["wanted"]),
             favourites=given["favourites"],
         )
     except EngineError as error:
@@ -111,24 +115,21 @@ def _started(request: HttpRequest, form: StartForm, catalog: Catalog, visitor: s
     return dialogue
 
 
+def _notice(dialogue: Dialogue) -> str:
+    return "?notice=puzzled" if dialogue.transcript.understood == [] else ""
+
+
 def _page(request: HttpRequest, form: StartForm, served: ServedModel, **context: Any) -> HttpResponse:
     given = form.cleaned_data if form.is_bound else {}
-    wanted, favourites = given.get("wanted", []), given.get("favourites", [])
-    attributes = find_attributes(served, given.get("attribute_search", ""), SUGGESTIONS + len(wanted))
+    favourites = given.get("favourites", [])
     items = find_items(served, given.get("item_search", ""), SUGGESTIONS + len(favourites))
     context |= {
         "catalog": served.catalog,
         "form": form,
-        "wanted": [_attribute_pick(served.labels[pk]) for pk in wanted],
         "favourites": _item_picks(served, served.cards(favourites)),
-        "attributes": [_attribute_pick(label) for label in attributes if label.pk not in wanted][:SUGGESTIONS],
         "items": _item_picks(served, [card for card in items if card.pk not in favourites][:SUGGESTIONS]),
     }
     return render(request, "dialogue/start.html", context)
-
-
-def _attribute_pick(label: Label) -> Pick:
-    return Pick(label.pk, label.bare, label.facet)
 
 
 def _item_picks(served: ServedModel, cards: list[Card]) -> list[Pick]:
@@ -136,6 +137,10 @@ def _item_picks(served: ServedModel, cards: list[Card]) -> list[Pick]:
     titles, rows = [card.title for card in cards], served.id_index.items.rows([card.pk for card in cards])
 
     def detail(card: Card, row: int) -> str:
-        return " · ".join(filter(None, (served.kind_at(row), card.price))) if titles.count(card.title) > 1 else ""
+        return (
+            " · ".join(filter(None, (summary_of(served.facts_at(row)), card.price)))
+            if titles.count(card.title) > 1
+            else ""
+        )
 
     return [Pick(card.pk, card.title, detail(card, row)) for card, row in zip(cards, rows, strict=True)]

@@ -6,6 +6,7 @@ from django.http import Http404, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
+from engine.language.critiques import critiques
 
 from conversations.catalog.models import Reaction
 from conversations.catalog.presenting import Card
@@ -13,18 +14,20 @@ from conversations.catalog.quantities import CURRENCY, YEAR
 from conversations.common.errors import ConflictError
 from conversations.common.submissions import new_page_token
 from conversations.dialogue import presenting
-from conversations.dialogue.forms import AnswerForm, ReactionForm, WishChangeForm
+from conversations.dialogue.forms import AnswerForm, ReactionForm, WishChangeForm, WishForm
 from conversations.dialogue.models import Origin
 from conversations.dialogue.replies import Answer
+from conversations.dialogue.requests import Request
 from conversations.dialogue.transcript import State, Turn
 from conversations.dialogue.views.access import Visit
-from conversations.dialogue.wishes import LimitWish
-from engine.numbers import Ask, Bounds
+from conversations.dialogue.wishes import RefusalWish
+from engine.numbers import Ask
 
 # Named in the address, since an embedded page has no cookie to carry a message in.
 NOTICES = {
     "moved": "This conversation had moved on, perhaps in another tab. Here is where it stands.",
     "changed": "Your answer is changed.",
+    "puzzled": "Sorry, nothing in that matches this catalogue. Try other words, or answer a few questions.",
     "gone": "That item is no longer available.",
     "like": "Liked. You’ll see more like it.",
     "dislike": "Noted. You’ll see fewer like it.",
@@ -65,17 +68,26 @@ def answer(visit: Visit) -> HttpResponse:
 def _set_limit(visit: Visit, turn: Turn, number: float) -> HttpResponse:
     """The person's own number, in the direction in which the question asked."""
     dialogue, [option, *_] = visit.dialogue, turn.options
-    bounds = Bounds.of(*(None if end is None else number for end in (option.at_least, option.at_most)))
-    wish = LimitWish.on(dialogue.served.facets[turn.number_facet or 0], bounds, option.at_least == option.at_most)
+    facet = dialogue.served.facets[turn.number_facet or 0]
+    ends = {end: number for end in ("at_least", "at_most") if getattr(option, end) is not None}
+    name = facet.noun(of_span=True) if option.at_least == option.at_most else facet.name
     if turn.chosen is not None:
         dialogue.answer(turn.number, Answer.UNSURE, change=True)
-    dialogue.wish([wish])
+    dialogue.wish(Request(limits=[{"facet": name} | ends]))
     return _done(visit)
 
 
 def show_list(visit: Visit) -> HttpResponse:
     visit.dialogue.show_list()
     return _done(visit)
+
+
+def wish(visit: Visit) -> HttpResponse:
+    request = Request(**WishForm(visit.request.POST).checked())
+    if request.like and not _card(visit, request.like):
+        return _done(visit, "gone")
+    visit.dialogue.wish(request)
+    return _done(visit, "puzzled" if request.text and not visit.dialogue.transcript.understood else None)
 
 
 def change_wish(visit: Visit, wish: int) -> HttpResponse:
@@ -136,6 +148,7 @@ def _page(visit: Visit, turn: Turn, notice: str | None = None, fragment: bool = 
         "just_removed": next(reversed(transcript.reactions), None) if notice in ("dislike", "seen") else None,
         "turn": turn,
         "wishes": transcript.standing_wishes,
+        "refuses": any(isinstance(wish, RefusalWish) for wish in transcript.standing_wishes),
         "answers": [(earlier.number, presenting.answer_text(earlier)) for earlier in answered],
         "reactions": [
             (transcript.titles[item], Reaction(reaction).label)
@@ -167,11 +180,13 @@ def _question_context(visit: Visit, turn: Turn, answered: list[Turn]) -> dict[st
 def _list_context(visit: Visit) -> dict[str, Any]:
     dialogue = visit.dialogue
     listed = presenting.recommendations(dialogue, dialogue.turn.entries)
+    rows = dialogue.replay.rows(dialogue.turn.items)
     chosen = [item for item, reaction in dialogue.transcript.reactions.items() if reaction == Reaction.CHOSEN]
     return {
         "fits": [entry for entry in listed if not entry.misses],
         "near_misses": [entry for entry in listed if entry.misses],
         "chosen": dialogue.served.cards(chosen[-1:]),
+        "critiques": [critique.words for critique in critiques(dialogue.served.lexicon, rows.tolist())],
         "obstacle": presenting.obstacle(dialogue),
         "start_again": visit.start_url,
     }
