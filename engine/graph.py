@@ -9,8 +9,8 @@ from engine.arrays import Floats, Indices, Mask, entries, row_numbers, sparse
 from engine.merits import Standings
 from engine.numbers import Ask, Bounds
 from engine.part import Part
-from engine.variety import AT_A_TIME
 from engine.text.texts import TextIndex
+from engine.variety import AT_A_TIME
 
 
 @dataclass(frozen=True, eq=False)

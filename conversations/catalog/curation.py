@@ -21,6 +21,7 @@ from engine.numbers import Bounds
 SETTINGS = (
     "name",
     "description",
+    "examples",
     "currency",
     "questions",
     "local_questions",
@@ -68,7 +69,7 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
         return {}
     try:
         return {
-            "settings": _cleaned(Catalog, SETTINGS, given["settings"]),
+            "settings": _cleaned(Catalog, SETTINGS, {"examples": ""} | given["settings"]),
             "facets": [
                 _cleaned(Facet, FACET_FIELDS if "kind" in facet else RELEASED_FACET_FIELDS, facet)
                 for facet in given["facets"]

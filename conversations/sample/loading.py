@@ -18,6 +18,7 @@ from conversations.training.tasks import TRAIN
 SLUG = "sample"
 FILMS = Path(__file__).with_name("films.csv")
 CONVERSATIONS = 40
+EXAMPLES = "A feel-good comedy from the 90s\nLike Memento, but not so dark\nSci-fi, no horror"
 
 
 def load_sample() -> Catalog:
@@ -25,7 +26,7 @@ def load_sample() -> Catalog:
     try:
         _import(catalog)
         Profile.objects.filter(catalog=catalog).update(simulated=True)
-        catalog.change(simulated=True, description="Find something to watch tonight among 300 well-known films.")
+        catalog.change(simulated=True, description="Find something to watch tonight among 300 well-known films.", examples=EXAMPLES)
         queue.ensure_done(queue.run_here(TRAIN, catalog.subject, catalog=catalog.pk))
         simulate_visits(catalog, CONVERSATIONS)
     except BaseException:

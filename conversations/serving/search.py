@@ -25,5 +25,5 @@ def find_items(served: ServedModel, text: str, count: int) -> list[Card]:
     if text.strip():
         matches = Listing.objects.current(served.catalog).matching(text).values_list("item_id", flat=True)
         found = found & np.isin(item_ids, list(matches))
-    best = top(np.where(found, served.id_index.popularity, -np.inf), count)
+    best = top(np.where(found, served.popularity, -np.inf), count)
     return served.cards(item_ids[best].tolist())

@@ -19,7 +19,7 @@ from conversations.serving.models import GraphRecord
 from conversations.training import files, structure, versions
 from conversations.training.id_index import IdIndex
 from conversations.training.models import ModelVersion
-from engine.arrays import top
+from engine.arrays import Floats, top
 from engine.graph import Graph
 from engine.language.lexicon import Lexicon, NumberFacet
 from engine.model import Model, P
@@ -61,6 +61,12 @@ class ServedModel:
         return records.keep(self.version, self._trained, structure.Structure(self.id_index, self.graph))
 
     @cached_property
+    def popularity(self) -> Floats:
+        """By likes, and among equals by the catalogue's own figures, such as sales."""
+        popularity: Floats = self.id_index.popularity + self.graph.standings.fame
+        return popularity
+
+    @cached_property
     def lexicon(self) -> Lexicon:
         """The words by which typed requests are read."""
         graph, labels = self.graph, map(self.label_at, range(self.graph.attribute_count))
@@ -72,7 +78,7 @@ class ServedModel:
             if facet.pk not in graph.span_ends
             for of_span in [graph.limits.get(facet.pk) == Ask.SPAN]
         ]
-        return Lexicon(graph, values, numbers, self.id_index.popularity, self._titles_at, self.catalog.currency)
+        return Lexicon(graph, values, numbers, self.popularity, self._titles_at, self.catalog.currency)
 
     @cached_property
     def number_facets(self) -> list[FacetLabel]:
@@ -94,7 +100,7 @@ class ServedModel:
         if missing := [pk for pk in item_ids if pk not in cards]:
             if not 0 < len(cards) < 2 * CARDS_LOADED:
                 # With the popular ones at hand, few turns need a query for their titles.
-                popular = self.id_index.item_ids[top(self.id_index.popularity.astype(float), CARDS_LOADED)]
+                popular = self.id_index.item_ids[top(self.popularity, CARDS_LOADED)]
                 cards, missing = {}, [*item_ids, *popular.tolist()]
             cards |= cards_of(self.catalog, missing)
             self._cards = cards

@@ -29,7 +29,7 @@ _ORIGIN = re.compile(r"https?://([a-z0-9-]+\.)*[a-z0-9-]+(:\d{1,5})?")
 
 
 class SettingsForm(forms.ModelForm[Catalog]):
-    field_order = ["name", "description", "shop_url"]
+    field_order = ["name", "description", "examples", "shop_url"]
     shop_url = forms.URLField(
         label="Your shop’s address",
         max_length=200,
@@ -49,6 +49,7 @@ class SettingsForm(forms.ModelForm[Catalog]):
     class Meta:
         model = Catalog
         fields = (*curation.SETTINGS, "shop_url")
+        widgets = {"examples": forms.Textarea({"rows": 3})}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

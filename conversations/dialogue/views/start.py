@@ -94,7 +94,7 @@ def _started(request: HttpRequest, form: StartForm, catalog: Catalog, visitor: s
     given = form.cleaned_data
     stand_in: Profile | None = given.get("converse_as")
     # A favourite that was typed but not ticked is not dropped.
-    typed_favourite = given["item_search"] and not given["favourites"] and f"like {given['item_search']}"
+    typed_favourite = f"like {given['item_search']}" if given["item_search"] and not given["favourites"] else ""
     text = ". ".join(filter(None, (given["text"], typed_favourite)))
     try:
         dialogue = starting.start(
