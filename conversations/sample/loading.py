@@ -26,7 +26,9 @@ def load_sample() -> Catalog:
     try:
         _import(catalog)
         Profile.objects.filter(catalog=catalog).update(simulated=True)
-        catalog.change(simulated=True, description="Find something to watch tonight among 300 well-known films.", examples=EXAMPLES)
+        catalog.change(
+            simulated=True, description="Find something to watch tonight among 300 well-known films.", examples=EXAMPLES
+        )
         queue.ensure_done(queue.run_here(TRAIN, catalog.subject, catalog=catalog.pk))
         simulate_visits(catalog, CONVERSATIONS)
     except BaseException:

@@ -6,7 +6,6 @@ from django.http import Http404, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
-from engine.language.critiques import critiques
 
 from conversations.catalog.models import Reaction
 from conversations.catalog.presenting import Card
@@ -21,6 +20,7 @@ from conversations.dialogue.requests import Request
 from conversations.dialogue.transcript import State, Turn
 from conversations.dialogue.views.access import Visit
 from conversations.dialogue.wishes import RefusalWish
+from engine.language.critiques import critiques
 from engine.numbers import Ask
 
 # Named in the address, since an embedded page has no cookie to carry a message in.
