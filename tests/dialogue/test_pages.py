@@ -56,13 +56,12 @@ def test_choice_screens(client):
 
 
 def test_searching_on_the_start_page_keeps_what_was_picked(client):
-    tent = Attribute.objects.get(value="Tent").pk
+    picked = {"favourites": Item.objects.get(external_id="p0").pk, "text": "a light tent"}
 
-    page = client.post(
-        "/c/shop/", {"search": "", "attribute_search": "WATER", "item_search": "lamp p191", "wanted": tent}
-    ).text
+    page = client.post("/c/shop/", {"search": "", "item_search": "lamp p191"} | picked).text
 
-    assert re.findall(r"<span>(.+?)(?: <small>|</span>)", page) == ["Tent", "waterproof", "Cirrus Lamp p191"]
+    assert re.findall(r"<span>(.+?)(?: <small>|</span>)", page) == ["Acme Tent p0", "Cirrus Lamp p191"]
+    assert 'value="a light tent"' in page
     assert not Conversation.objects.exists()
 
 
