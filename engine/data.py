@@ -1,6 +1,7 @@
 """What the engine learns from."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -57,6 +58,15 @@ class Tally:
     unanswered: Indices = field(default_factory=_no_rows)
 
 
+class PastRequest(NamedTuple):
+    """What someone asked for in their own words, and the item that they went on to find."""
+
+    text: str  # that of its WordsEvidence, or empty. Training turns it into a vector, and no model keeps it.
+    items: tuple[int, ...]  # those that it named as liked
+    attributes: tuple[int, ...]  # those that it named as wanted
+    found: int
+
+
 @dataclass(frozen=True, eq=False)
 class Heard:
     """What finished conversations taught.
@@ -70,6 +80,7 @@ class Heard:
     yeses: Mask = field(default_factory=lambda: np.empty(0, bool))
     attribute_questions: Tally = field(default_factory=Tally)  # its subjects are attributes' rows
     limit_questions: Tally = field(default_factory=Tally)  # its subjects are facets, as in Graph.number_facets
+    requests: tuple[PastRequest, ...] = ()  # oldest first
 
     def __len__(self) -> int:
         return len(self.items)

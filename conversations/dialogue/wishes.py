@@ -1,8 +1,6 @@
 """What a person can say unasked. Each kind of wish knows the evidence that it is."""
 
-from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import ClassVar
 
 from msgspec import Struct
@@ -11,11 +9,12 @@ from conversations.catalog.presenting import FacetLabel
 from conversations.common.errors import RefusedError
 from conversations.dialogue import limits
 from conversations.serving.served import ServedModel
-from engine.conversation import Exchange, naming
+from engine.conversation import Exchange
 from engine.evidence import Evidence, LimitEvidence
 from engine.numbers import Bounds
-from engine.replies import TICK_WEIGHT, about, evidence_of
+from engine.replies import TICK_WEIGHT, about
 from engine.text.evidence import LikenessEvidence, RefusalEvidence, WordsEvidence
+from engine.text.requests import requesting
 
 
 class Wish(Struct, frozen=True, kw_only=True, tag_field="wish", omit_defaults=True):
@@ -148,19 +147,4 @@ AnyWish = AttributeWish | AlternativesWish | LimitWish | WordsWish | RefusalWish
 
 
 def exchange_of(wishes: Iterable[Wish], served: ServedModel) -> Exchange:
-    """All of a conversation's wishes. Some are read together: two brands mean either, and two films make one taste."""
-    preferred: list[int] = []
-    required: list[int] = []
-    named: dict[bool, tuple[int, ...]] = defaultdict(tuple)
-    others: list[Evidence] = []
-    for wish in wishes:
-        if isinstance(wish, AttributeWish) and wish.wanted:
-            (required if wish.must else preferred).append(served.attribute_rows[wish.attribute])
-        elif isinstance(wish, LikenessWish):
-            named[wish.wanted] += wish.evidence(served).items
-        else:
-            others.append(wish.evidence(served))
-    others += [replace(one, must=True) for one in evidence_of(naming(tuple(required)), served.graph)]
-    others += [LikenessEvidence(items=items, wanted=wanted) for wanted, items in named.items() if items]
-    move, chosen = naming(tuple(preferred))
-    return Exchange(replace(move, volunteered=tuple(others)), chosen)
+    return requesting((wish.evidence(served) for wish in wishes), served.graph)
