@@ -21,6 +21,7 @@ class Site:
     def __init__(self, home: Path, **environment: str) -> None:
         self.home, self.port = home, free_port()
         isolated = {"RFCR_HOME": str(home), "DATABASE_URL": "", "CELERY_BROKER_URL": "", "STORAGE_URL": ""}
+        isolated["RFCR_TEXT_MODEL"] = "none"
         unlimited = {"RFCR_START_RATE": "1000000", "RFCR_API_RATE": "10000000"}
         self.environment = (
             os.environ | isolated | unlimited | {"DJANGO_SETTINGS_MODULE": "rfcr_site.settings"} | environment

@@ -14,7 +14,7 @@ _CSR_ARRAYS = ("data", "indices", "indptr")
 # Larger files are mapped into memory, so that all of a machine's processes share one copy. Smaller ones are read,
 # which keeps them serving even if the file is later overwritten.
 SHARED_FROM_BYTES = 32 * 2**20
-_DTYPES = {"F64": "<f8", "F32": "<f4", "I64": "<i8", "I32": "<i4", "BOOL": "?"}
+_DTYPES = {"F64": "<f8", "F32": "<f4", "I64": "<i8", "I32": "<i4", "U8": "u1", "BOOL": "?"}
 
 
 @dataclass(frozen=True, eq=False)

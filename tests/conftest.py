@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import hypothesis
 import pytest
 from django.core.cache import caches
@@ -8,6 +11,7 @@ from conversations.accounts.models import ApiKey, User
 from conversations.catalog.models import Catalog
 from conversations.dialogue.recent import forget_conversations
 from conversations.serving.served import forget_served_models
+from engine.text.encoder import DEFAULT_MODEL, MODEL_FILE, TOKENIZER_FILE, Encoder
 from tests import shop
 
 hypothesis.settings.register_profile(
@@ -41,6 +45,24 @@ def published_data():
             pytest.skip(str(error))
 
     return locate
+
+
+@pytest.fixture(scope="session")
+def encoder_folder():
+    """The real model, from the folder in RFCR_TEST_TEXT_MODEL or else from the hub's cache. It is never downloaded."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if named := os.environ.get("RFCR_TEST_TEXT_MODEL"):
+        return Path(named)
+    paths = [try_to_load_from_cache(DEFAULT_MODEL, name) for name in (TOKENIZER_FILE, MODEL_FILE)]
+    if not all(isinstance(path, str) for path in paths):
+        pytest.skip(f"No text model. Get it with: hf download {DEFAULT_MODEL} {MODEL_FILE} {TOKENIZER_FILE}")
+    return Path(paths[0]).parent
+
+
+@pytest.fixture(scope="session")
+def encoder(encoder_folder):
+    return Encoder(encoder_folder / MODEL_FILE, encoder_folder / TOKENIZER_FILE)
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ os.environ |= {
     "CELERY_BROKER_URL": "",
     "STORAGE_URL": "",
     "EMAIL_URL": "",
+    "RFCR_TEXT_MODEL": "none",
     "RFCR_HTTPS": "false",
     # Tests run two at a time, and small arrays gain nothing from threads.
     "OMP_NUM_THREADS": "1",

@@ -1,7 +1,7 @@
 """An evaluation freezes the catalogue's data, then fans out: a job for each strategy, on whichever workers are free."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scipy.sparse import csr_array
 
@@ -20,6 +20,7 @@ from engine.graph import Graph
 from engine.part import Part
 from engine.rfcr.config import QmfConfig
 from engine.rfcr_plus.config import TasteConfig
+from engine.text.texts import TextIndex, Texts
 from engine.training.config import TrainingConfig
 
 
@@ -35,7 +36,7 @@ def prepare(attempt: Attempt) -> None:
     attempt.report(0, "Reading the catalogue")
     dataset, folder = data.read(evaluation.catalog).dataset(), f"{evaluation.folder}/{attempt.job.attempt}"
     parts = [dataset.graph, _Ratings(dataset.ratings)]
-    files.save(folder, parts)
+    files.save(folder, [*parts, dataset.graph.texts.trained])
     evaluation.data = {
         "items": dataset.ratings.shape[1],
         "ratings": dataset.ratings.nnz,
@@ -59,9 +60,8 @@ def evaluate(attempt: Attempt) -> None:
 
     evaluation, arguments = _evaluation(attempt.job), attempt.job.arguments
     plan, training = Plan(**evaluation.plan), evaluation.settings["training"]
-    graph, ratings = (local_path(f"{arguments['folder']}/{files.file_name(kind)}") for kind in (Graph, _Ratings))
     attempt.details["results"] = measure(
-        random_split(Dataset(Graph.load(graph), _Ratings.load(ratings).likings), plan.seed),
+        random_split(_frozen(arguments["folder"]), plan.seed),
         arguments["strategy"],
         plan,
         settings_from(evaluation.settings["conversation"]),
@@ -78,6 +78,13 @@ def clean_up(job: Job) -> None:
     for evaluation in Evaluation.objects.filter(pk=job.arguments["evaluation"]):
         if not any(other.is_active for other in evaluation.jobs()):
             delete_folder(evaluation.folder)
+
+
+def _frozen(folder: str) -> Dataset:
+    paths = {kind: local_path(f"{folder}/{files.file_name(kind)}") for kind in (Graph, Texts, _Ratings)}
+    graph = Graph.load(paths[Graph])
+    texts = TextIndex(graph.item_count, Texts.load(paths[Texts]))
+    return Dataset(replace(graph, texts=texts), _Ratings.load(paths[_Ratings]).likings)
 
 
 def _evaluation(job: Job) -> Evaluation:

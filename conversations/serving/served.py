@@ -4,6 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import cast
 
@@ -16,7 +17,7 @@ from conversations.catalog.text import search_key, spelling_key
 from conversations.common.errors import ConflictError
 from conversations.serving import records
 from conversations.serving.models import GraphRecord
-from conversations.training import files, structure, versions
+from conversations.training import files, structure, texts, versions
 from conversations.training.id_index import IdIndex
 from conversations.training.models import ModelVersion
 from engine.arrays import Floats, top
@@ -26,6 +27,7 @@ from engine.model import Model, P
 from engine.numbers import Ask
 from engine.part import Part
 from engine.strategy import Strategy
+from engine.text.texts import Texts
 
 VERSIONS_IN_MEMORY = 32
 CARDS_LOADED = 10_000
@@ -49,6 +51,9 @@ class ServedModel:
             self.id_index, self.graph = records.restored(record, self._trained)
         else:
             self.id_index, self.graph = structure.updated(catalog, self._trained, version.generation)
+        overlay = earlier._overlay if earlier else texts.Overlay(self._trained_texts(), version.generation)
+        self._overlay: texts.Overlay = overlay.updated(catalog, self.id_index)
+        self.graph = replace(self.graph, texts=self._overlay.index(self.graph.item_count))
         self.labels, self.facets = labels_of(catalog), facets_of(catalog)
         self.attribute_ids: list[int] = self.id_index.attribute_ids.tolist()
         self.attribute_rows = {pk: row for row, pk in enumerate(self.attribute_ids)}
@@ -144,6 +149,11 @@ class ServedModel:
         for item in changed.values_list("item", flat=True):
             cards.pop(item, None)
         return cards
+
+    def _trained_texts(self) -> Texts:
+        if files.file_name(Texts) in self.version.checksums:
+            return self._part(Texts)
+        return texts.whole(self.catalog, self._trained.id_index).trained
 
     def _part(self, kind: type[P]) -> P:
         if kind not in self._parts:

@@ -8,7 +8,7 @@ from django.db.models import Count, Max
 from conversations.catalog.models import Catalog, Listing, Profile, Rating
 from conversations.common.bulk import fetch
 from conversations.common.errors import RefusedError
-from conversations.training import structure
+from conversations.training import structure, texts
 from conversations.training.hearing import Hearing
 from conversations.training.id_index import IdIndex
 from conversations.training.lessons import Lessons, lessons_wanted
@@ -37,6 +37,7 @@ def read(catalog: Catalog) -> CatalogData:
         raise RefusedError(f"{catalog} has no items yet. Import some first.")
     lessons = Lessons.of(catalog)
     id_index, graph = structure.whole(catalog)
+    graph = replace(graph, texts=texts.whole(catalog, id_index))
     parts = [np.empty((4, 0))]
     for rows in fetch(Rating.objects.current(catalog).values_list("profile_id", "item_id", "value", "reaction")):
         *numbers, reactions = zip(*rows, strict=True)

@@ -70,7 +70,9 @@ def run(attempt: Attempt) -> None:
     attempt.report(0.95, "Saving")
     folder = versions.folder_for(catalog, attempt.job)
     learned = Learned.of(agreed) if learns else Learned.absent()
-    checksums = files.save(folder, [source.id_index, source.graph, learned, *model.parts.values()])
+    checksums = files.save(
+        folder, [source.id_index, source.graph, source.graph.texts.trained, learned, *model.parts.values()]
+    )
     checksums |= files.save(folder, probe.parts.values(), files.PROBE)
     with attempt.finishing():
         overruled = _overruled(catalog, attempt.job, serving)

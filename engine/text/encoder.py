@@ -6,7 +6,6 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
 from engine.arrays import Floats
@@ -21,6 +20,8 @@ class Encoder:
     """Turns a text into a unit vector, so that the product of two says how alike their meanings are."""
 
     def __init__(self, model: Path, tokenizer: Path) -> None:
+        import onnxruntime  # here, so that commands and sites without an encoder start sooner
+
         self.checksum = hashlib.sha256(model.read_bytes() + tokenizer.read_bytes()).hexdigest()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # callers run several texts side by side instead

@@ -1,6 +1,7 @@
 """What is kept of items' texts: which stems each has, the keys of its title, and its vector."""
 
-from collections import Counter
+import hashlib
+from array import array
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,13 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from engine.arrays import Floats, Indices, Mask, entries, padded, sparse
+from engine.arrays import Floats, Indices, Mask, entries, padded
 from engine.part import Part
 from engine.text import titles
+from engine.text.counting import StemCounter
 from engine.text.encoder import Encoder
-from engine.text.words import stems_of, words_in
-
-SATURATION, LENGTH_SHARE = 1.2, 0.75  # BM25's k₁ and b
 
 
 class ItemText(NamedTuple):
@@ -28,45 +27,68 @@ class ItemText(NamedTuple):
         """As the encoder reads it."""
         return ". ".join(filter(None, (self.title, ", ".join(self.values), self.description)))
 
+    @property
+    def digest(self) -> int:
+        text = "\0".join((self.title, self.description, *self.values))
+        return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
 
 @dataclass(frozen=True, eq=False)
 class Texts(Part):
     name = "texts"
 
-    stems: list[str]
-    spellings: list[str]  # the commonest word with each stem
+    # A large catalogue has too many words for a file's header, so they are kept as lines of UTF-8.
+    stem_lines: NDArray[np.uint8]
+    spelling_lines: NDArray[np.uint8]
     mentions: csr_array  # stems × items, of BM25's weight for how often the item's title and description have it
+    usual_length: float  # in words; BM25 discounts the mentions in longer texts
     title_keys: Indices  # sorted
     title_items: Indices  # the item of each key
     years: Indices  # from each item's title, or 0
+    digests: Indices  # of each item's text
     vectors: Floats  # items × dimensions; there are no dimensions without an encoder
     encoder: str  # its checksum
 
     @classmethod
-    def of(cls, texts: Sequence[ItemText], vectors: Floats | None = None, encoder: str = "") -> Self:
-        counts = [Counter(words_in(f"{text.title} {text.description}")) for text in texts]
-        words = [word for word, _ in Counter(word for count in counts for word in count).most_common()]
-        stem_of = dict(zip(words, stems_of(words), strict=True))
-        spellings = {stem: word for word, stem in reversed(stem_of.items())}
-        rows = {stem: row for row, stem in enumerate(spellings)}
-        mentions = sparse(
-            [rows[stem_of[word]] for count in counts for word in count],
-            np.repeat(np.arange(len(texts)), list(map(len, counts))),
-            (len(rows), len(texts)),
-            [times for count in counts for times in count.values()],
+    def of(
+        cls, texts: Iterable[ItemText], vectors: Floats | None = None, encoder: str = "", usual_length: float = 0
+    ) -> Self:
+        """Reads the texts once, and keeps none of them. Given another's `usual_length`, it scores on that scale."""
+        counter, keys, key_items, years, digests = StemCounter(), array("q"), array("i"), array("i"), array("q")
+        for item, text in enumerate(texts):
+            counter.add(f"{text.title} {text.description}")
+            for key in titles.keys_of(text.title):
+                keys.append(key)
+                key_items.append(item)
+            years.append(titles.year_of(text.title))
+            digests.append(text.digest)
+        usual_length, order = usual_length or counter.mean_length, np.argsort(keys, kind="stable")
+        mentions = counter.weights(usual_length)
+        return cls(
+            _as_lines(counter.stems),
+            _as_lines(counter.spellings()),
+            mentions,
+            usual_length,
+            np.array(keys)[order],
+            np.array(key_items)[order],
+            np.array(years),
+            np.array(digests),
+            np.empty((len(years), 0), np.float32) if vectors is None else vectors,
+            encoder,
         )
-        lengths = mentions.sum(axis=0)
-        norms = SATURATION * (1 - LENGTH_SHARE + LENGTH_SHARE * lengths * len(texts) / max(lengths.sum(), 1))
-        mentions.data = (mentions.data * (1 + SATURATION) / (mentions.data + norms[mentions.indices])).astype("f4")
-        keys = sorted((key, item) for item, text in enumerate(texts) for key in titles.keys_of(text.title))
-        title_keys, title_items = np.array(keys, np.int64).reshape(-1, 2).T
-        years = np.array([titles.year_of(text.title) for text in texts], np.int32)
-        vectors = np.empty((len(texts), 0), np.float32) if vectors is None else vectors
-        return cls(list(rows), list(spellings.values()), mentions, title_keys, title_items, years, vectors, encoder)
 
     @classmethod
     def absent(cls) -> Self:
         return cls.of([])
+
+    @cached_property
+    def stems(self) -> list[str]:
+        return self.stem_lines.tobytes().decode().split("\n")[:-1]
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        """The commonest word with each stem."""
+        return self.spelling_lines.tobytes().decode().split("\n")[:-1]
 
     @cached_property
     def stem_rows(self) -> dict[str, int]:
@@ -82,6 +104,10 @@ class Texts(Part):
 
     def titled(self, key: int) -> Indices:
         return self.title_items[np.searchsorted(self.title_keys, key) : np.searchsorted(self.title_keys, key, "right")]
+
+
+def _as_lines(words: Iterable[str]) -> NDArray[np.uint8]:
+    return np.frombuffer("\n".join([*words, ""]).encode(), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +127,8 @@ class TextIndex:
 
     def cosines(self, vector: Floats) -> Floats:
         """Of every item's vector with this one. It is 0 for an item that has not been encoded."""
+        if not self.encoder:
+            return np.zeros(self.item_count, np.float32)
         return self._of_all_items(
             lambda texts: texts.vectors @ vector if texts.vectors.size else np.zeros(len(texts.years), np.float32)
         )

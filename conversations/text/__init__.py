@@ -1,0 +1,1 @@
+"""Items' texts for the engine: the site's sentence encoder, and the vectors that it makes."""
