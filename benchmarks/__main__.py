@@ -12,6 +12,7 @@ from benchmarks.datasets import MissingDataError
 # Each is a module here with a `run` that yields figures. The quick ones come first.
 BENCHMARKS = (
     "quality",
+    "opinions",
     "needs",
     "first_day",
     "turn",

@@ -65,14 +65,9 @@ def films() -> Films:
     theirs = ids["tmdbId"].map(records["genre"]).dropna().str.split(",").explode().replace(TMDB_GENRES)
     ours, in_tmdb = _genres(movies), movies.index.isin(theirs.index)
     ours, theirs = ours[ours.isin(theirs)], theirs[theirs.isin(ours)]
+    rated = ratings["userId"], ratings.index, ratings["rating"]
     dataset, second = (
-        _dataset(
-            movies.index,
-            {"genre": genres, "decade": _decades(movies)},
-            ratings["userId"],
-            ratings.index,
-            ratings["rating"],
-        )
+        _dataset(movies.index, {"genre": genres, "decade": _decades(movies)}, *rated)
         for genres in (ours, pd.concat([theirs, ours.drop(movies.index[in_tmdb], errors="ignore")]))
     )
     return Films(dataset, second.graph, in_tmdb)

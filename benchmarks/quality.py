@@ -56,12 +56,9 @@ def _incomplete_catalogue() -> Iterator[Figure]:
     split = random_split(Dataset(thinned, whole.ratings))
     model = trained(split, RfcrPlus.name)
     peer = simulated(split, FilteredAls, peer_model(split.train), Settings(), truth=whole.graph)["hit@10"].mean
-    ours, unaware = (
-        simulated(split, RfcrPlus, model, Settings(missing_rate=rate), truth=whole.graph)["hit@10"].mean
-        for rate in (0.3, 0)
-    )
-    beside = f"{ours:.3f} when told that share, and {unaware:.3f} by default, against {peer:.3f}"
-    yield Figure("MovieLens less 30% of attributes: times filtered implicit's hit@10", ours / peer, beside, 1.3)
+    ours = simulated(split, RfcrPlus, model, Settings(), truth=whole.graph)["hit@10"].mean
+    beside = f"{ours:.3f} against {peer:.3f}"
+    yield Figure("MovieLens less 30% of attributes: times filtered implicit's hit@10", ours / peer, beside, 1.35)
 
 
 def _real_answers() -> Iterator[Figure]:

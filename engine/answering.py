@@ -16,13 +16,25 @@ class AnswerModel:
         self.graph, self.error_rate = graph, error_rate
         self.log_odds_of_a_slip = np.float32(np.log(error_rate / (1 - error_rate)))
 
-    def log_chances(self, attributes: tuple[int, ...], wanted: bool, violators: Mask) -> Floats:
+    def log_chances(self, attributes: tuple[int, ...], wanted: bool, slips: float, violators: Mask) -> Floats:
         """For each item, log P(reply | item), relative to an item that fits the reply for certain.
 
-        The reply is a yes to one of the attributes if they are `wanted`, and otherwise a no to all of them.
+        The reply is a yes to one of the attributes if they are `wanted`, and otherwise a no to all of them. Giving it
+        of an item that doesn't fit is as unlikely as so many `slips`.
         """
-        log_chances: Floats = self.log_odds_of_a_slip * violators
+        log_chances: Floats = np.float32(slips) * self.log_odds_of_a_slip * violators
         return log_chances
+
+    def log_chances_of_naming(self, attributes: tuple[int, ...]) -> Floats:
+        """Who wants a film of n genres names a given one of them one time in n. Sizes and colours are no such pick."""
+        graph = self.graph
+        log_chances = np.zeros(graph.item_count, np.float32)
+        for attribute in attributes:
+            if not graph.variants[attribute]:
+                log_chances[graph.items_with(attribute)] = -np.log(graph.facet_sizes(attribute))
+        # Lacking what was named counts as two slips, so having it among many must never count as more than one.
+        floored: Floats = np.maximum(log_chances, self.log_odds_of_a_slip)
+        return floored
 
     def information(self, beliefs: Floats) -> Floats:
         """For each belief (a row over the items), the bits that a yes or no to each attribute is expected to tell."""

@@ -46,19 +46,8 @@ class AttributeEvidence(Evidence):
         return violating
 
     def log_likelihood(self, answers: AnswerModel, violators: Mask) -> Floats:
-        answered = np.float32(self.weight) * answers.log_chances(self.attributes, self.wanted, violators)
-        return answered + self._log_chances_of_naming(answers) if self.named else answered
-
-    def _log_chances_of_naming(self, answers: AnswerModel) -> Floats:
-        """Who wants a film of n genres names a given one of them one time in n. Sizes and colours are no such pick."""
-        graph = answers.graph
-        log_chances = np.zeros(graph.item_count, np.float32)
-        for attribute in self.attributes:
-            if not graph.variants[attribute]:
-                log_chances[graph.items_with(attribute)] = -np.log(graph.facet_sizes(attribute))
-        # Lacking what was named counts as two slips, so having it among many must never count as more than one.
-        floored: Floats = np.maximum(log_chances, answers.log_odds_of_a_slip)
-        return floored
+        answered = answers.log_chances(self.attributes, self.wanted, self.weight, violators)
+        return answered + answers.log_chances_of_naming(self.attributes) if self.named else answered
 
 
 @dataclass(frozen=True, kw_only=True)

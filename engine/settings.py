@@ -13,7 +13,6 @@ class Settings(Validated):
     style: Style = Style.YES_NO
     options: int = between(2, 10, default=6)  # the most on a choice screen
     error_rate: float = between(1e-6, 0.49, default=0.02)  # ε: the assumed share of wrong answers
-    missing_rate: float = between(0.0, 0.9, default=0.0)  # the assumed share of true attributes that are not listed
     taste_weight: float = between(0.0, 1000, default=0.0)  # w: the weight of long-term taste beside the belief
     # With a limit, lists compete with questions from the first turn on, as in the multi-round protocol.
     action_limit: int | None = between(1, 200, default=None)

@@ -1,16 +1,18 @@
 """The RFCR paper's fixed protocol and EAR's multi-round one."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
 
+import numpy as np
 from scipy.sparse import csr_array
 
 from engine.arrays import Indices
 from engine.conversation import Kind, Move, Opening
-from engine.data import history_of
+from engine.data import Heard, history_of
 from engine.evaluation.metrics import Estimate, Outcomes, estimate, list_metrics, session_metrics
 from engine.evaluation.simulator import SimulatedUser
 from engine.graph import Graph
@@ -51,22 +53,38 @@ class Simulation:
         multi_round = self.protocol == Protocol.MULTI_ROUND
         if multi_round:
             settings = replace(settings, questions=MULTI_ROUND_ACTIONS, action_limit=MULTI_ROUND_ACTIONS)
-        batch_size = batch_size or max(1, BATCH_CELLS // model.graph.item_count)
         outcomes: Outcomes = defaultdict(list)
-        for start in range(0, len(self.pairs), batch_size):
-            pairs = self.pairs[start : start + batch_size].tolist()
-            openings = {user: self._opening(user) for user, _ in pairs}
-            batch = strategy(model, settings, [openings[user] for user, _ in pairs])
-            truth = self.truth or model.graph
-            users = [SimulatedUser(truth, target, (self.seed, user, target), self.noise) for user, target in pairs]
+        done = 0
+        for batch, users, pairs in self._batches(strategy, model, settings, batch_size):
             for metrics in self._multi_round(batch, users) if multi_round else self._fixed(batch, users, pairs):
                 for name, value in metrics.items():
                     outcomes[name].append(value)
-            on_progress(start + len(pairs))
+            on_progress(done := done + len(pairs))
         return dict(outcomes)
+
+    def logs(self, strategy: type[Strategy], model: Model, settings: Settings, lists: int = 3) -> Heard:
+        """What these conversations would teach, if each user gave up after so many lists. Only successes teach."""
+        said: list[tuple[int, int, bool]] = []
+        for batch, users, _ in self._batches(strategy, model, settings):
+            for row, ending in converse(batch, users, partial(_found_or_gave_up, lists, Counter())).items():
+                if (target := users[row].target) in ending.items:
+                    for move, chosen in batch.transcripts[row]:
+                        said += [(target, attribute, attribute in (chosen or ())) for attribute in move.attributes]
+        items, attributes, yeses = np.array(said, np.int64).reshape(-1, 3).T
+        return Heard(items, attributes, yeses > 0)
 
     def summarise(self, outcomes: Outcomes) -> dict[str, Estimate]:
         return {name: estimate(values, self.pairs[:, 0]) for name, values in outcomes.items()}
+
+    def _batches(
+        self, strategy: type[Strategy], model: Model, settings: Settings, size: int | None = None
+    ) -> Iterator[tuple[Strategy, list[SimulatedUser], list[list[int]]]]:
+        size, truth = size or max(1, BATCH_CELLS // model.graph.item_count), self.truth or model.graph
+        for start in range(0, len(self.pairs), size):
+            pairs = self.pairs[start : start + size].tolist()
+            openings = {user: self._opening(user) for user, _ in pairs}
+            users = [SimulatedUser(truth, target, (self.seed, user, target), self.noise) for user, target in pairs]
+            yield strategy(model, settings, [openings[user] for user, _ in pairs]), users, pairs
 
     def _opening(self, user: int) -> Opening:
         return Opening(history_of(self.train, user), user if user < self.trained_users else None, self.seed + user)
@@ -97,3 +115,8 @@ def converse(
             else:
                 batch.take(row, users[row].reply(move))
     return endings
+
+
+def _found_or_gave_up(most: int, lists: Counter[SimulatedUser], user: SimulatedUser, move: Move) -> bool:
+    lists[user] += move.kind == Kind.LIST
+    return user.target in move.items or lists[user] >= most

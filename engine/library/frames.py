@@ -1,6 +1,6 @@
 """Between pandas frames and the engine's rows."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -51,10 +51,13 @@ class Known(Part):
         ]
 
 
-def read_frames(items: pd.DataFrame, ratings: pd.DataFrame | None) -> tuple[Known, Graph]:
+def read_frames(items: pd.DataFrame, ratings: pd.DataFrame | None, opinions: Collection[str] = ()) -> tuple[Known, Graph]:
     if not len(items.index) or not items.index.is_unique:
         raise EngineError("The items need a row each, indexed by their ids, and no id may be there twice.")
+    if isinstance(opinions, str) or not set(opinions) <= set(items.columns):
+        raise EngineError(f"The opinions must be a list of the items' columns, which {opinions!r} is not.")
     values, graph = _graph_of(items)
+    graph = replace(graph, opinions=items.columns.isin(opinions)[graph.facets] & ~graph.is_bounded)
     users, likings = _likings_of(pd.DataFrame(columns=["user", "item"]) if ratings is None else ratings, items.index)
     return Known(items.index.tolist(), users, list(map(str, items.columns)), values, likings), graph
 

@@ -1,5 +1,5 @@
 import json
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from pathlib import Path
 from typing import Self
 
@@ -35,6 +35,7 @@ class Recommender:
         items: pd.DataFrame,
         ratings: pd.DataFrame | None = None,
         *,
+        opinions: Collection[str] = (),
         strategy: str = DEFAULT_STRATEGY,
         config: TrainingConfig | None = None,
         device: str = "auto",
@@ -43,11 +44,12 @@ class Recommender:
 
         `items` is indexed by id, and each of its columns is a facet. A cell holds a value, a list of values, or values
         separated by `|`; a numeric column is asked about by its numbers. `ratings` has the columns `user`, `item` and,
-        if there are any, `rating`, on any scale.
+        if there are any, `rating`, on any scale. `opinions` names the columns, such as genre, on which people may
+        differ from the catalogue.
         """
         from engine.training import pipeline  # torch takes seconds to import, and conversations don't need it
 
-        known, graph = read_frames(items, ratings)
+        known, graph = read_frames(items, ratings, opinions)
         held = np.random.default_rng(config.seed if config else 0).random(known.ratings.nnz) < HELD_OUT_SHARE
         run = pipeline.start(Dataset(graph, subset(known.ratings, ~held)), subset(known.ratings, held), config, device)
         return cls(strategy, pipeline.model_to_serve(run, [strategy], known.ratings), known)
@@ -90,6 +92,7 @@ def evaluate(
     items: pd.DataFrame,
     ratings: pd.DataFrame,
     *,
+    opinions: Collection[str] = (),
     strategy: str = DEFAULT_STRATEGY,
     settings: Settings | None = None,
     protocol: str = Protocol.FIXED,
@@ -102,7 +105,7 @@ def evaluate(
     """
     from engine.training import pipeline
 
-    (known, graph), seed = read_frames(items, ratings), config.seed if config else 0
+    (known, graph), seed = read_frames(items, ratings, opinions), config.seed if config else 0
     split = random_split(Dataset(graph, known.ratings), seed)
     if not len(pairs := sample_pairs(split.test, sample, seed)):
         raise EngineError("There are too few ratings to hold any out for a test.")

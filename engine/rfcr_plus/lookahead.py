@@ -6,12 +6,14 @@ has hundreds. With r questions to go, each answer leaves room for about ten time
 
 import numpy as np
 
-from engine.arrays import Floats, top
+from engine.arrays import Floats, Indices, top
 from engine.conversation import LIST_LENGTH
 from engine.graph import Graph
+from engine.rfcr_plus.soft_answers import SoftAnswers
 
 HORIZON = 4  # with more questions to go, information is the better guide
 BRANCHING = 0.9  # b is 2 to the power of this share of the bits that the best question tells
+CONTENDERS = 8  # the most informative attributes are compared, where answers are soft
 DEPTH = 3  # items looked at, as a multiple of the room on one side
 
 
@@ -51,4 +53,18 @@ def hit_chances(graph: Graph, belief: Floats, room: int) -> Floats:
     reach = np.minimum(room + np.bincount(attributes[displaces], minlength=graph.attribute_count), len(leaders))
     changes = masses[places] * ((places_with < room) * 1 - displaces)
     chances: Floats = np.cumsum(masses)[reach - 1] + np.bincount(attributes, changes, graph.attribute_count)
+    return chances
+
+
+def soft_hit_chances(answers: SoftAnswers, attributes: Indices, belief: Floats, room: int) -> Floats:
+    """The same where an answer only shifts belief: each item's mass is shared between yes and no by its chance.
+
+    The items then stand in another order after each answer, so this is done for a few `attributes` only. Every other
+    attribute has the chance that there is with no answer at all.
+    """
+    leaders = top(belief, DEPTH * room + 100)
+    masses, room = belief[leaders], min(room, len(leaders))
+    after_yes = masses * answers.with_slips(answers.views.among(attributes, leaders))
+    chances = np.full(answers.graph.attribute_count, masses[:room].sum())
+    chances[attributes] = np.partition([after_yes, masses - after_yes], -room)[..., -room:].sum(axis=(0, 2))
     return chances

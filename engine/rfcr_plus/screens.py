@@ -1,4 +1,4 @@
-"""Choice screens: the few attributes whose joint answer tells most."""
+"""Choice screens: the few attributes of one facet whose joint answer tells most."""
 
 from typing import NamedTuple
 
@@ -6,13 +6,11 @@ import numpy as np
 
 from engine.arrays import Floats, Indices, Mask, binary_entropy, thinned, top
 from engine.conversation import Kind, Move, Stage
-from engine.graph import Graph
-from engine.questions import VARIANT_SHARE
+from engine.rfcr_plus.views import Views
 
-SHORTLIST = 48  # attributes considered for a mixed screen
+SHORTLIST = 48  # the facets of so many attributes are considered
 FACETS_TRIED = 3
 FACET_SHORTLIST = 16
-ONE_FACET_SHARE = 0.85  # a screen keeps to one facet if that keeps this share of the information
 NEGLIGIBLE_BITS = 1e-4
 
 
@@ -24,26 +22,22 @@ class _Screen(NamedTuple):
         return sum(bits for _, bits in self.options)
 
 
-def best_screen(graph: Graph, belief: Floats, worth: Floats, unasked: Mask, stage: Stage, size: int) -> Move | None:
-    """`worth` is each attribute's information alone, or minus infinity for one that may not be asked."""
-    pool = top(worth, SHORTLIST)
+def best_screen(
+    views: Views, belief: Floats, worth: Floats, discounts: Floats, unasked: Mask, stage: Stage, size: int
+) -> Move | None:
+    """`worth` is what each attribute is worth alone, or minus infinity for one that may not be asked.
+
+    `discounts` holds the share of each attribute's information that counts.
+    """
+    graph, pool = views.graph, top(worth, SHORTLIST)
     if not len(pool):
         return None
     items, weights = thinned(belief)  # so that the catalogue's size doesn't matter
-    links = graph.links[items]
-
-    def screen_from(attributes: Indices) -> _Screen:
-        discounts = np.where(graph.variants[attributes], VARIANT_SHARE, 1)
-        return _greedy_screen(attributes, links[:, attributes].toarray(), weights, discounts, size)
-
     facets = np.unique(graph.facets[pool])
     pools = [top(np.where(graph.facets == facet, worth, -np.inf), FACET_SHORTLIST) for facet in facets]
     promising = sorted(pools, key=lambda pool: -worth[pool[:size]].sum())[:FACETS_TRIED]
-    screen = max(map(screen_from, promising), key=lambda candidate: candidate.bits)
-    # Sizes and prices are never mixed in: passing over a stray "100 to 200" would read as a verdict on it.
-    mixed = screen_from(pool[~(graph.variants | graph.ranges)[pool]])
-    if screen.bits < ONE_FACET_SHARE * mixed.bits:
-        screen = mixed
+    screens = (_greedy_screen(pool, views.among(pool, items), weights, discounts[pool], size) for pool in promising)
+    screen = max(screens, key=lambda candidate: candidate.bits)
     attributes = tuple(attribute for attribute, _ in screen.options)
     if graph.ranges[attributes[0]]:
         # A range that would tell little is still offered, since whoever wants it looks for it.
@@ -54,18 +48,21 @@ def best_screen(graph: Graph, belief: Floats, worth: Floats, unasked: Mask, stag
     return Move(kind, stage, attributes, contenders=tuple(screen.options), reason=reason)
 
 
-def _greedy_screen(attributes: Indices, has: Floats, weights: Floats, discounts: Floats, most: int) -> _Screen:
-    """Adds, each time, the attribute that best splits the groups of items that the screen can't yet tell apart."""
+def _greedy_screen(attributes: Indices, chances: Floats, weights: Floats, discounts: Floats, most: int) -> _Screen:
+    """Adds, each time, the attribute whose answer tells most once the answers to those before it are known.
+
+    `chances` is attributes × items, of a tick. `joint` has a row for each way to tick the options so far, which holds
+    the chance of that way and each item together. An option tells the doubt about its tick within each way, less the
+    doubt that would remain if the item were known.
+    """
     options: list[tuple[int, float]] = []
-    groups = np.zeros(len(weights), np.int64)
-    for size in range(min(most, len(attributes))):
-        membership = np.zeros((2**size, len(weights)), np.float32)
-        membership[groups, np.arange(len(weights))] = weights
-        masses = membership.sum(axis=1)
-        gains = masses @ binary_entropy(membership @ has / np.maximum(masses, 1e-12)[:, None]) * discounts
-        best = int(gains.argmax())
+    joint, doubts, taken = weights[None], binary_entropy(chances) @ weights, np.zeros(len(attributes), bool)
+    for _ in range(min(most, len(attributes))):
+        masses = joint.sum(axis=1)
+        gains = (masses @ binary_entropy(joint @ chances.T / np.maximum(masses, 1e-12)[:, None]) - doubts) * discounts
+        best = int(np.where(taken, -np.inf, gains).argmax())
         if options and gains[best] < NEGLIGIBLE_BITS:
             break
         options.append((int(attributes[best]), float(gains[best])))
-        groups = 2 * groups + (has[:, best] > 0)
+        joint, taken[best] = np.concatenate([joint * (1 - chances[best]), joint * chances[best]]), True
     return _Screen(options)

@@ -2,43 +2,71 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, padded
+from engine.answering import AnswerModel
+from engine.arrays import Floats, Mask, binary_entropy, thinned, top
 from engine.data import Heard
-from engine.graph import Graph
 from engine.model import Model
 from engine.rfcr_plus.opinions import Opinions
+from engine.rfcr_plus.views import Views
 from engine.settings import Settings
 
+VALUED_BY_ITEM = 16  # attributes
+PARTICLES = 512
 
-class Views:
-    """The trained opinions, laid over the catalogue as it is now.
 
-    An item that has been added or relabelled since training has the usual chance for its present label. An attribute
-    that is newer than the training, or is no longer an opinion, is as the catalogue says.
-    """
+class SoftAnswers(AnswerModel):
+    """People answer as they see the item, but for slips. Where every view is 0 or 1, this is AnswerModel."""
 
-    def __init__(self, opinions: Opinions, graph: Graph) -> None:
-        self.graph, self._chances = graph, opinions.chances
-        without, with_ = (padded(opinions.usual[:, label], graph.attribute_count, label) for label in (0, 1))
-        self.soft = graph.opinions & ((without > 0) | (with_ < 1))
-        self.without, self.with_ = np.where(self.soft, without, 0), np.where(self.soft, with_, 1)
-        detailed = opinions.detailed.tolist()
-        self._rows = {attribute: row for row, attribute in enumerate(detailed) if self.soft[attribute]}
-        self._relabelled: dict[int, Indices] = {}
-        if self._rows:
-            changes = graph.by_attribute[opinions.detailed][:, : opinions.labels.shape[1]] != opinions.labels
-            self._relabelled = dict(zip(detailed, np.split(changes.indices, changes.indptr[1:-1]), strict=True))
+    def __init__(self, views: Views, error_rate: float) -> None:
+        super().__init__(views.graph, error_rate)
+        self.views = views
+        self._without, self._with = self.with_slips(views.without), self.with_slips(views.with_)
+        self._doubt_without, self._doubt_with = binary_entropy(self._without), binary_entropy(self._with)
 
-    def of_attribute(self, attribute: int) -> Floats:
-        """Each item's chance of a yes."""
-        chances = np.full(self.graph.item_count, self.without[attribute], np.float32)
-        chances[self.graph.items_with(attribute)] = self.with_[attribute]
-        if attribute in self._rows:
-            relabelled = self._relabelled[attribute]
-            usual = chances[relabelled]
-            chances[: self._chances.shape[1]] = self._chances[self._rows[attribute]]
-            chances[relabelled] = usual
-        return chances
+    def with_slips(self, views: Floats) -> Floats:
+        """The chances that a yes is heard."""
+        return self.error_rate + (1 - 2 * self.error_rate) * views
+
+    def is_soft(self, attributes: tuple[int, ...]) -> bool:
+        return bool(self.views.soft[list(attributes)].any())
+
+    def log_chances(self, attributes: tuple[int, ...], wanted: bool, slips: float, violators: Mask) -> Floats:
+        """Either the item fits the reply as this person sees it, or it doesn't and they slipped."""
+        if not self.is_soft(attributes):
+            return super().log_chances(attributes, wanted, slips, violators)
+        sees_none = np.prod([1 - self.views.of_attribute(attribute) for attribute in attributes], axis=0)
+        fits, odds = 1 - sees_none if wanted else sees_none, np.exp(np.float32(slips) * self.log_odds_of_a_slip)
+        log_chances: Floats = np.log(fits * (1 - odds) + odds)
+        return log_chances
+
+    def log_chances_of_naming(self, attributes: tuple[int, ...]) -> Floats:
+        """Whoever sees the attribute in an item that lacks it has one more to pick from than the item's labels."""
+        if not self.is_soft(attributes):
+            return super().log_chances_of_naming(attributes)
+        graph = self.graph
+        choices = 1 + graph.links @ (graph.facets == graph.facets[attributes[0]]).astype(np.float32)
+        choices[np.concatenate([graph.items_with(attribute) for attribute in attributes])] -= 1
+        floored: Floats = np.maximum(-np.log(choices), self.log_odds_of_a_slip)
+        return floored
+
+    def information(self, beliefs: Floats) -> Floats:
+        """For a belief b and the items' chances Q of a yes, it is H(b·Q) − b·H(Q).
+
+        That is the doubt about the answer, less the doubt that would remain if the item were known. Every attribute
+        is valued by its usual chances, which takes one sparse product. The most promising of those that have a chance
+        for each item are valued again by that, on a thinned belief.
+        """
+        if not self.views.soft.any():
+            return super().information(beliefs)
+        shares = self.graph.totals(beliefs)
+        doubt = self._doubt_without + shares * (self._doubt_with - self._doubt_without)
+        bits = binary_entropy(self._without + shares * (self._with - self._without)) - doubt
+        for belief, its_bits in zip(beliefs, bits, strict=True):
+            attributes = top(np.where(self.views.detailed, its_bits, -np.inf), VALUED_BY_ITEM)
+            items, weights = thinned(belief, PARTICLES)
+            chances = self.with_slips(self.views.among(attributes, items))
+            its_bits[attributes] = binary_entropy(chances @ weights) - binary_entropy(chances) @ weights
+        return bits
 
 
 def log_loss(model: Model, heard: Heard) -> Floats:
@@ -46,10 +74,9 @@ def log_loss(model: Model, heard: Heard) -> Floats:
 
     Models are compared by the mean, on answers that neither was trained on.
     """
-    views, chances = model.derived(Views, Opinions), np.empty(len(heard))
-    for attribute in np.unique(heard.attributes).tolist():
+    answers, chances = SoftAnswers(model.derived(Views, Opinions), Settings.error_rate), np.empty(len(heard))
+    for attribute in np.unique(heard.attributes):
         about = heard.attributes == attribute
-        chances[about] = views.of_attribute(attribute)[heard.items[about]]
-    chances = Settings.error_rate + (1 - 2 * Settings.error_rate) * chances
+        chances[about] = answers.with_slips(answers.views.among(attribute[None], heard.items[about])[0])
     losses: Floats = -np.log(np.where(heard.yeses, chances, 1 - chances))
     return losses

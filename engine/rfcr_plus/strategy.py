@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 
-from engine.answering import AnswerModel
 from engine.arrays import Floats, Indices, Mask, binary_entropy, softmax, top
 from engine.conversation import LIST_LENGTH, Move, Opening, Stage, Style
 from engine.data import History
@@ -13,12 +12,13 @@ from engine.evidence import Evidence
 from engine.model import Model
 from engine.questions import VARIANT_SHARE, best_question, undecided
 from engine.rfcr_plus import forms
-from engine.rfcr_plus.imputation import Imputation, PatchyAnswers
-from engine.rfcr_plus.lookahead import HORIZON, hit_chances, room_after
+from engine.rfcr_plus.lookahead import CONTENDERS, HORIZON, hit_chances, room_after, soft_hit_chances
 from engine.rfcr_plus.opinions import Opinions
 from engine.rfcr_plus.prior import Prior, Priors
 from engine.rfcr_plus.screens import best_screen
+from engine.rfcr_plus.soft_answers import SoftAnswers
 from engine.rfcr_plus.taste import Taste
+from engine.rfcr_plus.views import Views
 from engine.settings import Settings
 from engine.strategy import Strategy
 
@@ -26,6 +26,8 @@ LOCAL_POOL = 20  # LQS chooses among this many attributes, those with most paths
 LOCAL_SHARE = 0.7  # and gives way to GQS when the best of them tells less than this share of what GQS would
 WORTH_A_LIST = 0.4  # the belief in the top ten at which a further list beats a further question
 ALL_BUT_CERTAIN = 0.95  # the same before the first list, which people expect to be good
+# A soft answer tells about half as much as a hard one. With no limit on turns, that is no reason to show poorer lists.
+SOFT_QUESTION_WEIGHT = 2
 TIE_BREAK = 0.01  # of a bit, beside the chance of a hit
 REASONS = 2
 
@@ -51,9 +53,9 @@ class RfcrPlus(Strategy):
         self._priors, self._prior_logits, self._local_pools = zip(
             *(know(opening.history) for opening in openings), strict=True
         )
-        self._answers = AnswerModel(self.graph, settings.error_rate)
-        if settings.missing_rate:
-            self._answers = PatchyAnswers(model.derived(Imputation, Taste), settings.error_rate, settings.missing_rate)
+        self._answers = SoftAnswers(model.derived(Views, Opinions), settings.error_rate)
+        # The share of what each attribute's answer would tell that asking about it is worth.
+        self._discounts = model[Opinions].answerability(self.graph) * (1 - self.graph.variants * (1 - VARIANT_SHARE))
         self._unasked[:, self.graph.asked_as_limits] = False
         self._log_likelihoods = np.zeros(self._eligible.shape, np.float32)  # of all the evidence so far
         self._beliefs: dict[int, Floats] = {}
@@ -64,6 +66,9 @@ class RfcrPlus(Strategy):
 
     def learn(self, row: int, move: Move, evidence: Evidence, violators: Mask) -> None:
         self._log_likelihoods[row] += evidence.log_likelihood(self._answers, violators)
+        if self._answers.is_soft(evidence.attributes):
+            # An item that goes against an opinion may still be the one, so questions about it remain undecided.
+            self._violations[row] -= np.float32(evidence.weight) * violators
 
     def belief(self, row: int) -> Floats:
         """Bayes' rule, over the items that may be listed."""
@@ -92,7 +97,7 @@ class RfcrPlus(Strategy):
     def questions(self, rows: Sequence[int]) -> list[Move | None]:
         beliefs = np.array([self.belief(row) for row in rows])
         bits = self._answers.information(beliefs)
-        bits[:, self.graph.variants] *= VARIANT_SHARE
+        bits *= self._discounts
         worth = np.where(self._unasked[rows] & undecided(self.graph, self._best_fitting(rows)), bits, -np.inf)
         return [
             self._question(row, worth[position] * forms.patience(self.graph, self.transcripts[row]))
@@ -118,6 +123,8 @@ class RfcrPlus(Strategy):
             shortlist = min(LIST_LENGTH, 1 + self.graph.offer_count // 8)
             return bool(leading[:shortlist].sum() >= ALL_BUT_CERTAIN)
         in_list = leading.sum(keepdims=True)
+        if self._answers.views.soft.any() and self.settings.action_limit is None:
+            best_worth *= SOFT_QUESTION_WEIGHT
         return bool(in_list >= WORTH_A_LIST or binary_entropy(in_list) >= best_worth)
 
     def _stage(self, row: int, worth: Floats) -> tuple[Stage, Floats]:
@@ -130,7 +137,8 @@ class RfcrPlus(Strategy):
         return Stage.GQS, worth
 
     def _screen(self, row: int, worth: Floats, stage: Stage) -> forms.Candidate | None:
-        move = best_screen(self.graph, self.belief(row), worth, self._unasked[row], stage, self.settings.options)
+        views, size = self._answers.views, self.settings.options
+        move = best_screen(views, self.belief(row), worth, self._discounts, self._unasked[row], stage, size)
         if not move:
             return None
         patience = np.broadcast_to(forms.patience(self.graph, self.transcripts[row]), worth.shape)[move.attributes[0]]
@@ -140,12 +148,17 @@ class RfcrPlus(Strategy):
         left, bits = self.questions_left(row), float(worth.max(initial=0))
         measure = "the information expected of the answer, in bits"
         if left <= HORIZON and bits and not self._may_list_early(row):
-            chances = hit_chances(self.graph, self.belief(row), room_after(left - 1, bits))
-            worth = chances - self.graph.variants * (1 - VARIANT_SHARE) * (chances - chances.min()) + TIE_BREAK * worth
+            chances = self._hit_chances(row, worth, room_after(left - 1, bits))
+            worth = chances - (1 - self._discounts) * (chances - chances.min()) + TIE_BREAK * worth
             measure = "the estimated chance that the list will then hold the wanted item"
         pool = "the attributes with most paths from the user" if stage == Stage.LQS else "all attributes"
         move = best_question(worth, stage, f"It was worth most among {pool}. Worth is {measure}.")
         return forms.Candidate(move, bits) if move else None
+
+    def _hit_chances(self, row: int, worth: Floats, room: int) -> Floats:
+        if self._answers.views.soft.any():
+            return soft_hit_chances(self._answers, top(worth, CONTENDERS), self.belief(row), room)
+        return hit_chances(self.graph, self.belief(row), room)
 
     def _in_local_stage(self, row: int) -> bool:
         planned = self.settings.local_questions

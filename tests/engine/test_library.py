@@ -72,6 +72,7 @@ def test_favourites_lead_to_their_like():
         ),
         (lambda: Recommender.fit(TEAS, pd.DataFrame({"who": [1]})), "needs a user and an item"),
         (lambda: Recommender.fit(TEAS).start().answer([Attribute("size", "XL")]), "not about"),
+        (lambda: Recommender.fit(TEAS, opinions=["mood"]), "a list of the items' columns"),
         (lambda: Settings(error_rate=0), "error_rate must be a number from 1e-06 to 0.49, not 0"),
         (lambda: Settings(questions=2.5), "questions must be a whole number"),
         (lambda: Settings(taste_weight=float("nan")), "taste_weight"),
@@ -80,3 +81,12 @@ def test_favourites_lead_to_their_like():
 def test_bad_input_names_its_cause(call, cause):
     with pytest.raises(EngineError, match=cause):
         call()
+
+
+def test_an_item_that_goes_against_an_opinion_keeps_more_of_its_chance():
+    def chance_of_the_last(**options):
+        conversation = Recommender.fit(TEAS[["notes"]], **options).start()
+        conversation.answer(conversation.question)
+        return conversation.recommendations(40).iloc[-1]
+
+    assert chance_of_the_last(opinions=["notes"]) > 1.1 * chance_of_the_last()

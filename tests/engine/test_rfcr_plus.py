@@ -11,7 +11,6 @@ from engine.data import DISLIKE, history_of
 from engine.evaluation.protocols import Protocol, Simulation, converse
 from engine.evaluation.simulator import SimulatedUser
 from engine.evaluation.split import sample_pairs
-from engine.model import Model
 from engine.replies import evidence_of
 from engine.rfcr_plus.lookahead import hit_chances
 from engine.rfcr_plus.strategy import RfcrPlus
@@ -192,12 +191,12 @@ def test_a_screen_skips_an_attribute_that_repeats_another():
     assert not {0, 1} <= set(screen.attributes)
 
 
-def test_a_screen_keeps_to_one_facet_when_that_costs_little():
-    graph = graph_of([row + row[:1] for row in BITS], facets=[0, 1, 1, 1, 1, 1, 1, 0])
+def test_a_screen_keeps_to_one_facet_though_a_mixed_one_would_tell_more():
+    graph = graph_of(BITS, facets=[0, 0, 1, 1, 1, 2, 2])
 
     [screen] = begin(flat_model(graph), style=Style.CHOICE).next_moves([0])
 
-    assert set(graph.facets[list(screen.attributes)]) == {1}
+    assert sorted(screen.attributes) == [2, 3, 4]
 
 
 def test_stops_early_when_all_but_certain():
@@ -231,20 +230,6 @@ def test_batches_give_the_results_of_single_conversations(protocol):
     simulation = Simulation(split.train.ratings, split.test, sample_pairs(split.test), protocol, noise=0.1)
 
     assert simulation.run(RfcrPlus, model, Settings()) == simulation.run(RfcrPlus, model, Settings(), batch_size=1)
-
-
-def test_an_item_that_lacks_its_tribes_tag_is_found_when_tags_are_known_to_be_patchy():
-    _, model = trained_world("rfcr-plus")
-    has = model.graph.links.toarray()
-    has[:32:TRIBES, 0] = 0
-    patchy = Model(graph_of(has), model.parts.values())
-
-    def belief_after_a_yes(missing_rate):
-        batch = begin(patchy, missing_rate=missing_rate)
-        batch.take(0, Exchange(ask(0), (0,)))
-        return batch.belief(0)[:32:TRIBES].mean() / batch.belief(0)[1::TRIBES].mean()
-
-    assert belief_after_a_yes(0) < 1.5 < 10 < belief_after_a_yes(0.2)
 
 
 @given(st.integers(0, 1000), st.integers(1, 12))
