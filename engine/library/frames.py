@@ -51,7 +51,9 @@ class Known(Part):
         ]
 
 
-def read_frames(items: pd.DataFrame, ratings: pd.DataFrame | None, opinions: Collection[str] = ()) -> tuple[Known, Graph]:
+def read_frames(
+    items: pd.DataFrame, ratings: pd.DataFrame | None, opinions: Collection[str] = ()
+) -> tuple[Known, Graph]:
     if not len(items.index) or not items.index.is_unique:
         raise EngineError("The items need a row each, indexed by their ids, and no id may be there twice.")
     if isinstance(opinions, str) or not set(opinions) <= set(items.columns):
