@@ -23,11 +23,11 @@ from engine.training.run import Run
 MOST_DETAILED, FEWEST_DETAILED, TABLE_CELLS = 64, 8, 16_000_000  # attributes, and attributes × items
 # Each sign's weight for an item without the label, and for one with it.
 DEFAULT_WEIGHTS = {
-    "constant": (-2.1, 2.7),
+    "constant": (-2.4, 3.0),
     "guess": (0.78, 0.44),  # the log odds of the label, from all else that is known of the item
     "base rate": (0.0, -0.3),  # its log odds over all items: a rare label is not doubted for being rare
     "crowding": (-0.3, -1.6),  # people see only a few of an item's many genres
-    "patchiness": (1.2, 4.5),  # where many items have no value of a facet, a label says much and its lack little
+    "patchiness": (1.5, 4.2),  # where many items have no value of a facet, a label says much and its lack little
     "richness": (-3.5, 3.0),  # where items have many values of a facet, little has been left out
 }
 PATCHY_SHARE = 0.06  # of the items, with no value of a facet, at which it counts as wholly patchy
