@@ -24,6 +24,7 @@ def test_retraining_trains_only_what_is_enabled(catalog):
     assert {name.removesuffix(".safetensors") for name in files} == {
         "layout",
         "graph",
+        "texts",
         "taste",
         "probe-taste",
         "opinions",
