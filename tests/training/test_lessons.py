@@ -1,15 +1,17 @@
 """Finished conversations teach the next model version, within bounds, and can be taken back."""
 
+import uuid
 from datetime import timedelta
 
 import pytest
+from django.core.management import CommandError
 from django.db.models import F
 from django.utils import timezone
 
 from conversations.catalog.models import Attribute, Facet, Item, Profile
 from conversations.dialogue import starting
 from conversations.dialogue.models import IDLE, Conversation, Origin
-from conversations.dialogue.wishes import AttributeWish
+from conversations.dialogue.requests import Request
 from conversations.operations import forgetting, tasks
 from conversations.training import data, lessons
 from conversations.training.models import Lesson
@@ -40,7 +42,7 @@ def find(catalog, key, wanted="rugged", follows=False, **who):
         catalog,
         questions=0,
         excluded=list(others),
-        wishes=lambda served: [AttributeWish.about(served, attribute(wanted))],
+        request=Request(wanted=[attribute(wanted)]),
         **who,
     )
     dialogue.follow(item(key)) if follows else dialogue.react(item(key), "chosen")
@@ -170,3 +172,35 @@ def test_an_erasure_is_noticed_in_the_model_and_an_expiry_is_not_one(catalog, ap
     catalog.versions.filter(active=False).update(pruned=True)
     tasks.expire_old_data()
     assert not Profile.objects.exclude(source="").exists()
+
+
+@pytest.mark.parametrize("lies", [False, True])
+def test_a_version_that_learns_for_the_worse_is_held_back(load, lies):
+    """With no ratings. The held-out people tell the truth, that the odd items are light."""
+    load(
+        "--publish",
+        slug="new",
+        items="id,title,mood\n" + "".join(f"{n},T{n},{'light' if n % 2 else 'dark'}\n" for n in range(20)),
+    )
+    Facet.objects.filter(name="mood").update(kind="opinion")
+    catalog = train("new")
+    light = Attribute.objects.get(catalog=catalog, value="light").pk
+    items = list(Item.objects.filter(catalog=catalog).values_list("pk", "external_id"))
+    like = Conversation.objects.filter(pk=starting.start(catalog).id).values().get()
+    for number in range(400):
+        pk, key = items[number // 10 % 20]
+        person = Profile.objects.create(catalog=catalog, external_id=f"n{number}")
+        conversation = Conversation.objects.create(**like | {"id": uuid.UUID(int=number), "profile_id": person.pk})
+        says_yes = bool(int(key) % 2) != (lies and number % lessons.HELD_OUT_ONE_IN > 0)
+        content = {"found": pk, "yes" if says_yes else "no": [light]}
+        Lesson.objects.create(
+            catalog=catalog, conversation=conversation, step=like["step"], profile_id=person.pk, content=content
+        )
+
+    if lies:
+        with pytest.raises(CommandError, match="foresees visitors’ answers clearly worse"):
+            train("new")
+    else:
+        train("new")
+
+    assert catalog.versions.get(active=True).number == (1 if lies else 2)
