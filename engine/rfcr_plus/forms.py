@@ -44,12 +44,20 @@ def patience(graph: Graph, transcript: Sequence[Exchange]) -> Floats | float:
 
 
 def best_limit(
-    graph: Graph, belief: Floats, transcript: Sequence[Exchange], evidence: Sequence[Evidence], style: Style
+    graph: Graph,
+    belief: Floats,
+    answerable: dict[int, float],
+    transcript: Sequence[Exchange],
+    evidence: Sequence[Evidence],
+    style: Style,
 ) -> Candidate | None:
-    """The question about a number that is worth most, of those that have been neither asked nor spoken of."""
+    """The question about a number that is worth most, of those that have been neither asked nor spoken of.
+
+    `answerable` has the facets that may be asked, each with the share of people who answer.
+    """
     asked = (limit for move, _ in transcript for limit in move.limits)
     settled = {one.facet for one in (*evidence, *asked) if isinstance(one, LimitEvidence)}
-    if not (facets := [facet for facet in graph.limits if facet not in settled]) or not belief.any():
+    if not (facets := [facet for facet in answerable if facet not in settled]) or not belief.any():
         return None
     (items, weights), candidates = thinned(belief), []
     for facet in facets:
@@ -67,7 +75,10 @@ def best_limit(
             "since a list must keep to a limit, and no other question was worth as much."
         )
         candidates.append(
-            Candidate(Move(kind, Stage.GQS, limits=question.options, reason=reason), weight * question.bits)
+            Candidate(
+                Move(kind, Stage.GQS, limits=question.options, reason=reason),
+                answerable[facet] * weight * question.bits,
+            )
         )
     return max(candidates, key=lambda candidate: candidate.worth, default=None)
 

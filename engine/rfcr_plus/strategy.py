@@ -56,6 +56,7 @@ class RfcrPlus(Strategy):
         self._answers = SoftAnswers(model.derived(Views, Opinions), settings.error_rate)
         # The share of what each attribute's answer would tell that asking about it is worth.
         self._discounts = model[Opinions].answerability(self.graph) * (1 - self.graph.variants * (1 - VARIANT_SHARE))
+        self._limits_answerable = {facet: model[Opinions].answerability_of_limit(facet) for facet in self.graph.limits}
         self._unasked[:, self.graph.asked_as_limits] = False
         self._log_likelihoods = np.zeros(self._eligible.shape, np.float32)  # of all the evidence so far
         self._beliefs: dict[int, Floats] = {}
@@ -95,20 +96,34 @@ class RfcrPlus(Strategy):
         return prior.reasons(items, REASONS)
 
     def questions(self, rows: Sequence[int]) -> list[Move | None]:
-        beliefs = np.array([self.belief(row) for row in rows])
-        bits = self._answers.information(beliefs)
-        bits *= self._discounts
-        worth = np.where(self._unasked[rows] & undecided(self.graph, self._best_fitting(rows)), bits, -np.inf)
+        return [self._question(row, worth) for row, worth in zip(rows, self._worths(rows), strict=True)]
+
+    def question_about(self, row: int, facet: int) -> Move | None:
+        [worth] = self._worths([row])
+        return self._in_best_form(row, np.where(self.graph.facets == facet, worth, -np.inf), self._limit(row, facet))
+
+    def _worths(self, rows: Sequence[int]) -> list[Floats]:
+        """For each conversation, what asking about each attribute is worth, or minus infinity if it is not to be."""
+        bits = self._answers.information(np.array([self.belief(row) for row in rows])) * self._discounts
+        worths = np.where(self._unasked[rows] & undecided(self.graph, self._best_fitting(rows)), bits, -np.inf)
         return [
-            self._question(row, worth[position] * forms.patience(self.graph, self.transcripts[row]))
-            for position, row in enumerate(rows)
+            worth * forms.patience(self.graph, self.transcripts[row]) for row, worth in zip(rows, worths, strict=True)
         ]
 
     def _question(self, row: int, worth: Floats) -> Move | None:
-        style = self.settings.style
-        limit = forms.best_limit(self.graph, self.belief(row), self.transcripts[row], self.evidence[row], style)
+        limit = self._limit(row)
         if self._ready_to_list(row, max(float(worth.max(initial=-np.inf)), limit.worth if limit else -np.inf)):
             return None
+        return self._in_best_form(row, worth, limit)
+
+    def _limit(self, row: int, only: int | None = None) -> forms.Candidate | None:
+        """The best question about a number, or about that facet's."""
+        answerable = {facet: share for facet, share in self._limits_answerable.items() if only in (None, facet)}
+        said = self.transcripts[row], self.evidence[row]
+        return forms.best_limit(self.graph, self.belief(row), answerable, *said, self.settings.style)
+
+    def _in_best_form(self, row: int, worth: Floats, limit: forms.Candidate | None) -> Move | None:
+        style = self.settings.style
         stage, worth = self._stage(row, worth)
         screen = None if style == Style.YES_NO else self._screen(row, worth, stage)
         yes_no = None if style == Style.CHOICE else self._yes_no(row, worth, stage)
