@@ -31,6 +31,7 @@ class Stage(StrEnum):
     LQS = "lqs"
     GQS = "gqs"
     POLICY = "policy"  # chosen by a baseline's learned policy
+    OWNER = "owner"  # written by the catalogue's owner
     LIST = "list"
 
 

@@ -167,6 +167,10 @@ class Strategy(ABC):
     def scores(self, row: int) -> Floats:
         """A score for every item, by which lists are ranked. Higher is better."""
 
+    def question_about(self, row: int, facet: int) -> Move | None:
+        """The best question about this facet, if the method can be told what to ask and anything is left to."""
+        return None
+
     def chances(self, row: int) -> Floats | None:
         """The probability that each item is the one wanted, if that is what the method ranks by."""
         return None

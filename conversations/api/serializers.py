@@ -107,6 +107,10 @@ class AttributeSerializer(s.Serializer[Any]):
     at_most = s.FloatField(allow_null=True)
 
 
+class OptionSerializer(AttributeSerializer):
+    picture = s.CharField(allow_blank=True)
+
+
 class VerdictSerializer(AttributeSerializer):
     id = s.IntegerField(allow_null=True, help_text="Null unless it is about one attribute.")
     text = s.CharField(help_text="What is true of the item, such as by how much it misses a limit.")
@@ -130,7 +134,8 @@ class TurnSerializer(s.Serializer[Any]):
     stage = s.ChoiceField([stage.value for stage in Stage])
     text = s.CharField()
     single = s.BooleanField(help_text="Only one option may be chosen.")
-    attributes = AttributeSerializer(many=True, source="options")
+    help = s.CharField(allow_blank=True)
+    attributes = OptionSerializer(many=True, source="options")
 
 
 class AnsweredTurnSerializer(TurnSerializer):

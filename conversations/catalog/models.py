@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Iterable
 from typing import Any, Self, TypeVar
 
-from django.core.validators import MaxValueValidator, MinValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
 from django.db import models
 from django.db.models import Exists, F, OuterRef, Q, Subquery
 
@@ -19,6 +19,8 @@ from engine.numbers import Bounds
 
 FEW_RATINGS = 20_000
 WORDS_SEARCHED = 10
+
+IS_WEB = URLValidator(["http", "https"])
 
 M = TypeVar("M", bound=models.Model)
 
@@ -175,12 +177,20 @@ class Merit(models.TextChoices):
     BOOST = "boost", "How much you want to promote it"
 
 
+class Placement(models.TextChoices):
+    USEFUL = "", "When it helps"
+    FIRST = "first", "First"
+    ALWAYS = "always", "Always"
+
+
 class Facet(models.Model):
     catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="+")
     since = models.PositiveIntegerField(default=0)
     name = models.CharField(max_length=limits.FACET_LENGTH)
     question = models.CharField("Yes/no question", max_length=200, help_text="{value} stands for the attribute.")
     prompt = models.CharField("Heading of a choice screen", max_length=200)
+    help = models.CharField("Help text", max_length=300, blank=True, default="", db_default="")
+    placement = models.CharField("When to ask", max_length=10, choices=Placement, blank=True, default="", db_default="")
     kind = models.CharField(
         max_length=10,
         choices=FacetKind,
@@ -243,6 +253,7 @@ class Attribute(models.Model):
         help_text="Such as “a comedy” for Comedy. Empty means the value itself.",
     )
     asked = models.BooleanField("May be asked", default=True)
+    picture = models.URLField(max_length=limits.URL_LENGTH, blank=True, default="", db_default="", validators=[IS_WEB])
     # A range includes both of its ends. An open end is null.
     at_least = models.FloatField(null=True)
     at_most = models.FloatField(null=True)
@@ -258,6 +269,41 @@ class Attribute(models.Model):
     @property
     def bounds(self) -> Bounds:
         return Bounds.of(self.at_least, self.at_most)
+
+
+class OwnQuestion(models.Model):
+    """One that the owner wrote, such as "What will you use it for?"."""
+
+    catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="own_questions")
+    text = models.CharField("Question", max_length=200)
+    help = models.CharField("Help text", max_length=300, blank=True)
+    placement = models.CharField("When to ask", max_length=10, choices=Placement, blank=True, default=Placement.FIRST)
+    single = models.BooleanField("Only one answer may be chosen", default=True)
+    position = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        ordering = ["position", "pk"]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class OwnAnswer(models.Model):
+    """What it means is kept by names rather than ids, so that it outlasts imports and travels in exports."""
+
+    question = models.ForeignKey(OwnQuestion, models.CASCADE, related_name="answers")
+    label = models.CharField("Answer", max_length=100)
+    picture = models.URLField(max_length=limits.URL_LENGTH, blank=True, validators=[IS_WEB])
+    attributes = models.JSONField(default=list, blank=True)  # [facet, value] pairs
+    limits = models.JSONField(default=list, blank=True)  # as in the API: facet, at_least, at_most
+    words = models.CharField(max_length=300, blank=True)  # read as a visitor's typed request is
+    position = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        ordering = ["position", "pk"]
+
+    def __str__(self) -> str:
+        return self.label
 
 
 class Item(models.Model):

@@ -43,8 +43,10 @@ class Fact(NamedTuple):
     """What an item has for one facet."""
 
     facet: str
+    heading: str  # the facet, as beside its values in a table
     value: str
     label: str  # the value on its own, as on a card
+    shown: bool  # on cards
     number: float | None = None
 
 
@@ -59,6 +61,8 @@ class FacetLabel(NamedTuple):
     currency: str
     question: str
     prompt: str
+    help: str
+    placement: str
 
     def noun(self, of_span: bool = False) -> str:
         """What it measures, such as "weight" for "weight in kg", or "players" for the span from "min players"."""
@@ -94,6 +98,7 @@ class Label:
     unit: str = ""
     at_least: float | None = None
     at_most: float | None = None
+    picture: str = ""
 
     def __str__(self) -> str:
         return f"{self.facet}: {self.value}"
@@ -163,7 +168,7 @@ def title_of(cards: Mapping[int, Card], item_id: int) -> str:
 def facets_of(catalog: Catalog) -> dict[int, FacetLabel]:
     """Deleted facets are among them, since conversations refer to those too. They are neither shown nor asked."""
     rows = Facet.objects.with_deleted(catalog).values_list(
-        "pk", "name", "kind", "unit", "limit", "shown", "asked", "deleted", "question", "prompt"
+        "pk", "name", "kind", "unit", "limit", "shown", "asked", "deleted", "question", "prompt", "help", "placement"
     )
     return {
         pk: FacetLabel(
@@ -177,7 +182,7 @@ def labels_of(catalog: Catalog, attribute_ids: Collection[int] | None = None) ->
     attributes = Attribute.objects.current(catalog).annotate(facet_asked=Q(facet__asked=True, facet__deleted=False))
     columns = ("pk", "facet__name", "value", "phrase", "facet__question", "facet__prompt", "asked", "facet_asked")
     parts = [attributes] if attribute_ids is None else [attributes.filter(pk__in=ids) for ids in chunks(attribute_ids)]
-    rows = (row for part in parts for row in part.values_list(*columns, "facet__unit", "at_least", "at_most"))
+    rows = (row for part in parts for row in part.values_list(*columns, "facet__unit", "at_least", "at_most", "picture"))
     return {
         pk: Label(
             pk, facet, value, phrase, template, prompt, asked and facet_asked, catalog.currency, facet_asked, *rest

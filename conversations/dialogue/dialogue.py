@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from conversations.catalog.models import Reaction
 from conversations.catalog.presenting import Card
 from conversations.common.errors import ConflictError, RefusedError
-from conversations.dialogue import events, lists, ratings, replies
+from conversations.dialogue import asking, events, lists, ratings, replies
 from conversations.dialogue.events import Entry, Title
 from conversations.dialogue.models import Origin
 from conversations.dialogue.replay import Replay
@@ -31,6 +31,7 @@ MOST_EVENTS = 5000
 MOST_WISHES = 50
 MOST_FEEDBACK = 1000
 MOST_EXCLUSIONS = 10_000
+LONGEST_LIST = 50
 LEADERS_SHOWN = 3
 
 Args = ParamSpec("Args")
@@ -176,6 +177,13 @@ class Dialogue:
             self._put_list(requested=True)
 
     @_action
+    def lengthen_list(self, length: int) -> None:
+        if self.turn.is_list and self.turn.length < (length := min(length, LONGEST_LIST)):
+            self._add(events.Lengthened(length))
+            self._notice_ratings()
+            self._refill_list()
+
+    @_action
     def react(self, item_id: int, reaction: str | None) -> None:
         """None takes a reaction back. One item at a time is "it"."""
         self._notice_ratings()
@@ -207,6 +215,7 @@ class Dialogue:
         self._notice_ratings()
         graph, rows = self.served.graph, self.served.attribute_rows
         is_askable = all(graph.askable[rows[attribute]] for attribute in self.turn.attributes)
+        is_askable &= self.turn.own_question in (None, *(question.pk for question in self.served.own_questions))
         if is_askable and self.turn.number_facet in (None, *graph.limits):
             self._refill_list()
         else:
@@ -216,7 +225,7 @@ class Dialogue:
 
     def _put_next_turn(self) -> None:
         number = self._next_number()
-        if question := number < MOST_TURNS and self.replay.next_question(number):
+        if question := number < MOST_TURNS and asking.next_question(self.replay, self.transcript, number):
             self._add(question)
         else:
             self._put_list()
@@ -238,7 +247,7 @@ class Dialogue:
 
     def _refill_list(self) -> None:
         if self.turn.is_list:
-            entries = lists.filled(list(self.turn.shown.values()), LIST_LENGTH, self.replay, self.transcript)
+            entries = lists.filled(list(self.turn.shown.values()), self.turn.length, self.replay, self.transcript)
             if entries != self.turn.entries:
                 self._add(events.Refilled(entries))
 

@@ -20,7 +20,7 @@ class Title(Struct, frozen=True, array_like=True):
 
 
 class Option(Struct, frozen=True, omit_defaults=True):
-    """An attribute or a limit, as it was worded then."""
+    """An attribute, a limit or one of the owner's answers, as it was worded then."""
 
     id: int
     facet: str
@@ -28,10 +28,12 @@ class Option(Struct, frozen=True, omit_defaults=True):
     label: str  # on its own, as on a button
     at_least: float | None = None
     at_most: float | None = None
+    picture: str = ""
+    means: list[AnyWish] = []  # of an answer to one of the owner's questions
 
     @classmethod
     def of(cls, label: Label) -> Self:
-        return cls(label.pk, label.facet, label.value, label.text, label.at_least, label.at_most)
+        return cls(label.pk, label.facet, label.value, label.text, label.at_least, label.at_most, label.picture)
 
     def __str__(self) -> str:
         return f"{self.facet}: {self.value}"
@@ -87,6 +89,9 @@ class Asked(Event, frozen=True):
     served: str  # the key of the GraphRecord that has the catalogue as it then was
     number_facet: int | None = None  # if the options are limits on this facet's numbers, rather than attributes
     of_span: bool = False
+    own_question: int | None = None  # if the options are the answers to this question of the owner's
+    single: bool = False  # of such a question
+    help: str = ""
 
 
 class Listed(Event, frozen=True):
@@ -101,6 +106,12 @@ class Refilled(Event, frozen=True):
     """The open list changed, as when a disliked item gave way to the next best."""
 
     entries: list[Entry]
+
+
+class Lengthened(Event, frozen=True):
+    """The person asked to see more of the open list."""
+
+    length: int
 
 
 class Answered(Event, frozen=True):
@@ -149,7 +160,7 @@ class Noticed(Event, frozen=True):
     likings: list[tuple[int, float | None]]  # None for a rating that is gone
 
 
-AnyEvent = Asked | Listed | Refilled | Answered | Typed | Wished | Unwished | Reacted | Followed | Excluded | Noticed
+AnyEvent = Asked | Listed | Refilled | Lengthened | Answered | Typed | Wished | Unwished | Reacted | Followed | Excluded | Noticed
 
 to_json = msgspec.to_builtins
 

@@ -5,6 +5,7 @@ from django.db.models import Q
 
 from conversations.catalog.models import Profile, QuestionStyle, Reaction
 from conversations.common.errors import RefusedError
+from conversations.dialogue.dialogue import LONGEST_LIST
 from conversations.dialogue.replies import Answer
 from conversations.dialogue.requests import LONGEST_TEXT
 from conversations.dialogue.starting import MOST_FAVOURITES, MOST_WANTED
@@ -60,6 +61,14 @@ class RequestField(forms.CharField):
 class WishForm(ActionForm):
     text = RequestField()
     like = forms.IntegerField(min_value=0, max_value=LARGEST_ID, required=False)
+
+
+class ComparisonForm(ActionForm):
+    item = IdsField(LONGEST_LIST)
+
+
+class LengthForm(ActionForm):
+    length = forms.IntegerField(min_value=1)
 
 
 class WishChangeForm(ActionForm):

@@ -56,6 +56,8 @@ def _lines(event: events.AnyEvent, before: Transcript, turn: int | None) -> Iter
             came = [f"In: {entry.title}" for entry in entries if not _is_in(entry, before.turn.entries)]
             if old != new or left:
                 yield Line(turn, "The list changed", left + came or new)
+        case events.Lengthened():
+            yield Line(turn, "Show more", answer="unsure")
         case events.Answered():
             yield _answer_line(event, before)
         case events.Typed(text, understood):

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from conversations.catalog.presenting import Card, Fact, descriptions_of
+from conversations.dialogue import comparing
+from conversations.serving.served import ServedModel
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.events import Entry, Unwished
 from conversations.dialogue.quoting import Quote, quote
@@ -15,7 +17,6 @@ from conversations.dialogue.verdicts import Verdict, verdicts_on
 from conversations.dialogue.wishes import AnyWish, WordsWish
 from engine.conversation import Kind
 
-FACTS_SHOWN = 5
 REFUSALS_SHOWN = 5  # "None of these" refuses six things at once, which would bury the rest
 
 
@@ -24,16 +25,13 @@ class Recommendation:
     card: Card
     description: str
     quote: Quote | None  # from it, with the words that matched a request
-    facts: list[Fact]
+    facts: list[Fact]  # all that are shown
+    summary: list[Fact]  # those that its card has room for, and any that tell it from its neighbours
     score: float
     matches: list[Verdict]
     misses: list[Verdict]
     because: list[Card]
     reaction: str | None
-
-    @property
-    def summary(self) -> str:
-        return summary_of(self.facts)
 
     @property
     def badges(self) -> list[Verdict]:
@@ -63,9 +61,10 @@ def obstacle(dialogue: Dialogue) -> Obstacle | None:
     return best if best.frees or freed_by(musts) else None
 
 
-def summary_of(facts: Sequence[Fact]) -> str:
-    """What an item is, in a line. Its price has a place of its own."""
-    return " · ".join([fact.label for fact in facts if fact.facet != "price"][:FACTS_SHOWN])
+def summaries(served: ServedModel, cards: Sequence[Card]) -> list[list[Fact]]:
+    """What each card says of its item."""
+    rows = served.id_index.items.rows([card.pk for card in cards]).tolist()
+    return comparing.for_cards([card.title for card in cards], list(map(served.facts_at, rows)))
 
 
 def answer_text(turn: Turn) -> str:
@@ -74,6 +73,8 @@ def answer_text(turn: Turn) -> str:
         return "keep looking" if turn.kept_looking else "none of these"
     if turn.chosen:
         return ", ".join(option.label for option in turn.options if option.id in turn.chosen)
+    if turn.own_question:
+        return f"{turn.text} No preference"
     if turn.kind == Kind.CHOICE and (turn.number_facet or turn.chosen is None):
         return f"{turn.options[0].facet}: {'no preference' if turn.chosen is None else 'none of those'}"
     names = [option.label for option in turn.options]
@@ -101,14 +102,19 @@ def recommendations(dialogue: Dialogue, entries: Sequence[Entry], described: boo
             card=cards[entry.id],
             description=descriptions.get(entry.id, ""),
             quote=quote(descriptions.get(entry.id, ""), rarities) if rarities else None,
-            facts=served.facts_at(row),
+            facts=[fact for fact in served.facts_at(row) if fact.shown or fact in summary],
+            summary=summary,
             score=entry.score,
             matches=[verdict for verdict in verdicts if verdict.met],
             misses=[verdict for verdict in verdicts if not verdict.met],
             because=[cards[pk] for pk in entry.because if pk in cards],
             reaction=dialogue.transcript.reactions.get(entry.id),
         )
-        for entry, row, verdicts in zip(
-            entries, dialogue.replay.rows(items), verdicts_on(dialogue.replay, items), strict=True
+        for entry, row, verdicts, summary in zip(
+            entries,
+            dialogue.replay.rows(items),
+            verdicts_on(dialogue.replay, items),
+            summaries(served, [cards[item] for item in items]),
+            strict=True,
         )
     ]

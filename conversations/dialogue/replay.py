@@ -16,11 +16,12 @@ from engine.conversation import Exchange, Kind, Move, Opening, Stage
 from engine.data import History
 from engine.evidence import Evidence, LimitEvidence
 from engine.numbers import Bounds
+from engine.replies import evidence_of
 from engine.registry import strategy_named
 from engine.strategy import Strategy
 
 ROW = 0  # a strategy holds a batch of conversations, and this one is alone in its batch
-LIMIT_OPTION_IDS = 2_000_000_000  # a limit is known by its place in its turn, counted from past every attribute's id
+OPTION_IDS = 2_000_000_000  # an option that is no attribute is known by its place in its turn, counted from here
 
 
 class Replay:
@@ -46,33 +47,6 @@ class Replay:
             self.strategy.take(ROW, self._exchange_of(turn))
         self._basis, self._taken = basis, replies
         return self
-
-    def next_question(self, number: int) -> Asked | None:
-        """None when it is time for a list."""
-        [move] = self.strategy.next_moves([ROW])
-        if move.kind == Kind.LIST:
-            return None
-        label_at = self.served.label_at
-        if move.limits:
-            text, options = self._worded_limits(move.limits)
-        else:
-            labels = sorted(map(label_at, move.attributes), key=reading_order)
-            text, options = question_text(labels), list(map(Option.of, labels))
-        return Asked(
-            turn=number,
-            kind=move.kind.value,
-            stage=move.stage.value,
-            text=text,
-            options=options,
-            belief=self.belief(),
-            contenders=[
-                Contender(label_at(row).pk, str(label_at(row)), round(worth, 4)) for row, worth in move.contenders
-            ],
-            reason=move.reason,
-            served=self.served.record_key,
-            number_facet=move.limits[0].facet if move.limits else None,
-            of_span=any(limit.of_span for limit in move.limits),
-        )
 
     def belief(self) -> Belief:
         snapshot = self.strategy.snapshot(ROW)
@@ -116,26 +90,16 @@ class Replay:
             strategy.take(ROW, wishes.exchange_of(transcript.standing_wishes, self.served))
         return strategy
 
-    def _worded_limits(self, offered: Sequence[LimitEvidence]) -> tuple[str, list[Option]]:
-        facet, of_span = self.served.facets[offered[0].facet], offered[0].of_span
-        options = [
-            Option(
-                LIMIT_OPTION_IDS + place,
-                facet.noun(of_span) if of_span else facet.name,
-                limits.bare_words(facet, limit.bounds[0], of_span),
-                limits.words(facet, limit.bounds[0], of_span),
-                *limit.bounds[0].ends(),
-            )
-            for place, limit in enumerate(offered)
-        ]
-        return limits.question(facet, self.served.graph.limits[facet.pk], offered), options
-
     def _exchange_of(self, turn: Turn) -> Exchange:
         if isinstance(asked := turn.put, Asked) and (facet := asked.number_facet):
             bounds = (Bounds.of(option.at_least, option.at_most) for option in asked.options)
             offered = tuple(LimitEvidence(facet=facet, bounds=(one,), of_span=asked.of_span) for one in bounds)
-            chosen = None if turn.chosen is None else tuple(option - LIMIT_OPTION_IDS for option in turn.chosen)
+            chosen = None if turn.chosen is None else tuple(option - OPTION_IDS for option in turn.chosen)
             return Exchange(Move(Kind(turn.kind), Stage(turn.stage), limits=offered), chosen)
+        if turn.own_question:
+            meant = [wish for option in turn.options if option.id in (turn.chosen or ()) for wish in option.means]
+            evidence = evidence_of(wishes.exchange_of(meant, self.served), self.served.graph)
+            return Exchange(Move(Kind.CHOICE, Stage.OWNER, volunteered=tuple(evidence)))
         rows = self.served.attribute_rows
         items = tuple(self.rows(turn.items).tolist()) if turn.is_list else ()
         move = Move(Kind(turn.kind), Stage(turn.stage), tuple(rows[pk] for pk in turn.attributes), items)

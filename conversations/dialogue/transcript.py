@@ -10,7 +10,7 @@ from conversations.dialogue import events
 from conversations.dialogue.events import AnyEvent, Belief, Entry, Option, Title
 from conversations.dialogue.wishes import AnyWish
 from conversations.training.likings import REACTION_LIKINGS
-from engine.conversation import Kind, Stage
+from engine.conversation import LIST_LENGTH, Kind, Stage
 
 LIST_HEADING = "Here are your recommendations."
 
@@ -31,6 +31,7 @@ class Turn:
     chosen: list[int] | None = None  # the options that are wanted; None for "not sure"
     entries: list[Entry] = field(default_factory=list)  # of a list, as it stands
     shown: dict[int, Entry] = field(default_factory=dict)  # all that the list has ever held, by item
+    length: int = LIST_LENGTH  # that a list is to have
     kept_looking: bool = False  # the person went on from this list although they had found their item
 
     @property
@@ -69,11 +70,20 @@ class Turn:
     @property
     def single(self) -> bool:
         """Whether only one option may be chosen."""
-        return self.kind == Kind.YES_NO or self.number_facet is not None
+        asked = self.put
+        return isinstance(asked, events.Asked) and (asked.kind == Kind.YES_NO or bool(asked.number_facet) or asked.single)
+
+    @property
+    def own_question(self) -> int | None:
+        return self.put.own_question if isinstance(self.put, events.Asked) else None
+
+    @property
+    def help(self) -> str:
+        return self.put.help if isinstance(self.put, events.Asked) else ""
 
     @property
     def attributes(self) -> list[int]:
-        return [] if self.number_facet else [option.id for option in self.options]
+        return [] if self.number_facet or self.own_question else [option.id for option in self.options]
 
     @property
     def items(self) -> list[int]:
@@ -127,6 +137,8 @@ class Transcript:
                 self.turn.show(event.entries if isinstance(event, events.Listed) else [])
             case events.Refilled(entries):
                 self.turn.show(entries)
+            case events.Lengthened(length):
+                self.turn.length = length
             case events.Answered(number, chosen):
                 [turn] = (turn for turn in self.turns if turn.number == number)
                 turn.state, turn.chosen = State.ANSWERED, chosen

@@ -3,7 +3,7 @@ from collections.abc import Callable
 from django.urls import URLPattern, include, path
 from django.views.decorators.http import require_POST, require_safe
 
-from conversations.dialogue.views import access, account, start, talk
+from conversations.dialogue.views import access, account, results, start, talk
 
 
 def _actions(let_in: Callable[[access.VisitView], access.VisitView]) -> list[URLPattern]:
@@ -11,6 +11,8 @@ def _actions(let_in: Callable[[access.VisitView], access.VisitView]) -> list[URL
         path("", require_safe(let_in(talk.show)), name="show"),
         path("answer/", require_POST(let_in(talk.answer)), name="answer"),
         path("list/", require_POST(let_in(talk.show_list)), name="list"),
+        path("more/", require_POST(let_in(talk.show_more)), name="more"),
+        path("compare/", require_safe(let_in(results.compare)), name="compare"),
         path("react/", require_POST(let_in(talk.react)), name="react"),
         path("wishes/", require_POST(let_in(talk.wish)), name="wish"),
         path("wishes/<int:wish>/", require_POST(let_in(talk.change_wish)), name="change-wish"),
@@ -23,6 +25,7 @@ urlpatterns = [
     path("", start.home, name="home"),
     path("talk/<uuid:conversation_id>/", include((_actions(access.on_site), "talk"))),
     path("c/<slug:slug>/", start.on_site, name="start"),
+    path("c/<slug:slug>/picks/<str:token>/", results.shared, name="shared"),
     path("embed/<slug:slug>/", start.in_frame, name="embed"),
     path("embed/talk/<str:token>/", include((_actions(access.in_frame), "frame"))),
     path("account/", account.overview, name="account"),

@@ -11,7 +11,7 @@ from typing import cast
 import numpy as np
 from cachetools import LRUCache
 
-from conversations.catalog.models import Catalog, Listing
+from conversations.catalog.models import Catalog, Listing, OwnQuestion
 from conversations.catalog.presenting import Card, FacetLabel, Fact, Label, cards_of, facets_of, labels_of
 from conversations.catalog.text import search_key, spelling_key
 from conversations.common.errors import ConflictError
@@ -91,6 +91,10 @@ class ServedModel:
         facets = (self.facets[pk] for pk in self.graph.number_facets.tolist())
         return [facet for facet in facets if facet.asked or facet.shown]
 
+    @cached_property
+    def own_questions(self) -> list[OwnQuestion]:
+        return list(OwnQuestion.objects.filter(catalog=self.catalog).prefetch_related("answers"))
+
     def label_at(self, row: int) -> Label:
         return self.labels[self.attribute_ids[row]]
 
@@ -116,16 +120,19 @@ class ServedModel:
         return [pk for pk, row in zip(item_ids, rows, strict=True) if row >= 0 and self.graph.on_offer[row]]
 
     def facts_at(self, row: int) -> list[Fact]:
-        """The shown facets of the item in that row of the graph."""
-        graph, values = self.graph, defaultdict(list)
+        """What visitors may see of the item in that row of the graph: the facets that are shown or asked."""
+        graph, labels, facts = self.graph, defaultdict(list), []
         for attribute in graph.attributes_of(row).tolist():
-            if self.facets[graph.facets[attribute]].shown and not graph.is_bounded[attribute]:
-                values[self.label_at(attribute).facet].append(self.label_at(attribute).value)
-        facts = [Fact(facet, ", ".join(words), ", ".join(words)) for facet, words in values.items()]
+            if not graph.is_bounded[attribute]:
+                labels[self.facets[graph.facets[attribute]]].append(self.label_at(attribute))
+        for facet, values in labels.items():
+            if words := [label.value for label in values if label.asked or (facet.shown and not facet.asked)]:
+                label = values[0].text if len(values) == 1 else ", ".join(words)
+                facts.append(Fact(facet.name, facet.noun(), ", ".join(words), label, facet.shown))
         for facet in self.number_facets:
-            if facet.shown and not np.isnan(number := float(graph.numbers_of(facet.pk)[row])):
-                words = facet.number_in_words(number)
-                facts.append(Fact(facet.name, words, facet.named(words), number))
+            if not np.isnan(number := float(graph.numbers_of(facet.pk)[row])):
+                exact = facet.number_in_words(number)
+                facts.append(Fact(facet.name, facet.noun(), exact, facet.named(exact), facet.shown, number))
         return facts
 
     def may_be_named(self, attribute_id: int) -> bool:

@@ -24,8 +24,8 @@ from conversations.dialogue.transcript import Turn
 from conversations.dialogue.views.access import owns
 from conversations.serving.served import served_model
 
-STAGE_NAMES = {"lqs": "LQS", "gqs": "GQS", "policy": "Policy", "list": "List"}
-PLAIN_STAGE_NAMES = {"lqs": "From your history", "gqs": "Narrowing down", "policy": "Narrowing down", "list": "List"}
+STAGE_NAMES = {"lqs": "LQS", "gqs": "GQS", "policy": "Policy", "owner": "Owner’s", "list": "List"}
+PLAIN_STAGE_NAMES = {"owner": "Narrowing down"} | {"lqs": "From your history", "gqs": "Narrowing down", "policy": "Narrowing down", "list": "List"}
 MATCHES_EXPLAINED = 5
 
 

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from conversations.accounts import access
 from conversations.accounts.models import new_visitor
 from conversations.catalog.models import Catalog, Profile
-from conversations.catalog.presenting import Card
+from conversations.catalog.presenting import Fact, Card
 from conversations.common import rates
 from conversations.common.forms import posted
 from conversations.common.sources import source_of
@@ -21,7 +21,7 @@ from conversations.dialogue import recent, starting
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.forms import StartForm
 from conversations.dialogue.models import Conversation, Origin
-from conversations.dialogue.presenting import summary_of
+from conversations.dialogue.presenting import summaries
 from conversations.dialogue.requests import Request
 from conversations.dialogue.views.access import frame_url, framed, may_enter, returning_visitor, site_url
 from conversations.serving.search import find_items
@@ -134,13 +134,10 @@ def _page(request: HttpRequest, form: StartForm, served: ServedModel, **context:
 
 def _item_picks(served: ServedModel, cards: list[Card]) -> list[Pick]:
     """Items of one title say what else they are."""
-    titles, rows = [card.title for card in cards], served.id_index.items.rows([card.pk for card in cards])
+    titles = [card.title for card in cards]
 
-    def detail(card: Card, row: int) -> str:
-        return (
-            " · ".join(filter(None, (summary_of(served.facts_at(row)), card.price)))
-            if titles.count(card.title) > 1
-            else ""
-        )
+    def detail(card: Card, facts: list[Fact]) -> str:
+        words = filter(None, (*(fact.label for fact in facts), card.price))
+        return " · ".join(words) if titles.count(card.title) > 1 else ""
 
-    return [Pick(card.pk, card.title, detail(card, row)) for card, row in zip(cards, rows, strict=True)]
+    return [Pick(card.pk, card.title, detail(card, facts)) for card, facts in zip(cards, summaries(served, cards), strict=True)]

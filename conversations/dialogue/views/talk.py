@@ -13,13 +13,16 @@ from conversations.catalog.quantities import CURRENCY, YEAR
 from conversations.common.errors import ConflictError
 from conversations.common.submissions import new_page_token
 from conversations.dialogue import presenting
-from conversations.dialogue.forms import AnswerForm, ReactionForm, WishChangeForm, WishForm
+from conversations.dialogue.forms import AnswerForm, LengthForm, ReactionForm, WishChangeForm, WishForm
 from conversations.dialogue.models import Origin
 from conversations.dialogue.replies import Answer
 from conversations.dialogue.requests import Request
 from conversations.dialogue.transcript import State, Turn
 from conversations.dialogue.views.access import Visit
 from conversations.dialogue.wishes import RefusalWish
+from conversations.dialogue.dialogue import LONGEST_LIST
+from conversations.dialogue.views.results import sharing_address
+from engine.conversation import LIST_LENGTH
 from engine.language.critiques import critiques
 from engine.numbers import Ask
 
@@ -28,6 +31,7 @@ NOTICES = {
     "moved": "This conversation had moved on, perhaps in another tab. Here is where it stands.",
     "changed": "Your answer is changed.",
     "puzzled": "Sorry, nothing in that matches this catalogue. Try other words, or answer a few questions.",
+    "compare": "Tick two or three items to compare.",
     "gone": "That item is no longer available.",
     "like": "Liked. You’ll see more like it.",
     "dislike": "Noted. You’ll see fewer like it.",
@@ -79,6 +83,11 @@ def _set_limit(visit: Visit, turn: Turn, number: float) -> HttpResponse:
 
 def show_list(visit: Visit) -> HttpResponse:
     visit.dialogue.show_list()
+    return _done(visit)
+
+
+def show_more(visit: Visit) -> HttpResponse:
+    visit.dialogue.lengthen_list(LengthForm(visit.request.POST).checked()["length"])
     return _done(visit)
 
 
@@ -168,10 +177,10 @@ def _question_context(visit: Visit, turn: Turn, answered: list[Turn]) -> dict[st
     return {
         "is_budget": served.graph.limits.get(turn.number_facet or 0) == Ask.BUDGET,
         "unit": facet and {CURRENCY: facet.currency, YEAR: ""}.get(facet.unit, facet.unit),
-        "mixed": len({option.facet for option in turn.options}) > 1,
+        "pictured": any(option.picture for option in turn.options),
         "revisiting": turn.state == State.ANSWERED,
         "position": progress.answered + 1,
-        "most": progress.most,
+        "most": max(progress.most, progress.answered + 1),
         "previous": max((earlier.number for earlier in answered if earlier.number < turn.number), default=None),
         "leaders": visit.dialogue.leaders if answered or visit.dialogue.transcript.wishes else (),
     }
@@ -188,5 +197,7 @@ def _list_context(visit: Visit) -> dict[str, Any]:
         "chosen": dialogue.served.cards(chosen[-1:]),
         "critiques": [critique.words for critique in critiques(dialogue.served.lexicon, rows.tolist())],
         "obstacle": presenting.obstacle(dialogue),
+        "longer": len(listed) == dialogue.turn.length < LONGEST_LIST and len(listed) + LIST_LENGTH,
+        "sharing": visit.request.build_absolute_uri(sharing_address(dialogue.served.catalog, dialogue.turn.items)),
         "start_again": visit.start_url,
     }
