@@ -182,7 +182,9 @@ def labels_of(catalog: Catalog, attribute_ids: Collection[int] | None = None) ->
     attributes = Attribute.objects.current(catalog).annotate(facet_asked=Q(facet__asked=True, facet__deleted=False))
     columns = ("pk", "facet__name", "value", "phrase", "facet__question", "facet__prompt", "asked", "facet_asked")
     parts = [attributes] if attribute_ids is None else [attributes.filter(pk__in=ids) for ids in chunks(attribute_ids)]
-    rows = (row for part in parts for row in part.values_list(*columns, "facet__unit", "at_least", "at_most", "picture"))
+    rows = (
+        row for part in parts for row in part.values_list(*columns, "facet__unit", "at_least", "at_most", "picture")
+    )
     return {
         pk: Label(
             pk, facet, value, phrase, template, prompt, asked and facet_asked, catalog.currency, facet_asked, *rest

@@ -57,7 +57,9 @@ def _was_asked(facet: FacetLabel, transcript: Transcript) -> bool:
 def _own(question: OwnQuestion, replay: Replay, number: int) -> Asked | None:
     served, answers = replay.served, question.answers.all()
     options = [
-        Option(OPTION_IDS + place, "", one.label, one.label, picture=one.picture, means=own_answers.meaning(one, served))
+        Option(
+            OPTION_IDS + place, "", one.label, one.label, picture=one.picture, means=own_answers.meaning(one, served)
+        )
         for place, one in enumerate(answers)
     ]
     if len(options) < 2 or (question.placement == Placement.USEFUL and _is_settled(options, replay)):

@@ -160,7 +160,20 @@ class Noticed(Event, frozen=True):
     likings: list[tuple[int, float | None]]  # None for a rating that is gone
 
 
-AnyEvent = Asked | Listed | Refilled | Lengthened | Answered | Typed | Wished | Unwished | Reacted | Followed | Excluded | Noticed
+AnyEvent = (
+    Asked
+    | Listed
+    | Refilled
+    | Lengthened
+    | Answered
+    | Typed
+    | Wished
+    | Unwished
+    | Reacted
+    | Followed
+    | Excluded
+    | Noticed
+)
 
 to_json = msgspec.to_builtins
 

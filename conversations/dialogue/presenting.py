@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from conversations.catalog.presenting import Card, Fact, descriptions_of
 from conversations.dialogue import comparing
-from conversations.serving.served import ServedModel
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.events import Entry, Unwished
 from conversations.dialogue.quoting import Quote, quote
@@ -15,6 +14,7 @@ from conversations.dialogue.replay import ROW, Replay
 from conversations.dialogue.transcript import Transcript, Turn
 from conversations.dialogue.verdicts import Verdict, verdicts_on
 from conversations.dialogue.wishes import AnyWish, WordsWish
+from conversations.serving.served import ServedModel
 from engine.conversation import Kind
 
 REFUSALS_SHOWN = 5  # "None of these" refuses six things at once, which would bury the rest

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from conversations.catalog.presenting import question_text, reading_order
-from conversations.dialogue import limits, wishes
-from conversations.dialogue.events import Asked, Belief, Contender, Option, Title
+from conversations.dialogue import wishes
+from conversations.dialogue.events import Asked, Belief, Title
 from conversations.dialogue.models import Conversation
 from conversations.dialogue.transcript import Transcript, Turn
 from conversations.serving.served import ServedModel
@@ -16,8 +15,8 @@ from engine.conversation import Exchange, Kind, Move, Opening, Stage
 from engine.data import History
 from engine.evidence import Evidence, LimitEvidence
 from engine.numbers import Bounds
-from engine.replies import evidence_of
 from engine.registry import strategy_named
+from engine.replies import evidence_of
 from engine.strategy import Strategy
 
 ROW = 0  # a strategy holds a batch of conversations, and this one is alone in its batch

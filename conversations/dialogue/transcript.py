@@ -71,7 +71,9 @@ class Turn:
     def single(self) -> bool:
         """Whether only one option may be chosen."""
         asked = self.put
-        return isinstance(asked, events.Asked) and (asked.kind == Kind.YES_NO or bool(asked.number_facet) or asked.single)
+        return isinstance(asked, events.Asked) and (
+            asked.kind == Kind.YES_NO or bool(asked.number_facet) or asked.single
+        )
 
     @property
     def own_question(self) -> int | None:

@@ -25,7 +25,12 @@ from conversations.dialogue.views.access import owns
 from conversations.serving.served import served_model
 
 STAGE_NAMES = {"lqs": "LQS", "gqs": "GQS", "policy": "Policy", "owner": "Owner’s", "list": "List"}
-PLAIN_STAGE_NAMES = {"owner": "Narrowing down"} | {"lqs": "From your history", "gqs": "Narrowing down", "policy": "Narrowing down", "list": "List"}
+PLAIN_STAGE_NAMES = {"owner": "Narrowing down"} | {
+    "lqs": "From your history",
+    "gqs": "Narrowing down",
+    "policy": "Narrowing down",
+    "list": "List",
+}
 MATCHES_EXPLAINED = 5
 
 

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from conversations.accounts import access
 from conversations.accounts.models import new_visitor
 from conversations.catalog.models import Catalog, Profile
-from conversations.catalog.presenting import Fact, Card
+from conversations.catalog.presenting import Card, Fact
 from conversations.common import rates
 from conversations.common.forms import posted
 from conversations.common.sources import source_of
@@ -140,4 +140,7 @@ def _item_picks(served: ServedModel, cards: list[Card]) -> list[Pick]:
         words = filter(None, (*(fact.label for fact in facts), card.price))
         return " · ".join(words) if titles.count(card.title) > 1 else ""
 
-    return [Pick(card.pk, card.title, detail(card, facts)) for card, facts in zip(cards, summaries(served, cards), strict=True)]
+    return [
+        Pick(card.pk, card.title, detail(card, facts))
+        for card, facts in zip(cards, summaries(served, cards), strict=True)
+    ]

@@ -13,15 +13,15 @@ from conversations.catalog.quantities import CURRENCY, YEAR
 from conversations.common.errors import ConflictError
 from conversations.common.submissions import new_page_token
 from conversations.dialogue import presenting
+from conversations.dialogue.dialogue import LONGEST_LIST
 from conversations.dialogue.forms import AnswerForm, LengthForm, ReactionForm, WishChangeForm, WishForm
 from conversations.dialogue.models import Origin
 from conversations.dialogue.replies import Answer
 from conversations.dialogue.requests import Request
 from conversations.dialogue.transcript import State, Turn
 from conversations.dialogue.views.access import Visit
-from conversations.dialogue.wishes import RefusalWish
-from conversations.dialogue.dialogue import LONGEST_LIST
 from conversations.dialogue.views.results import sharing_address
+from conversations.dialogue.wishes import RefusalWish
 from engine.conversation import LIST_LENGTH
 from engine.language.critiques import critiques
 from engine.numbers import Ask
