@@ -44,9 +44,9 @@ def _placed(placement: Placement, replay: Replay, transcript: Transcript, number
             if is_open and (asked := _own(question, replay, number)):
                 yield asked
     for facet in served.facets.values():
-        if placement and facet.placement == placement and not _was_asked(facet, transcript):
-            if move := replay.strategy.question_about(ROW, facet.pk):
-                yield _asked(move, replay, number, f"The owner has it asked {placement.label.lower()}.")
+        is_open = placement and facet.placement == placement and not _was_asked(facet, transcript)
+        if is_open and (move := replay.strategy.question_about(ROW, facet.pk)):
+            yield _asked(move, replay, number, f"The owner has it asked {placement.label.lower()}.")
 
 
 def _was_asked(facet: FacetLabel, transcript: Transcript) -> bool:
@@ -121,4 +121,5 @@ def _limit_option(place: int, limit: LimitEvidence, served: ServedModel) -> Opti
     facet, [bounds] = served.facets[limit.facet], limit.bounds
     value, label = (say(facet, bounds, limit.of_span) for say in (limits.bare_words, limits.words))
     name = facet.noun(of_span=True) if limit.of_span else facet.name
-    return Option(OPTION_IDS + place, name, value, label, *bounds.ends())
+    at_least, at_most = bounds.ends()
+    return Option(OPTION_IDS + place, name, value, label, at_least, at_most)
