@@ -16,6 +16,7 @@ from conversations.dialogue import starting
 from conversations.dialogue.recent import forget_conversations
 from conversations.dialogue.requests import Request
 from conversations.dialogue.views.access import frame_url
+from conversations.dialogue.views.results import sharing_address
 from conversations.experiments import arms
 from conversations.experiments.models import Arm
 from conversations.experiments.plan import Plan
@@ -29,11 +30,11 @@ ANALYSTS = {"analyst", *ADMINS}
 MEMBERS = {"member", "owner", *ANALYSTS}
 EVERYONE = {"guest", "key", "other key", *MEMBERS}
 OWNER = {"owner"}  # the member whose conversation and profile the addresses name
-TALK = ("show", "answer", "list", "react", "revisit", "follow", "wish", "change-wish")
+TALK = ("show", "answer", "list", "react", "revisit", "follow", "wish", "change-wish", "more", "compare")
 
 ACCESS = {
     **dict.fromkeys(
-        ["home", "start", "embed", "api:schema", "api:docs", *(f"frame:{name}" for name in TALK)], EVERYONE
+        ["home", "start", "shared", "embed", "api:schema", "api:docs", *(f"frame:{name}" for name in TALK)], EVERYONE
     ),
     **dict.fromkeys(["sign-in", "sign-out", "sign-up", "request-reset", "confirm-reset"], EVERYONE),
     **dict.fromkeys(["account", "export-account", "delete-account", "change-password", "change-email"], MEMBERS),
@@ -124,6 +125,8 @@ def world(catalog, load, member, analyst, admin, settings):
             if "reset" in name
             else frame_url(dialogue.id, "shop").split("/")[3]
         )
+        if name == "shared":
+            return sharing_address(catalog, [item.pk])
         return reverse(name, kwargs={parameter: values[parameter] for parameter in parameters})
 
     return clients, address

@@ -12,6 +12,7 @@ SHORTLIST = 48  # the facets of so many attributes are considered
 FACETS_TRIED = 3
 FACET_SHORTLIST = 16
 NEGLIGIBLE_BITS = 1e-4
+LOOKED_FOR = 0.05  # of the belief
 
 
 class _Screen(NamedTuple):
@@ -39,10 +40,13 @@ def best_screen(
     screens = (_greedy_screen(pool, views.among(pool, items), weights, discounts[pool], size) for pool in promising)
     screen = max(screens, key=lambda candidate: candidate.bits)
     attributes = tuple(attribute for attribute, _ in screen.options)
-    if graph.ranges[attributes[0]]:
-        # A range that would tell little is still offered, since whoever wants it looks for it.
-        ranges = np.flatnonzero(graph.ranges & unasked & (graph.facets == graph.facets[attributes[0]]))
-        attributes = tuple(dict.fromkeys([*attributes, *ranges.tolist()]))[:size]
+    if len(attributes) < size:
+        # The last of three brands tells nothing more, and a rare range little. But whoever wants one looks for it.
+        others = np.flatnonzero(unasked & (graph.facets == graph.facets[attributes[0]]))
+        if not graph.ranges[attributes[0]]:
+            others = others[np.isfinite(worth[others])][:FACET_SHORTLIST]
+            others = others[views.among(others, items) @ weights >= LOOKED_FOR]
+        attributes = tuple(dict.fromkeys([*attributes, *others.tolist()]))[:size]
     kind = Kind.CHOICE if len(attributes) > 1 else Kind.YES_NO
     reason = "Each option was added, in this order, for the bits that it adds to those before it."
     return Move(kind, stage, attributes, contenders=tuple(screen.options), reason=reason)
