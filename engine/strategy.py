@@ -16,6 +16,9 @@ from engine.replies import evidence_of
 from engine.settings import Settings
 from engine.variety import varied_top
 
+# Whoever types a product's name wants its variants, so only an item with this share of the best chance displaces one.
+LIKELY_ENOUGH = 0.03
+
 
 class Strategy(ABC):
     """A batch of conversations, each known by its row. Serving is a batch of one.
@@ -196,6 +199,7 @@ class Strategy(ABC):
         items = self._best(row, scores, count)
         if self._must_vary:
             fits = self._best_fitting([row])[0] & self._fitting[row]
+            fits &= scores >= LIKELY_ENOUGH * scores.max(where=fits, initial=0)
             places = np.flatnonzero(fits[items])
             items[places] = varied_top(np.where(fits, scores, -np.inf), self.graph.families, len(places))
         return items

@@ -49,7 +49,7 @@ stage.addEventListener("htmx:beforeSwap", () => {
 stage.addEventListener("htmx:afterSettle", () => {
   showBusy();
   if (document.activeElement === document.body && cardPosition >= 0) {
-    stage.querySelectorAll(".card")[cardPosition]?.querySelector(":scope > form button").focus({ preventScroll: true });
+    stage.querySelectorAll(".card")[cardPosition]?.querySelector(".reactions button").focus({ preventScroll: true });
   }
 });
 

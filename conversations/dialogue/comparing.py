@@ -17,13 +17,14 @@ class Row(NamedTuple):
 
 
 def side_by_side(items: Sequence[Sequence[Fact]]) -> list[Row]:
-    """Of each item's facts. Those in which they differ come first."""
+    """Of each item's facts. The price comes first, and then those in which they differ."""
     values: dict[str, list[str]] = defaultdict(lambda: [""] * len(items))
     for place, facts in enumerate(items):
         for fact in facts:
             values[fact.heading][place] = fact.value
+    prices = {fact.heading for facts in items for fact in facts if fact.facet == "price"}
     rows = (Row(facet, by_item, len(set(by_item)) > 1) for facet, by_item in values.items())
-    return sorted(rows, key=lambda row: not row.differs)
+    return sorted(rows, key=lambda row: (row.facet not in prices, not row.differs))
 
 
 def for_cards(titles: Sequence[str], items: Sequence[Sequence[Fact]]) -> list[list[Fact]]:
