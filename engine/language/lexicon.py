@@ -1,17 +1,18 @@
-"""The words of one catalogue."""
+"""The words of one catalogue. Each index is built when a request first needs it."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from functools import cached_property
 
 from engine.arrays import Floats
 from engine.graph import Graph
+from engine.language.names import AttributeNames
+from engine.language.scales import CUES, MEASURES, Decades, NumberFacet, Scale
+from engine.language.spelling import Speller
+from engine.language.units import UNITS
+from engine.language.vocabulary import CUE_WORDS, FAMILIES, FILLER, SYNONYMS
+from engine.text.words import words_in
 
-
-class NumberFacet(NamedTuple):
-    id: int  # as in Graph.number_facets
-    noun: str  # such as "weight", or "players" for a span
-    unit: str  # such as "kg", "currency" or "year"; it may be empty
-    of_span: bool = False
+__all__ = ["Lexicon", "NumberFacet"]
 
 
 class Lexicon:
@@ -27,3 +28,24 @@ class Lexicon:
         """`values` has the facet and value of each attribute that may be named. `titles` gives items' by their rows."""
         self.graph, self.values, self.numbers, self.currency = graph, values, numbers, currency
         self.popularity, self.titles = popularity, titles
+
+    @cached_property
+    def names(self) -> AttributeNames:
+        return AttributeNames(self.graph, self.values)
+
+    @cached_property
+    def scales(self) -> list[Scale]:
+        """Those that have numbers, in the order of their measures."""
+        scales = [Scale(self.graph, facet) for facet in self.numbers]
+        if not any(scale.is_year for scale in scales):
+            scales.append(Decades(self.graph, self.values))
+        return sorted((scale for scale in scales if len(scale.known)), key=lambda one: list(CUES).index(one.measure))
+
+    def scale_of(self, measure: str) -> Scale | None:
+        return next((scale for scale in self.scales if scale.measure.name == measure), None)
+
+    @cached_property
+    def speller(self) -> Speller:
+        measures = words_in(" ".join(f"{one.names} {one.cues} {one.low} {one.high}" for one in MEASURES))
+        known = [*FILLER, *CUE_WORDS, *SYNONYMS, *FAMILIES, *UNITS, *measures, *self.names.words]
+        return Speller(known, self.graph.texts)

@@ -1,19 +1,60 @@
-"""From a request to the things that it says."""
+"""From a request to the things that it says. Each rule takes the words that it understands, and the rest is meaning."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import groupby
 
-from engine.evidence import Evidence
+from engine.language.attributes import mentions_in, read_attributes
+from engine.language.critiques import read_adjectives
 from engine.language.lexicon import Lexicon
+from engine.language.likeness import read_named_items
+from engine.language.limits import read_limits
+from engine.language.refusals import drop_false_cues, read_refusals
+from engine.language.request import TAKEN, Cue, Request, Understood, is_word
+from engine.language.vocabulary import THINGS
 from engine.text.evidence import WordsEvidence
 from engine.text.words import stems_in
 
+__all__ = ["LONGEST_REQUEST", "Understood", "read"]
 
-class Understood(NamedTuple):
-    evidence: Evidence
-    words: str  # the part of the request that says it, as a chip may show it
+LONGEST_REQUEST = 1000  # in characters
+CHIP_WORDS = 8
+_SMALL_TALK = Cue(r"""
+    good (?:morning|afternoon|evening|day|night)|(?:hows|how is|how was|how has) (?:your|the) \w+|
+    (?:have|having|its|what) an? (?:good|great|nice|lovely|wonderful) (?:day|evening|night|weekend)|
+    this (?:\w+ )?(?:morning|afternoon|evening|day|weekend)|(?:nice|pleased) to meet|my name is \w+|
+    happy (?:new year|holidays|\w+day)|(?:big|huge) fan|(?:along|on) the lines|right now|at the moment|of course|
+    board(?= games?)|coffee beans|in general|all time|(?:last|other) (?:night|week|day)|in advance
+""")
 
 
 def read(text: str, lexicon: Lexicon, shown: Sequence[int] = ()) -> list[Understood]:
     """`shown` are the items in front of the person, with which a word such as "cheaper" compares."""
-    return [Understood(WordsEvidence(text=text, stems=tuple(stems_in(text))), text)] if text.strip() else []
+    request = Request(text[:LONGEST_REQUEST], lexicon.speller.mended)
+    liked = read_named_items(request, lexicon)
+    for start, end in request.find(_SMALL_TALK):
+        request.words[start:end] = ["just"] * (end - start)  # it says nothing, and it doesn't end a clause
+    drop_false_cues(request)
+    mentions = mentions_in(request, lexicon)
+    read_limits(request, lexicon, mentions)
+    read_adjectives(request, lexicon, mentions, liked or shown)
+    read_refusals(request, lexicon, mentions)
+    said = read_attributes(request, lexicon, mentions)
+    return request.understood() + _meaning(request, said)
+
+
+def _meaning(request: Request, said: set[int]) -> list[Understood]:
+    """What remains of each sentence, from its first telling word to its last. `said` are attributes' words."""
+    phrases, shown, telling = [], [], []
+    for is_phrase, run in groupby(range(len(request)), lambda place: request[place] not in (TAKEN, *".!?;")):
+        places = [place for place in run if is_phrase and request.is_telling(place)]
+        if places:
+            end = places[-1] + 1 + (request[places[-1] + 1] in THINGS)
+            phrases.append(" ".join(filter(is_word, request.words[places[0] : end])))
+        if unsaid := [place for place in places if place not in said]:
+            shown += filter(is_word, request.words[unsaid[0] : unsaid[-1] + 1])
+            telling += [request[place] for place in unsaid]
+    if not (stems := tuple(dict.fromkeys(stems_in(" ".join(telling))))):
+        return []
+    shown = shown if len(shown) <= CHIP_WORDS else list(dict.fromkeys(telling))
+    words = " ".join(shown[:CHIP_WORDS]) + "…" * (len(shown) > CHIP_WORDS)
+    return [Understood(WordsEvidence(text=", ".join(phrases), stems=stems), words)]

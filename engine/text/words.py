@@ -9,6 +9,9 @@ import Stemmer
 
 _WORD = re.compile(r"[^\W_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
+_ABSENT = re.compile(
+    r"\b\w+[- ][Ff]ree\b(?! of| from)|\b(?:[Nn]o|[Ww]ithout|[Ff]ree (?:of|from)) (?:added )?[a-z]+(?: n?or [a-z]+)?"
+)
 _local = threading.local()  # a stemmer may not be shared between threads
 
 
@@ -19,6 +22,11 @@ def folded(text: str) -> str:
 
 def words_in(text: str) -> list[str]:
     return _WORD.findall(folded(text).replace("'", "").replace("’", ""))
+
+
+def words_affirmed_in(text: str) -> list[str]:
+    """Without what the text says is absent: "nut-free" and "no nuts" don't mention nuts, though "No Country" stays."""
+    return words_in(_ABSENT.sub(" ", text))
 
 
 def stems_of(words: Sequence[str]) -> list[str]:

@@ -1,0 +1,136 @@
+"""Which attributes a few words name. A wrong attribute is worse than none, since the words still count as meaning."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Floats, row_numbers
+from engine.graph import Graph
+from engine.language.request import is_word, tokens_in
+from engine.language.vocabulary import FACET_WORDS, FILLER, SYNONYMS, THINGS, listed
+from engine.text.words import stems_of, words_in
+
+LONGEST_NAME, LONGEST_PART = 8, 3  # in words
+SHORT_LIST = 30  # the most values of a facet whose every value is worth naming
+COMMON_SHARE = 0.003  # of the items
+NEAR = 0.72  # the cosine from which a word stands for a name
+NAMES_ENCODED = 200
+_ENDINGS = ("n", "an", "ian", "nian", "vian", "ese")  # as in "Kenyan" and "Taiwanese"
+# In a longer name these mean something else than they do alone.
+_VAGUE = listed("""
+    time times player players people person point points turn order end set hand line big small new old high low full
+    real long short light heavy hard easy quick fast core dual life world day night group table board home work end
+    single multiple different move lose win plus pro free non sweet body mind series edition value choice
+""")
+
+
+def key_of(words: Sequence[str]) -> str:
+    """Spaces and endings don't count. A short stem is too little to go by, as "animal" and "animation" share one."""
+    joined = "".join(words)
+    [stem] = stems_of([joined])
+    return stem if len(stem) > 4 or joined == f"{stem}es" else joined.removesuffix("s") if len(joined) > 3 else joined
+
+
+class AttributeNames:
+    def __init__(self, graph: Graph, values: dict[int, tuple[str, str]]) -> None:
+        self._graph = graph
+        self._values = {row: value for row, (_, value) in values.items() if graph.support[row]}
+        self._facet_words = {int(graph.facets[row]): facet for row, (facet, _) in values.items()}
+        self._sizes = Counter(graph.facets[list(self._values)].tolist())
+        self.words: set[str] = set()
+        self._wholes: dict[str, set[int]] = defaultdict(set)
+        self._parts: dict[str, set[int]] = defaultdict(set)
+        for row, value in self._values.items():
+            words = list(filter(is_word, tokens_in(value)))
+            self.words.update(words)
+            for name in (words, [word for word in words if word not in THINGS]):
+                self._wholes[key_of(name)].add(row)
+            for start in range(len(words)):
+                for end in range(start + 1, min(start + LONGEST_PART, len(words)) + 1):
+                    self._parts[key_of(words[start:end])].add(row)
+
+    def named_by(self, words: Sequence[str]) -> set[int]:
+        """The attributes that someone asks for with exactly these words. Any one of them will do."""
+        rows = self._literally(words)
+        for synonym in SYNONYMS.get("".join(words), ()):
+            rows = rows | self._literally(synonym.split())
+        for ending in () if rows else _ENDINGS:
+            if words[-1].endswith(ending) and len(place := words[-1].removesuffix(ending)) > 3:
+                rows = rows or self._literally([*words[:-1], place]) or self._literally([*words[:-1], f"{place}o"])
+        return rows
+
+    def containing(self, words: Sequence[str]) -> set[int]:
+        """Every attribute that has these words in its name, however rare it is."""
+        key = key_of(words)
+        return self._wholes.get(key, set()) | self._parts.get(key, set())
+
+    def near(self, word: str) -> set[int]:
+        """The common attribute that means nearly the same, if there is an encoder."""
+        rows, vectors = self._encoded
+        if not (rows and (encoder := self._graph.texts.encoder)) or len(word) < 4 or not word.isalpha():
+            return set()
+        cosines = vectors @ encoder.request_vector(word)
+        return {rows[cosines.argmax()]} if cosines.max() >= NEAR else set()
+
+    def of_facet(self, rows: Iterable[int], word: str) -> set[int]:
+        """Those of the attributes whose facet the word names, as "processor" does in "AMD processor"."""
+        names = {word, word.removesuffix("s"), *FACET_WORDS.get(word, ())}
+        facets = {facet for facet, name in self._facet_words.items() if names.intersection(words_in(name))}
+        return {row for row in rows if self._graph.facets[row] in facets}
+
+    def is_common(self, rows: Iterable[int]) -> bool:
+        rows = list(rows)
+        return self._support(rows) >= max(COMMON_SHARE * self._graph.offer_count, 2) or any(map(self.is_listed, rows))
+
+    def is_listed(self, row: int) -> bool:
+        """Whether it is one of a short list of values, such as brands or genres."""
+        return self._sizes[int(self._graph.facets[row])] <= SHORT_LIST
+
+    def is_filled(self, row: int) -> bool:
+        """Whether most items have a value of its facet, so that lacking this one means something."""
+        return int(self._graph.facets[row]) in self._filled_facets
+
+    def _literally(self, words: Sequence[str]) -> set[int]:
+        key = key_of(words)
+        wholes, parts = self._wholes.get(key, set()), self._parts.get(key, set())
+        if not (wholes or parts):
+            return set()
+        telling = [word for word in words if word not in FILLER]
+        if wholes and len(words) > 1 and THINGS.isdisjoint(words) and (telling or words[0] == "feel"):
+            return wholes | {row for row in parts if self.is_filled(row)}
+        if not telling or (not wholes and (telling != list(words) or all(map(_is_vague, words)))):
+            return set()
+        if listed_wholes := set(filter(self.is_listed, wholes)):
+            # "Light" is not "Medium-Light", but a country that is also part of many regions' names is all of them.
+            others = {row for row in parts if not self.is_listed(row)}
+            return wholes | others if self._support(others) > self._support(listed_wholes) else wholes
+        rows = wholes | parts
+        # A word that descriptions use far more often, as they do "peach", doesn't mean the roaster of that name.
+        mentions = min(map(self._graph.texts.count_with, stems_of(telling)))
+        if self.is_common(rows):
+            return rows if mentions <= 2 * self._support(rows) or any(map(self.is_listed, rows)) else set()
+        return set(filter(self.is_filled, rows)) if mentions <= self._support(rows) else set()
+
+    def _support(self, rows: Iterable[int]) -> float:
+        return float(self._graph.support[list(rows)].sum())
+
+    @cached_property
+    def _filled_facets(self) -> set[int]:
+        graph = self._graph
+        items, facets = row_numbers(graph.links), graph.facets[graph.links.indices]
+        counts = {facet: np.count_nonzero(np.bincount(items[facets == facet])) for facet in self._sizes}
+        return {facet for facet, count in counts.items() if 2 * count > graph.item_count}
+
+    @cached_property
+    def _encoded(self) -> tuple[list[int], Floats]:
+        """Only opinions have near synonyms. One brand or country is near another, and is not the same."""
+        graph, encoder = self._graph, self._graph.texts.encoder
+        rows = [row for row in self._values if encoder and graph.opinions[row] and self.is_common([row])]
+        rows = sorted(rows, key=lambda row: -graph.support[row])[:NAMES_ENCODED]
+        return rows, np.array([encoder.request_vector(self._values[row].lower()) for row in rows if encoder])
+
+
+def _is_vague(word: str) -> bool:
+    return word in _VAGUE or len(word) < 2 or (word.isdigit() and len(word) < 4)

@@ -1,0 +1,185 @@
+"""Reads what a person doesn't want: a cue such as "no" or "allergic to", and the list of things that it governs."""
+
+from collections.abc import Iterator
+
+from engine.language.attributes import Mention
+from engine.language.lexicon import Lexicon
+from engine.language.request import Cue, Request
+from engine.language.vocabulary import FAMILIES, SYNONYMS, THINGS
+from engine.text.evidence import RefusalEvidence
+from engine.text.words import stems_in, stems_of, words_in
+
+NOT = "(?:not|no|never|cannot|(?:do|does|did|is|are|was|ca|wo|would|should|must|could)nt)"
+LONGEST_PHRASE = 3
+_FAMILIES = dict(zip(stems_of(list(FAMILIES)), FAMILIES.values(), strict=True))
+_FOODS = {*_FAMILIES, *(stem for phrases in FAMILIES.values() for stem in stems_in(" ".join(phrases)))}
+
+# These take what follows, since "I don't care about weight" is no wish for anything.
+_INDIFFERENT = Cue(f"""
+    {NOT} (?:really )?(?:care|fussed|bothered|worried|picky|fussy)(?: about| for what| if| whether)(?: the)? \\w+|
+    \\w+ (?:doesnt|does not|dont) matter|\\w+ (?:is no|isnt an?|is not an?) (?:object|issue|problem|concern)
+""")
+_NO_REFUSAL = Cue(f"""
+    {NOT} (?:(?:really|too|very|so|quite|even) )?(?:mind|idea|clue|sure|certain|know|wait|matter|problems?|worries|
+    preferences?|picky|fussy|against|opposed|only|just|seen|decide|remember|think of|believe|get enough|go wrong|
+    beat|necessarily|bad|thanks|thank you|limit|(?:have|need) to be|allergic|hate|stop|put (?:it )?down)|
+    (?:havent|never|(?:have|ive) not) (?:seen|read|played|tried|watched|heard|had)|why not|if not|or not|feel free
+""")
+_REFUSAL = Cue(f"""
+    (?:anything|everything|any \\w+|all) (?:but|except)|(?:other|rather) than|apart from|aside from|instead of|
+    (?:allergic|intolerant|sensitive|allergy|allergies|averse) to|(?:sick|tired|bored) (?:and tired )?(?:of|with)|
+    (?:stay|steer|keep) (?:away|clear) (?:from|of)|free (?:of|from)|(?:ran|run|im|am) out of|fed up with|leave out|
+    {NOT}|without|non|nothing|none|neither|except|excluding|exclude|avoid|avoids|avoiding|skip|minus|sans|zero|
+    hates?|hated|dislikes?|disliked|detests?|despise|loathe|less|fewer|low(?: in| on)?|too(?= \\w)
+""")
+_SOFTLY = Cue("less|fewer|low|too|so|very|overly|much|many|lots?|super|rather|prefer|preferably|ideally|keen|fan|crazy")
+# What may stand between a cue and the thing refused.
+_BRIDGE = Cue("""
+    (?:want|wants|wanna|like|likes|enjoy|need|have|has|having|eat|eating|drink|do|stand|handle|tolerate|take|use|uses|
+    using|contain|contains|containing|include|includes|involve|involving|require|requires|be|get|buy|see|watch|read|
+    play|show|give|suggest|recommend|care for|interested in|into|keen on|crazy about|comfortable with|looking for|
+    in the mood for|(?:a )?(?:big |huge )?fans? of|a lot of|lots of|made|set|written|taste|tastes|feel|really|
+    particularly|too|so|very|overly|super|as|that|thats|is|are|much|many|more|any|anything|something|a|an|the|another|
+    some|those|to|me|it|with|of|from|by|about|in|on|at all|even|added|running|books?|games?|movies?|films?|laptops?|
+    coffees?)
+""")
+_AFTERWARDS = Cue(r"free(?! \w+ing| of| from)|allergy|allergies|intolerant|intolerance|(?:is|are) (?:a no|out(?! \w))")
+_OR = Cue("(?:, )?n?or|/|and / or")
+_AND = Cue("(?:, )?and|,")
+
+
+def drop_false_cues(request: Request) -> None:
+    for cue in (_INDIFFERENT, _NO_REFUSAL):
+        for start, end in request.find(cue):
+            request.take(start, end)
+
+
+def read_refusals(request: Request, lexicon: Lexicon, mentions: list[Mention]) -> None:
+    reader = _Reader(request, lexicon, [one for one in mentions if request.is_free(one.start, one.end)])
+    for start, end in request.find(_AFTERWARDS):
+        if not reader.is_in_a_name(start, end) and request.is_telling(start - 1):
+            reader.refuse_backwards(start, end)
+    for place, word in enumerate(request.words):
+        if word.endswith("less") and stems_of([food := word.removesuffix("less")])[0] in _FOODS:
+            request.take(place, place + 1, reader.refusal([food], None, must=True))
+    for start, end in request.find(_REFUSAL):
+        if not reader.is_in_a_name(start, end):
+            reader.refuse_forwards(start, end)
+
+
+class _Reader:
+    def __init__(self, request: Request, lexicon: Lexicon, mentions: list[Mention]) -> None:
+        self.request, self.lexicon = request, lexicon
+        self.mentions = {place: mention for mention in mentions for place in range(mention.start, mention.end)}
+
+    def is_in_a_name(self, start: int, end: int) -> bool:
+        """As with the attributes "No OS" and "Gluten-free"."""
+        mention = self.mentions.get(start)
+        return mention is not None and mention.end - mention.start > end - start
+
+    def refuse_backwards(self, cue: int, end: int) -> None:
+        """As in "gluten and dairy free"."""
+        request, places = self.request, [cue - 1]
+        while request[places[-1] - 1] in ("and", "or", ",", "/") and self._kind(places[-1] - 2) == "food":
+            places.append(places[-1] - 2)
+        refusals = [self.refusal([request[place]], self.mentions.get(place), must=True) for place in places[::-1]]
+        for refusal in refusals:
+            request.take(places[-1], end, refusal, words=f"no {refusal.text}")
+
+    def refuse_forwards(self, cue: int, start: int) -> None:
+        request = self.request
+        start = self._past_bridge(start)
+        must = not any(request.at(place, _SOFTLY) for place in range(max(cue - 1, 0), start))
+        for first, last in list(self._list_at(start)):
+            mention = self.mentions.get(last - 1) or self.mentions.get(first)
+            refusal = self.refusal(request.words[first:last], mention, must)
+            words = request.quote(cue, last) if first == start else f"{'no' if must else 'less'} {refusal.text}"
+            request.take(cue, last, refusal, words=words)
+
+    def refusal(self, words: list[str], mention: Mention | None, must: bool) -> RefusalEvidence:
+        names, graph, text = self.lexicon.names, self.lexicon.graph, " ".join(words)
+        family = _FAMILIES.get(" ".join(stems_of(words)), ())
+        rows = set(mention.rows) if mention else names.near(text)
+        if not family and rows and all(names.is_filled(row) and not graph.opinions[row] for row in rows):
+            # The catalogue says who has such a fact. "No dark roast" has nothing against dark chocolate.
+            facets = {graph.facets[row] for row in rows}
+            related = names.containing(words) or names.containing(words[:-1])
+            rows |= {row for row in related if graph.facets[row] in facets}
+            phrases = [text] if len(words) == 1 and not all(map(names.is_listed, rows)) else []
+        else:
+            phrases = [text, *family, *SYNONYMS.get(text, ()), *self._nouns_for(text)]
+            rows.update(*(names.containing(phrase.split()) for phrase in phrases))
+            rows = {row for row in rows if not _says_absent(self.lexicon.values[row][1], text)}
+        return RefusalEvidence(
+            text=text,
+            phrases=tuple(filter(words_in, dict.fromkeys(phrases))),
+            attributes=tuple(sorted(rows)),
+            must=must,
+        )
+
+    def _past_bridge(self, place: int) -> int:
+        while place not in self.mentions and (length := self.request.at(place, _BRIDGE)):
+            place += length
+        return place
+
+    def _list_at(self, start: int) -> Iterator[tuple[int, int]]:
+        """An "or" always carries a refusal on. A comma or an "and" does so only to another thing of the same kind."""
+        request = self.request
+        while (end := self._phrase_end(start)) > start:
+            yield start, end
+            end += request[end] in THINGS
+            if length := request.at(end, _OR):
+                start = self._past_bridge(end + length)
+                continue
+            following = end + request.at(end, _AND)
+            kind, closes = self._kind(start), self._list_closes(end)
+            if following == end or kind != self._kind(following) or not (closes or self._is_factual(start)):
+                return
+            start = following
+
+    def _list_closes(self, place: int) -> bool:
+        """Whether an "and" or an "or" follows, with nothing but phrases and commas before it."""
+        while self.request[place] == ",":
+            place = self._phrase_end(place + 1)
+        return self.request[place] in ("and", "or", "nor")
+
+    def _phrase_end(self, start: int) -> int:
+        request, end = self.request, start
+        while end < start + LONGEST_PHRASE and request.is_free(end, end + 1):
+            if mention := self.mentions.get(end):
+                if end > start and self._kind(start) == "food":
+                    break
+                if self._kind(end) != "food" or mention.end > end + 1:
+                    return mention.end
+            if not request.is_telling(end) or request.at(end, _REFUSAL):
+                break
+            end += 1
+        return end
+
+    def _kind(self, place: int) -> str:
+        if stems_of([self.request[place]])[0] in _FOODS:
+            return "food"
+        mention = self.mentions.get(place)
+        return self.lexicon.values[min(mention.rows)][0].rstrip("0123456789") if mention else ""
+
+    def _is_factual(self, place: int) -> bool:
+        """ "No Dell, HP" refuses both, whereas "no horror, comedy" may well ask for a comedy."""
+        mention = self.mentions.get(place)
+        listed = mention and all(self.lexicon.names.is_listed(row) for row in mention.rows)
+        return self._kind(place) == "food" or bool(
+            mention and listed and not self.lexicon.graph.opinions[min(mention.rows)]
+        )
+
+    def _nouns_for(self, adjective: str) -> list[str]:
+        """Such as "smoke" for "smoky", if the catalogue has the word."""
+        root = adjective[:-1] if adjective.endswith("y") and len(adjective) > 4 and adjective.isalpha() else ""
+        nouns = [root, f"{root}e"] if root else []
+        return [
+            noun for noun, stem in zip(nouns, stems_of(nouns), strict=True) if self.lexicon.graph.texts.count_with(stem)
+        ]
+
+
+def _says_absent(value: str, refused: str) -> bool:
+    """Whoever refuses nuts has nothing against "Nut-free"."""
+    words = words_in(value)
+    return (words[-1:] == ["free"] or words[:1] in (["no"], ["non"])) and words != words_in(refused)
