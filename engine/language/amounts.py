@@ -1,10 +1,11 @@
 """Reads a number with its unit, as in "€1,200", "15k", "1.5kg", "two hundred" and "half an hour"."""
 
+import math
 import re
 from typing import NamedTuple
 
 from engine.language.request import Cue, Request
-from engine.language.units import MONEY, UNITS
+from engine.language.units import UNITS, measured_by
 
 _SMALL = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
 _NUMBER_WORDS = {word: number for number, word in enumerate(f"{_SMALL} eighteen nineteen".split(), 1)} | {
@@ -12,14 +13,15 @@ _NUMBER_WORDS = {word: number for number, word in enumerate(f"{_SMALL} eighteen 
     for tens, word in enumerate(["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"], 2)
 }
 _MULTIPLES = {"hundred": 100, "k": 1000, "thousand": 1000, "grand": 1000, "lakh": 100_000, "million": 1_000_000}
-_DIGITS = re.compile(r"(usd|eur|rs)?(\d[\d.,]{0,14})([a-z]*)")
-_HOURS_AND_MINUTES = re.compile(r"(\d)h(\d\d)m?")
+_DIGITS = re.compile(r"(usd|eur|rs)?(\d[\d.,]{0,14})([a-z]*?)(?:ish)?")
+_HOURS_AND_MINUTES = Cue(r"\dh\d\dm?|\d ?(?:h|hrs?|hours?) (?:and )?\d\d ?(?:m|mins?|minutes)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:[.,]\d\d?)?")
 _IN_WORDS = {
     Cue("(?:a )?half (?:an )?hour"): 0.5,
     Cue("(?:a )?couple (?:of )?hours"): 2,
     Cue("an? (?:hour|kilo|kg|terabyte)"): 1,
 }
+_THOUSANDS = Cue(r"000|\d{3} (?:€|eur|euros?)")  # after a space, as in "1 200 €"
 _AND_A_HALF = Cue("and a half")
 
 
@@ -32,39 +34,45 @@ class Amount(NamedTuple):
 
 
 def amount_at(request: Request, start: int) -> Amount | None:
-    for cue, number in _IN_WORDS.items() if request[start] in ("a", "an", "half", "couple") else ():
-        if end := request.at(start, cue):
-            half = request.at(start + end, _AND_A_HALF)
-            return Amount(start, start + end + half, number + 0.5 * bool(half), request[start + end - 1])
-    if match := _HOURS_AND_MINUTES.fullmatch(request[start]):
-        return Amount(start, start + 1, 60 * int(match[1]) + int(match[2]), "min")
-    unit = request[start] if UNITS.get(request[start], ("",))[0] == MONEY else ""
-    end = start + bool(unit)
+    if amount := _idiom_at(request, start):
+        return amount
+    sign = request[start] if measured_by(request[start]) == "money" else ""
+    end = start + bool(sign)
     if match := _DIGITS.fullmatch(request[end]):
-        number, end, joined = _from_digits(match[2]), end + 1, match[3]
-        while len(match[2]) < 3 and not joined and re.fullmatch(r"[0-9]00", request[end]):  # as in "1 200"
+        number, end, sign, unit = _from_digits(match[2]), end + 1, match[1] or sign, match[3]
+        if len(match[2]) < 3 and not unit and request.at(end, _THOUSANDS):
             number, end = 1000 * number + int(request[end]), end + 1
-        unit = match[1] or unit
     else:
-        (number, end), joined = _from_words(request, end), ""
-    if number != number or (end == start + bool(unit) and not match):
+        (number, end), unit = _from_words(request, end), ""
+    if math.isnan(number):
         return None
     multiple = 1
-    if joined in _MULTIPLES:
-        multiple, joined = _MULTIPLES[joined], ""
-    elif not joined and request[end] in _MULTIPLES:
+    if unit in _MULTIPLES:
+        multiple, unit = _MULTIPLES[unit], ""
+    elif not unit and request[end] in _MULTIPLES:
         multiple, end = _MULTIPLES[request[end]], end + 1
     if half := request.at(end, _AND_A_HALF):
         number, end = number + 0.5, end + half
-    if not joined and _is_a_unit(request, end):
-        joined, end = request[end], end + 1
-    elif not joined and request[end - 1] == "grand":
-        joined = "currency"
-    return Amount(start, end, number * multiple, joined or unit, multiple)
+    if not (unit or sign) and _is_a_unit(request, end):
+        unit, end = request[end], end + 1
+    elif sign and measured_by(request[end]) == "money" and request[end].isalpha():  # as in "$20 dollars"
+        end += 1
+    return Amount(start, end, round(number * multiple, 6), unit or sign, multiple)
+
+
+def _idiom_at(request: Request, start: int) -> Amount | None:
+    for cue, number in _IN_WORDS.items():
+        if length := request.at(start, cue):
+            half = request.at(start + length, _AND_A_HALF)
+            return Amount(start, start + length + half, number + 0.5 * bool(half), request[start + length - 1])
+    if length := request.at(start, _HOURS_AND_MINUTES):
+        hours, minutes = map(int, re.findall(r"\d+", " ".join(request.words[start : start + length])))
+        return Amount(start, start + length, 60 * hours + minutes, "min")
+    return None
 
 
 def _is_a_unit(request: Request, place: int) -> bool:
-    """ "In" is one only at the end of a clause or before "screen", and a sign before a number belongs to that."""
+    """The word "in" is one only where no sentence could go on from it, and "HP" is more often a brand."""
     if request[place] == "in":
         return request.ends_clause(place + 1) or request[place + 1] in ("screen", "display", "laptop", "or")
     return request[place] in UNITS and request[place] != "hp"
@@ -75,7 +83,7 @@ def _from_digits(digits: str) -> float:
     if grouped := _GROUPED.fullmatch(digits):
         digits = digits.replace(grouped[1], "")
     digits = digits.replace(",", ".")
-    return float(digits) if digits.count(".") < 2 else float("nan")
+    return float(digits) if digits.count(".") < 2 else math.nan
 
 
 def _from_words(request: Request, start: int) -> tuple[float, int]:
@@ -91,5 +99,5 @@ def _from_words(request: Request, start: int) -> tuple[float, int]:
         elif word == "thousand" and group:
             total, group = 1000 * group, 0
         elif not (word == "and" and request[end - 1] == "hundred" and request[end + 1] in _NUMBER_WORDS):
-            return total + group, end
+            return total + group or math.nan, end
         end += 1

@@ -68,14 +68,15 @@ def read_attributes(request: Request, lexicon: Lexicon, mentions: list[Mention])
 
 
 def _longest_at(request: Request, start: int, lexicon: Lexicon) -> Mention | None:
+    if request[start] in ("a", "an", "the"):
+        return None
     end = start
     while end < start + LONGEST_NAME and is_word(request[end]):
         end += 1
         if request[end - 1] not in lexicon.names.words and end - start > 1:
             break
     for stop in range(end, start, -1):
-        words = request.words[start:stop]
-        if rows := lexicon.names.named_by(words):
+        if rows := lexicon.names.named_by(request.words[start:stop]):
             return Mention(start, stop, frozenset(rows))
     return None
 

@@ -6,6 +6,7 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
+from engine.language.critiques import COMPARATIVES
 from engine.language.lexicon import Lexicon
 from engine.language.refusals import NOT
 from engine.language.request import Cue, Request, is_word
@@ -15,6 +16,7 @@ from engine.text.titles import SKIPPED, Fit, item_keyed, key_of
 from engine.text.words import stems_of
 
 LONGEST_TITLE = 14  # in words and signs
+WHOLE_WEIGHT = 5
 MOST_NAMED = 12
 RARE_SHARE = 0.002  # of the items, whose texts may have a word that is still taken for a name
 
@@ -41,7 +43,9 @@ _PANNED = Cue(f"""
 """)
 _LIST_LINK = Cue('(?:" )?(?:(?:, )?(?:and|or)(?: also)?|,|/)(?: ")?')
 _YEAR = Cue(r"\( \d{4} \)|(?:from )?(?:19|20)\d\d")
-_PRONOUNS = listed("it that this them those these you me him one something anything that both all i")
+_SOMETHING_LIKE = Cue(r"(?:something|anything|\w+s|more) like|similar to")
+_VAGUE = THINGS | listed("it that this them those these you me him both all i to")
+_KINDS = listed("movie movies film films book books game games")
 
 
 class _Reason(IntEnum):
@@ -57,11 +61,24 @@ class _Named(NamedTuple):
     sure: bool  # without other titles beside it
 
 
+def is_only_a_title(request: Request, lexicon: Lexicon) -> bool:
+    """Then it is a search, and "No Country for Old Men" refuses nothing. "No dice" does, whatever is called so."""
+    dated = request.before(len(request), _YEAR) if len(request) > 1 else 0
+    end = len(request) - dated
+    if not 0 < end <= LONGEST_TITLE or not (found := _lookup(request, 0, end, lexicon, _year_at(request, end))):
+        return False
+    words = list(filter(is_word, request.typed[:end]))
+    if dated == 3 or (dated and lexicon.graph.texts.years[found[0]] and not lexicon.names.named_by(words)):
+        return True
+    telling = [word for word in words if word not in FILLER]
+    if found[1] == Fit.STEMS or any(lexicon.names.is_common(lexicon.names.named_by([word])) for word in telling):
+        return False
+    return len(words) > 3 or (len(telling) > 1 and request.is_capitalised(end - 1)) or "".join(words).isdigit()
+
+
 def read_named_items(request: Request, lexicon: Lexicon) -> list[int]:
     """Returns the liked ones."""
     found = list(_candidates(request, lexicon))
-    if len(found) == 1 and not any(map(is_word, request.words[: found[0].start] + request.words[found[0].end :])):
-        return []  # a title and nothing else is a search for it
     links = [_are_listed(request, first, second) for first, second in pairwise(found)]
     kept, wanted = [], True
     for named, before, after in zip(found, [False, *links], [*links, False], strict=False):
@@ -80,7 +97,7 @@ def read_named_items(request: Request, lexicon: Lexicon) -> list[int]:
 
 
 def _are_listed(request: Request, first: _Named, second: _Named) -> bool:
-    """ "This or that", with no cue, is a search for either."""
+    """With no cue, "this or that" is a search for either."""
     is_choice = "or" in request.words[first.end : second.start] and not first.sure
     return request.at(first.end, _LIST_LINK) == second.start - first.end > 0 and not is_choice
 
@@ -90,10 +107,10 @@ def _candidates(request: Request, lexicon: Lexicon) -> Iterator[_Named]:
     start, last, last_reason = 0, -1, _Reason.NONE
     while start < len(request):
         listed_on = last >= 0 and request.at(last, _LIST_LINK) == start - last > 0
-        reason = last_reason if listed_on else _Reason.NONE
+        reason = max(last_reason if listed_on else _Reason.NONE, _reason_before(request, start))
         if is_word(request[start]) and (named := _longest_at(request, start, lexicon, reason, listed_on, years)):
             yield named
-            last_reason = max(reason, _reason_before(request, start))
+            last_reason = _Reason.COMPARISON if named.sure else reason
             start = last = named.end
         else:
             start += 1
@@ -108,85 +125,75 @@ def _reason_before(request: Request, start: int) -> _Reason:
 def _longest_at(
     request: Request, start: int, lexicon: Lexicon, reason: _Reason, listed_on: bool, years: list[int]
 ) -> _Named | None:
-    reason = max(reason, _reason_before(request, start))
     opens = reason or listed_on or request.ends_clause(start - 1) or request.is_capitalised(start)
-    ends = range(min(start + LONGEST_TITLE, len(request)), start, -1)
-    for end in ends if opens else (end for end in ends if end in years):
+    for end in range(min(start + LONGEST_TITLE, len(request)), start, -1):
         dated = request.at(end, _YEAR) if end in years else 0
-        if not dated and (not is_word(request[end - 1]) or request[end - 1] in SKIPPED or _runs_on(request, end)):
+        if not dated and (not opens or _is_cut_short(request, end)):
             continue
-        year = int(re.sub(r"\D", "", "".join(request.words[end : end + dated])) or 0)
-        if not (found := _lookup(request, start, end, lexicon, year)):
+        if not (found := _lookup(request, start, end, lexicon, _year_at(request, end) if dated else 0)):
             continue
         item, fit = found
-        if dated == 3 or (
-            dated
-            and lexicon.graph.texts.years[item]
-            and (reason or _is_a_name(request, start, end, lexicon, reason, fit))
-        ):
+        if request[end] == "(" and dated:
             return _Named(start, end + dated, item, sure=True)
-        reason_here = _Reason.COMPARISON if request.at(end, _PRAISED) or request.at(end, _PANNED) else reason
-        if _is_a_name(request, start, end, lexicon, reason_here, fit):
-            return _Named(start, end, item, sure=bool(reason_here))
+        dated = dated if lexicon.graph.texts.years[item] else 0
+        strongest = _Reason.COMPARISON if dated or request.at(end, _PRAISED) or request.at(end, _PANNED) else reason
+        if _is_a_name(request, start, end, lexicon, strongest, fit):
+            return _Named(start, end + dated, item, sure=bool(strongest))
     return None
 
 
-def _runs_on(request: Request, end: int) -> bool:
-    """Whether the words before this place are only the start of something, as in "I love space operas"."""
-    following = request[end]
-    return request.is_telling(end) and not request.at(end, _PANNED) and not following.endswith(("er", "ly"))
+def _year_at(request: Request, place: int) -> int:
+    return int(re.sub(r"\D", "", "".join(request.words[place : place + request.at(place, _YEAR)])) or 0)
+
+
+def _is_cut_short(request: Request, end: int) -> bool:
+    """Whether a title can't end here, as none can after "space" in "I love space operas"."""
+    if not is_word(request[end - 1]) or request[end - 1] in SKIPPED:
+        return True
+    return request.is_telling(end) and request[end] not in COMPARATIVES and not request.at(end, _PANNED)
 
 
 def _lookup(request: Request, start: int, end: int, lexicon: Lexicon, year: int) -> tuple[int, Fit] | None:
+    """A whole title wins over a piece, unless that is far better known, as one "Lord of the Rings" is."""
     typed, mended = (
-        [re.sub("[.,]", "", word) for word in words[start:end] if is_word(word)]
+        [word.replace(".", "").replace(",", "") for word in words[start:end] if is_word(word)]
         for words in (request.typed, request.words)
     )
-    tries = [
-        (typed, Fit.WHOLE),
-        (typed, Fit.PIECE),
-        *([(mended, Fit.STEMS)] if typed != mended or len(typed) > 1 else []),
-    ]
-    found = [
-        (item, fit)
-        for words, fit in tries
-        if (item := item_keyed(key_of(words, fit), lexicon.graph.texts, lexicon.popularity, year)) is not None
-    ]
-    return found[0] if found else None
+    names = {Fit.WHOLE: typed, Fit.PIECE: typed} | ({Fit.STEMS: mended} if typed != mended or len(typed) > 1 else {})
+    texts, popularity = lexicon.graph.texts, lexicon.popularity
+    items = {fit: item_keyed(key_of(words, fit), texts, popularity, year) for fit, words in names.items()}
+    found = [(item, fit) for fit, item in items.items() if item is not None]
+    return max(found, key=lambda one: popularity[one[0]] * (WHOLE_WEIGHT if one[1] == Fit.WHOLE else 1), default=None)
 
 
 def _is_a_name(request: Request, start: int, end: int, lexicon: Lexicon, reason: _Reason, fit: Fit) -> bool:
     """Whether the words are more likely a title than what they say."""
     places = [place for place in range(start, end) if is_word(request[place]) and request[place] not in SKIPPED]
     words = [request[place] for place in places]
-    if not words:
-        return False
     telling = [word for word in words if word not in FILLER]
-    shouted = request[places[0] - 1] in ".!?" or words[0] == "i"
-    marked = request[start - 1] == '"' or (
-        all(map(request.is_capitalised, (places[0], places[-1]))) and not (shouted and len(words) == 1)
-    )
-    if not telling:
-        plain = words[0] not in _PRONOUNS and request[start - 1] in ("like", "to") and request.ends_clause(end)
-        return (
-            fit == Fit.WHOLE
-            and reason == _Reason.COMPARISON
-            and words != ["i"]
-            and (marked or (plain and words[-1] not in THINGS))
-        ) or (marked and len(words) > 1 and fit == Fit.WHOLE and bool(reason))
-    rows = lexicon.names.named_by([word for word in words if word not in THINGS] or words)
-    if rows and lexicon.names.is_common(rows) and not (marked and words[-1] in THINGS):
-        return False
+    marked = bool(places) and _is_marked(request, start, places)
+    if not telling:  # as "Up" and "It"
+        compared = request.before(start, _SOMETHING_LIKE) and request.ends_clause(end)
+        return fit == Fit.WHOLE and bool(reason and (marked or (compared and _VAGUE.isdisjoint(words))))
+    attributes = lexicon.names.named_by([word for word in words if word not in THINGS])
+    if lexicon.names.is_common(attributes):  # as "Fantasy", though not "Scary Movie"
+        return marked and words[-1] in THINGS
     if marked:
         return True
-    if request[start] in ("a", "an") and len(words) < 3 and not (reason == _Reason.COMPARISON and len(telling) > 1):
-        return False
-    if request[end] in THINGS or words[-1] in ("movie", "movies", "film", "book", "books", "game", "games"):
-        return False
+    if request[end] in THINGS or words[-1] in _KINDS or (request[start] in ("a", "an") and len(telling) == 1):
+        return False  # as "a love story" and "war movies"
     texts = lexicon.graph.texts
     rare = min(map(texts.count_with, stems_of(telling))) <= max(RARE_SHARE * texts.item_count, 1)
     if reason == _Reason.COMPARISON:
         return fit == Fit.WHOLE or rare or len(telling) > 1
-    return (len(telling) > 1 and (rare or texts.years.any())) or (
-        rare and (request[start] == "the" or not words[-1].endswith("s")) and fit != Fit.PIECE
-    )
+    is_a_subject = len(words) == 1 and request[start] != "the" and (words[0].endswith("s") or fit == Fit.PIECE)
+    return (rare and not is_a_subject) or (len(words) > 2 and fit == Fit.WHOLE)
+
+
+def _is_marked(request: Request, start: int, places: list[int]) -> bool:
+    """By quotes, or by capitals that a sentence wouldn't have anyway."""
+    if request[start - 1] == '"':
+        return True
+    needs_one = len(places) == 1 and (request[places[0] - 1] in (".", "!", "?") or request[places[0]] == "i")
+    ends = [place for place in (places[0], places[-1]) if not request[place].isdigit()]
+    return bool(ends) and not needs_one and all(map(request.is_capitalised, ends))

@@ -22,7 +22,8 @@ _ENDINGS = ("n", "an", "ian", "nian", "vian", "ese")  # as in "Kenyan" and "Taiw
 _VAGUE = listed("""
     time times player players people person point points turn order end set hand line big small new old high low full
     real long short light heavy hard easy quick fast core dual life world day night group table board home work end
-    single multiple different move lose win plus pro free non sweet body mind series edition value choice
+    single multiple different move lose win plus pro free non sweet body mind series edition value choice card
+    cards bean beans roast roasts roasted roaster roasters region graphics grid grids
 """)
 
 
@@ -44,8 +45,9 @@ class AttributeNames:
         self._parts: dict[str, set[int]] = defaultdict(set)
         for row, value in self._values.items():
             words = list(filter(is_word, tokens_in(value)))
+            words = words[1:] if len(words) > 1 and words[0] in ("a", "an", "the") else words
             self.words.update(words)
-            for name in (words, [word for word in words if word not in THINGS]):
+            for name in (words, [word for word in words if word not in THINGS] or words):
                 self._wholes[key_of(name)].add(row)
             for start in range(len(words)):
                 for end in range(start + 1, min(start + LONGEST_PART, len(words)) + 1):
@@ -54,6 +56,8 @@ class AttributeNames:
     def named_by(self, words: Sequence[str]) -> set[int]:
         """The attributes that someone asks for with exactly these words. Any one of them will do."""
         rows = self._literally(words)
+        if (opposite := "".join(words).removeprefix("non")) != "".join(words) and self._literally([opposite]):
+            return self._wholes.get(key_of(words), set())  # without a value of that name, "non-fiction" is a refusal
         for synonym in SYNONYMS.get("".join(words), ()):
             rows = rows | self._literally(synonym.split())
         for ending in () if rows else _ENDINGS:
@@ -100,12 +104,12 @@ class AttributeNames:
         telling = [word for word in words if word not in FILLER]
         if wholes and len(words) > 1 and THINGS.isdisjoint(words) and (telling or words[0] == "feel"):
             return wholes | {row for row in parts if self.is_filled(row)}
-        if not telling or (not wholes and (telling != list(words) or all(map(_is_vague, words)))):
-            return set()
-        if listed_wholes := set(filter(self.is_listed, wholes)):
+        if telling and (listed_wholes := set(filter(self.is_listed, wholes))):
             # "Light" is not "Medium-Light", but a country that is also part of many regions' names is all of them.
             others = {row for row in parts if not self.is_listed(row)}
             return wholes | others if self._support(others) > self._support(listed_wholes) else wholes
+        if not telling or _is_too_little(words[:-1] if wholes and words[-1] in THINGS else words):
+            return set()
         rows = wholes | parts
         # A word that descriptions use far more often, as they do "peach", doesn't mean the roaster of that name.
         mentions = min(map(self._graph.texts.count_with, stems_of(telling)))
@@ -132,5 +136,8 @@ class AttributeNames:
         return rows, np.array([encoder.request_vector(self._values[row].lower()) for row in rows if encoder])
 
 
-def _is_vague(word: str) -> bool:
-    return word in _VAGUE or len(word) < 2 or (word.isdigit() and len(word) < 4)
+def _is_too_little(words: Sequence[str]) -> bool:
+    """To stand for a longer name."""
+    if len(words) == 1:
+        return words[0] in _VAGUE or len(words[0]) < (4 if words[0].isdigit() else 2)
+    return words[0] in FILLER or words[-1] in FILLER

@@ -6,7 +6,7 @@ from itertools import groupby
 from engine.language.attributes import mentions_in, read_attributes
 from engine.language.critiques import read_adjectives
 from engine.language.lexicon import Lexicon
-from engine.language.likeness import read_named_items
+from engine.language.likeness import is_only_a_title, read_named_items
 from engine.language.limits import read_limits
 from engine.language.refusals import drop_false_cues, read_refusals
 from engine.language.request import TAKEN, Cue, Request, Understood, is_word
@@ -30,12 +30,17 @@ _SMALL_TALK = Cue(r"""
 def read(text: str, lexicon: Lexicon, shown: Sequence[int] = ()) -> list[Understood]:
     """`shown` are the items in front of the person, with which a word such as "cheaper" compares."""
     request = Request(text[:LONGEST_REQUEST], lexicon.speller.mended)
+    if is_only_a_title(request, lexicon):
+        title = " ".join(text[:LONGEST_REQUEST].split())
+        return [Understood(WordsEvidence(text=title, stems=tuple(stems_in(title))), title)]
     liked = read_named_items(request, lexicon)
     for start, end in request.find(_SMALL_TALK):
         request.words[start:end] = ["just"] * (end - start)  # it says nothing, and it doesn't end a clause
-    drop_false_cues(request)
+    tolerated = drop_false_cues(request)
     mentions = mentions_in(request, lexicon)
     read_limits(request, lexicon, mentions)
+    for place in tolerated:  # only now, since "I don't mind paying 900" is still a limit
+        request.take(place, place + 1)
     read_adjectives(request, lexicon, mentions, liked or shown)
     read_refusals(request, lexicon, mentions)
     said = read_attributes(request, lexicon, mentions)

@@ -1,6 +1,7 @@
 """Reads what a person doesn't want: a cue such as "no" or "allergic to", and the list of things that it governs."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from engine.language.attributes import Mention
 from engine.language.lexicon import Lexicon
@@ -14,44 +15,52 @@ LONGEST_PHRASE = 3
 _FAMILIES = dict(zip(stems_of(list(FAMILIES)), FAMILIES.values(), strict=True))
 _FOODS = {*_FAMILIES, *(stem for phrases in FAMILIES.values() for stem in stems_in(" ".join(phrases)))}
 
-# These take what follows, since "I don't care about weight" is no wish for anything.
-_INDIFFERENT = Cue(f"""
-    {NOT} (?:really )?(?:care|fussed|bothered|worried|picky|fussy)(?: about| for what| if| whether)(?: the)? \\w+|
-    \\w+ (?:doesnt|does not|dont) matter|\\w+ (?:is no|isnt an?|is not an?) (?:object|issue|problem|concern)
-""")
+_INDIFFERENT = Cue(f"{NOT} (?:really )?(?:mind|care(?! for)|fussed|bothered|worried|matter|(?:have|need) to be)")
+_UNIMPORTANT = Cue(
+    r"\w+ (?:(?:doesnt|does not|dont) matter|(?:is no|isnt an?|is not an?) (?:object|issue|problem|concern))"
+)
+_TOLERANCE_ENDS = Cue(r"[^\w/]|but|as long|so long|just|i|if its? (?:has|is) not")
 _NO_REFUSAL = Cue(f"""
-    {NOT} (?:(?:really|too|very|so|quite|even) )?(?:mind|idea|clue|sure|certain|know|wait|matter|problems?|worries|
+    {NOT} (?:(?:really|too|very|so|quite|even) )?(?:idea|clue|sure|certain|know|wait|problems?|worries|
     preferences?|picky|fussy|against|opposed|only|just|seen|decide|remember|think of|believe|get enough|go wrong|
-    beat|necessarily|bad|thanks|thank you|limit|(?:have|need) to be|allergic|hate|stop|put (?:it )?down)|
+    beat|necessarily|bad|thanks|thank you|limit|allergic|hate|stop|put (?:it )?down)|
     (?:havent|never|(?:have|ive) not) (?:seen|read|played|tried|watched|heard|had)|why not|if not|or not|feel free
 """)
 _REFUSAL = Cue(f"""
     (?:anything|everything|any \\w+|all) (?:but|except)|(?:other|rather) than|apart from|aside from|instead of|
     (?:allergic|intolerant|sensitive|allergy|allergies|averse) to|(?:sick|tired|bored) (?:and tired )?(?:of|with)|
-    (?:stay|steer|keep) (?:away|clear) (?:from|of)|free (?:of|from)|(?:ran|run|im|am) out of|fed up with|leave out|
+    (?:stay|steer|keep) (?:away|clear) (?:from|of)|free (?:of|from)|(?:ran|run|im|am) out of|fed up with|(?:bad \\w+|trouble|problems|issues) with|
+    leave out|
     {NOT}|without|non|nothing|none|neither|except|excluding|exclude|avoid|avoids|avoiding|skip|minus|sans|zero|
     hates?|hated|dislikes?|disliked|detests?|despise|loathe|less|fewer|low(?: in| on)?|too(?= \\w)
 """)
 _SOFTLY = Cue("less|fewer|low|too|so|very|overly|much|many|lots?|super|rather|prefer|preferably|ideally|keen|fan|crazy")
 # What may stand between a cue and the thing refused.
-_BRIDGE = Cue("""
+_BRIDGE = Cue(r"""
     (?:want|wants|wanna|like|likes|enjoy|need|have|has|having|eat|eating|drink|do|stand|handle|tolerate|take|use|uses|
     using|contain|contains|containing|include|includes|involve|involving|require|requires|be|get|buy|see|watch|read|
     play|show|give|suggest|recommend|care for|interested in|into|keen on|crazy about|comfortable with|looking for|
     in the mood for|(?:a )?(?:big |huge )?fans? of|a lot of|lots of|made|set|written|taste|tastes|feel|really|
     particularly|too|so|very|overly|super|as|that|thats|is|are|much|many|more|any|anything|something|a|an|the|another|
-    some|those|to|me|it|with|of|from|by|about|in|on|at all|even|added|running|books?|games?|movies?|films?|laptops?|
-    coffees?)
+    some|those|to|me|it|with|of|from|by|about|in|on|at all|even|added|for|run|runs|running|roasted|grown|
+    (?:book|game|movie|film|laptop|coffee|recipe|dish)e?s?(?= \w)(?! n?or| and))
 """)
+_TAKES_A_LIST = Cue(r"exclud\w+|avoid\w*|hates?|dislikes?|allergic|like|stand|eat|except")
 _AFTERWARDS = Cue(r"free(?! \w+ing| of| from)|allergy|allergies|intolerant|intolerance|(?:is|are) (?:a no|out(?! \w))")
 _OR = Cue("(?:, )?n?or|/|and / or")
 _AND = Cue("(?:, )?and|,")
 
 
-def drop_false_cues(request: Request) -> None:
-    for cue in (_INDIFFERENT, _NO_REFUSAL):
+def drop_false_cues(request: Request) -> list[int]:
+    """Takes negations that refuse nothing. Returns the places of what is merely put up with, after "I don't mind"."""
+    for cue in (_UNIMPORTANT, _NO_REFUSAL):
         for start, end in request.find(cue):
             request.take(start, end)
+    tolerated = []
+    for start, end in request.find(_INDIFFERENT):
+        request.take(start, end)
+        tolerated += takewhile(lambda place: not request.at(place, _TOLERANCE_ENDS), range(end, len(request)))
+    return tolerated
 
 
 def read_refusals(request: Request, lexicon: Lexicon, mentions: list[Mention]) -> None:
@@ -62,6 +71,8 @@ def read_refusals(request: Request, lexicon: Lexicon, mentions: list[Mention]) -
     for place, word in enumerate(request.words):
         if word.endswith("less") and stems_of([food := word.removesuffix("less")])[0] in _FOODS:
             request.take(place, place + 1, reader.refusal([food], None, must=True))
+        elif word.startswith("non") and place not in reader.mentions and lexicon.names.named_by([word[3:]]):
+            request.take(place, place + 1, reader.refusal([word[3:]], None, must=True))
     for start, end in request.find(_REFUSAL):
         if not reader.is_in_a_name(start, end):
             reader.refuse_forwards(start, end)
@@ -90,7 +101,8 @@ class _Reader:
         request = self.request
         start = self._past_bridge(start)
         must = not any(request.at(place, _SOFTLY) for place in range(max(cue - 1, 0), start))
-        for first, last in list(self._list_at(start)):
+        of_any_kind = any(request.at(place, _TAKES_A_LIST) for place in range(cue, start))
+        for first, last in list(self._list_at(start, of_any_kind)):
             mention = self.mentions.get(last - 1) or self.mentions.get(first)
             refusal = self.refusal(request.words[first:last], mention, must)
             words = request.quote(cue, last) if first == start else f"{'no' if must else 'less'} {refusal.text}"
@@ -122,8 +134,8 @@ class _Reader:
             place += length
         return place
 
-    def _list_at(self, start: int) -> Iterator[tuple[int, int]]:
-        """An "or" always carries a refusal on. A comma or an "and" does so only to another thing of the same kind."""
+    def _list_at(self, start: int, of_any_kind: bool) -> Iterator[tuple[int, int]]:
+        """An "or" always carries a refusal on. After a mere "no", a comma or "and" does so only to a like thing."""
         request = self.request
         while (end := self._phrase_end(start)) > start:
             yield start, end
@@ -132,8 +144,9 @@ class _Reader:
                 start = self._past_bridge(end + length)
                 continue
             following = end + request.at(end, _AND)
-            kind, closes = self._kind(start), self._list_closes(end)
-            if following == end or kind != self._kind(following) or not (closes or self._is_factual(start)):
+            alike = self._kind(start) == self._kind(following)
+            goes_on = (alike or of_any_kind) if self._list_closes(end) else (alike and self._is_factual(start))
+            if following == end or not goes_on:
                 return
             start = following
 
@@ -151,7 +164,9 @@ class _Reader:
                     break
                 if self._kind(end) != "food" or mention.end > end + 1:
                     return mention.end
-            if not request.is_telling(end) or request.at(end, _REFUSAL):
+            if not (request.is_telling(end) or (end == start and request[end] == "coffee")) or request.at(
+                end, _REFUSAL
+            ):
                 break
             end += 1
         return end
@@ -163,12 +178,9 @@ class _Reader:
         return self.lexicon.values[min(mention.rows)][0].rstrip("0123456789") if mention else ""
 
     def _is_factual(self, place: int) -> bool:
-        """ "No Dell, HP" refuses both, whereas "no horror, comedy" may well ask for a comedy."""
-        mention = self.mentions.get(place)
-        listed = mention and all(self.lexicon.names.is_listed(row) for row in mention.rows)
-        return self._kind(place) == "food" or bool(
-            mention and listed and not self.lexicon.graph.opinions[min(mention.rows)]
-        )
+        """Both are refused in "no Dell, HP", whereas "no horror, comedy" may well ask for a comedy."""
+        row = min(self.mentions[place].rows) if place in self.mentions else None
+        return self._kind(place) == "food" or (row is not None and not self.lexicon.graph.opinions[row])
 
     def _nouns_for(self, adjective: str) -> list[str]:
         """Such as "smoke" for "smoky", if the catalogue has the word."""

@@ -2,6 +2,7 @@
 
 import math
 import re
+from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,6 +24,14 @@ class NumberFacet(NamedTuple):
     noun: str  # such as "weight", or "players" for a span
     unit: str  # such as "kg", "currency" or "year"; it may be empty
     of_span: bool = False
+
+
+class Fit(IntEnum):
+    """How a number sits among a facet's."""
+
+    USUAL = 0
+    POSSIBLE = 1
+    ABSURD = 2
 
 
 class Measure(NamedTuple):
@@ -71,7 +80,7 @@ MEASURES = (
     Measure("rank ranking", "ranked top", wish=LOW),
     Measure(
         "rating score stars",
-        "rated ratings star points pts scored scoring scores reviews reviewed",
+        "rated ratings star point points pts scored scoring scores reviews reviewed",
         wish=HIGH,
         critiques=("", "Better rated"),
     ),
@@ -91,6 +100,7 @@ MEASURES = (
         "",
         "small/smaller compact tiny",
         "big/bigger large/larger huge",
+        "inch",
         critiques=("Smaller", "Bigger"),
     ),
     Measure(
@@ -102,7 +112,7 @@ MEASURES = (
     ),
     Measure(
         "year published released",
-        "release publication",
+        "release publication written",
         "old/older earlier/earlier",
         "new/newer recent modern latest",
         critiques=("Older", "Newer"),
@@ -144,12 +154,11 @@ class Scale:
     def quantile(self, share: float) -> float:
         return float(self.known[round(share * (len(self.known) - 1))])
 
-    def oddness(self, number: float) -> int:
-        """0 for a usual number, 1 for one near the ends of the catalogue's, and 2 for one that is far outside."""
+    def fit(self, number: float) -> Fit:
         if self.quantile(0.02) <= number <= self.quantile(0.98):
-            return 0
+            return Fit.USUAL
         low, high = (1000, 2100) if self.is_year else (self.quantile(0) / 2, self.quantile(1) * 2)
-        return 1 if low <= number <= high else 2
+        return Fit.POSSIBLE if low <= number <= high else Fit.ABSURD
 
     def beyond(self, number: float, way: int) -> Bounds | None:
         """Bounds that leave out this number and all on its other side, or None if they would leave no item."""

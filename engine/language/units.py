@@ -5,8 +5,6 @@ from typing import Any
 
 from engine.language.vocabulary import table
 
-MONEY = "money"
-
 # Spellings, and then what the unit measures and its name in Pint.
 UNITS = table("""
     $ € £ ¥ ₹ currency usd eur gbp inr jpy dollar dollars euro euros buck bucks quid rupees rs yen: money, money
@@ -43,14 +41,22 @@ UNITS = table("""
 """)
 
 
+def measured_by(unit: str) -> str:
+    """Such as "mass". A unit that is unknown measures a thing of its own."""
+    return UNITS[unit][0] if unit in UNITS else unit
+
+
+def is_convertible(unit: str, wanted: str) -> bool:
+    return measured_by(unit) == measured_by(wanted)
+
+
 def converted(number: float, unit: str, wanted: str) -> float | None:
-    """None if the two units measure different things."""
-    if unit not in UNITS or wanted not in UNITS:
-        return number if unit == wanted else None
-    (measured, name), (wanted_measure, wanted_name) = UNITS[unit], UNITS[wanted]
-    if measured != wanted_measure:
+    """None if the two units measure different things. All currencies count as one."""
+    if not is_convertible(unit, wanted):
         return None
-    return number if name == wanted_name else float(f"{number * _factor(name, wanted_name):.4g}")
+    if UNITS.get(unit) == UNITS.get(wanted):
+        return number
+    return float(f"{number * _factor(UNITS[unit][1], UNITS[wanted][1]):.4g}")
 
 
 @cache

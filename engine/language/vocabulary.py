@@ -43,10 +43,10 @@ FILLER = THINGS | listed("""
     recommendation recommendations idea ideas advice hope hoping wondering try trying prefer prefers preferred
     likes liked love loves loved enjoy enjoys enjoyed enjoying hate hated interested fan mood mind care matter picky
     know think thinking thought guess mean say said see seen saw seeing watch watched watching reading play plays
-    played playing playable buy buying use using make makes making made go goes going gonna come comes take takes let
+    played playing playable buy buying use using make makes making made came go goes going gonna come comes take takes let
     lets keep feel feeling wait able open choose pick check heard talk chat sounds similar example etc way ways
     contain contains containing include includes including featuring involving eat eating taste tastes
-    supports support works suitable cost costs costing spend pay budget max maximum min minimum
+    written supports support works suitable cost costs costing spend pay budget max maximum min minimum
 """)
 
 # A word on the left asks for whichever of the values on the right the catalogue has.
@@ -74,6 +74,10 @@ SYNONYMS = table("""
     coop: cooperative
     strategic: strategy
     deckbuilding deckbuilder deckbuilders: deck building, deck bag and pool building, deck construction
+    rollandmove: spin and move
+    hex hexes hexgrid hexgrids: hexagon
+    integrated integratedgraphics: intel hd, intel uhd, intel iris
+    dedicated dedicatedgraphics discrete: nvidia, radeon
     areacontrol: area majority
     mac macs: macos, mac os
     chromebook chromebooks: chrome os

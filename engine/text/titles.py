@@ -22,7 +22,7 @@ _NUMERALS = {
 }
 _YEAR = re.compile(r"\((\d{4})\)\s*$")
 _BRACKETED = re.compile(r"\((?:a\.k\.a\. )?([^()]*)\)")
-_SUBTITLE = re.compile(r": | [-–—] | and the ", re.IGNORECASE)
+_SUBTITLE = re.compile(r": | [-–—] | and the |[,;] or,? ", re.IGNORECASE)
 
 
 class Fit(IntEnum):

@@ -10,7 +10,8 @@ import Stemmer
 _WORD = re.compile(r"[^\W_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _ABSENT = re.compile(
-    r"\b\w+[- ][Ff]ree\b(?! of| from)|\b(?:[Nn]o|[Ww]ithout|[Ff]ree (?:of|from)) (?:added )?[a-z]+(?: n?or [a-z]+)?"
+    r"\b\w+[- ][Ff]ree\b(?! of| from)|\b[Nn]on-\w+"
+    r"|\b(?:[Nn]o|[Ww]ithout|[Ff]ree (?:of|from)) (?:added )?[a-z]+(?: n?or [a-z]+)?"
 )
 _local = threading.local()  # a stemmer may not be shared between threads
 
