@@ -7,6 +7,7 @@ from engine.language.lexicon import Lexicon
 from engine.language.names import LONGEST_NAME
 from engine.language.request import Cue, Request, is_word
 from engine.language.vocabulary import THINGS
+from engine.text.titles import Fit, key_of
 
 _BLEND = Cue("rom ?coms?")
 _OR = Cue("(?:(?:, )?or|/)(?: maybe| even| else)?(?: an?| from| the)?")
@@ -76,9 +77,18 @@ def _longest_at(request: Request, start: int, lexicon: Lexicon) -> Mention | Non
         if request[end - 1] not in lexicon.names.words and end - start > 1:
             break
     for stop in range(end, start, -1):
-        if rows := lexicon.names.named_by(request.words[start:stop]):
+        words = request.words[start:stop]
+        if (rows := lexicon.names.named_by(words)) and not _hides_a_main_one(words, rows, lexicon):
             return Mention(start, stop, frozenset(rows))
     return None
+
+
+def _hides_a_main_one(words: list[str], rows: set[int], lexicon: Lexicon) -> bool:
+    """A few films are tagged "romantic comedy", and far more have both genres. "Star Wars" is no war film, though."""
+    names = lexicon.names
+    if len(words) == 1 or names.is_common(rows) or len(lexicon.graph.texts.titled(key_of(words, Fit.PIECE))):
+        return False
+    return any(names.is_listed(row) for word in words for row in names.named_by([word]))
 
 
 def _with_alternatives_joined(request: Request, lexicon: Lexicon, mentions: list[Mention]) -> list[Mention]:

@@ -16,7 +16,8 @@ _LOWER, _HIGHER = ("|".join(word for word, way in COMPARATIVES.items() if way ==
 _BEFORE = {
     LOW: Cue(f"""
         (?:less|fewer|lower|younger|{_LOWER}) th[ae]n(?: or equal to)?|under|below|beneath|sub|up ?to|at (?:the )?most|
-        max|maximum|within|inside|<=?|≤|before|pre|prior to|until|till|limit|cap|capped|ceiling|tops? out|top|upper limit
+        max|maximum|within|inside|<=?|≤|before|pre|prior to|until|till|limit|
+        cap|capped|ceiling|tops? out|top|upper limit
     """),
     HIGH: Cue(f"""
         (?:more|greater|higher|better|later|{_HIGHER}) th[ae]n(?: or equal to)?|over|above|at ?least|min|minimum|>=?|≥|
@@ -29,7 +30,8 @@ _AFTER = {
         (?:, )?(?:is (?:my|the) )?(?:at (?:the )?(?:very )?most|(?:at )?max|maximum|tops|limit|cap)(?! (?:of )?[\\d$€£])
     """),
     HIGH: Cue(f"""
-        (?:or|and) (?:more|higher|over|above|up|upwards?|better|greater|later|after|beyond|{_HIGHER})(?! than| [\\d$€£])|
+        (?:or|and) (?:more|higher|over|above|up|upwards?|better|greater|later|
+        after|beyond|{_HIGHER})(?! than| [\\d$€£])|
         \\+|plus(?! an? )|onwards?|on(?! \\w)|upwards?|to (?:now|today|present)|
         (?:, )?(?:at (?:the )?(?:very )?least|(?:at )?min|minimum)(?! (?:of )?[\\d$€£])
     """),

@@ -58,8 +58,9 @@ def critiques(lexicon: Lexicon, shown: Sequence[int]) -> list[Understood]:
 
 def read_adjectives(request: Request, lexicon: Lexicon, mentions: list[Mention], compared: Sequence[int]) -> None:
     named = {place for mention in mentions for place in range(mention.start, mention.end)}
-    for start, end in request.find(_THRIFT) if (price := lexicon.scale_of("price")) else ():
-        request.take(start, end, _usual(price, LOW, SHARE_IF_NEGATED))
+    if price := lexicon.scale_of("price"):
+        for start, end in request.find(_THRIFT):
+            request.take(start, end, _usual(price, LOW, SHARE_IF_NEGATED))
     for place in range(len(request)):
         if place in named or not (
             found := _with_noun(request, place, lexicon) or _alone(request, place, lexicon, named)

@@ -18,7 +18,7 @@ from engine.text.words import stems_of
 LONGEST_TITLE = 14  # in words and signs
 WHOLE_WEIGHT = 5
 MOST_NAMED = 12
-RARE_SHARE = 0.002  # of the items, whose texts may have a word that is still taken for a name
+RARE_SHARE, EVERYDAY_SHARE = 0.002, 0.02  # of the items, whose texts have a word
 
 _THE_THING = '(?: (?:the|that) (?:movie|film|book|novel|game|show))?(?: [:,])?(?: ")?'
 _COMPARISON = Cue(f"""
@@ -29,19 +29,21 @@ _COMPARISON = Cue(f"""
     (?:loved|liked|enjoyed) (?:watching|reading|playing)|for example|e . g .|
     favou?rites?(?: \\w+)?(?: is| are| was| :)){_THE_THING}
 """)
-_TASTE = Cue(
-    f"(?:(?<!\\bid )(?<!would )(?:like|love)|likes|loves|enjoys?|adore|hates?|dislikes?|stand|fans? of|into|own){_THE_THING}"
-)
+_TASTE = Cue(f"""
+    (?:(?<!\\bid )(?<!would )(?:like|love)|likes|loves|enjoys?|adore|hates?|dislikes?|stand|fans? of|into|own)
+    {_THE_THING}
+""")
 _DISLIKE = Cue(f"""
     (?:hated?|hates|disliked?|dislikes|unlike|(?:{NOT}|nothing)(?: (?:really|want|anything|something|much|a|big))*
-    (?: (?:like|enjoy|love|stand|into|fan of|care for|similar to))?){_THE_THING}
+    (?: (?:like|enjoy|love|stand|into|fan of|care for|similar to))?(?: \\w+ like)?){_THE_THING}
 """)
 _WAS = "(?:was|is|were)(?: (?:so|really|just|very|pretty|too))?"
 _PRAISED = Cue(f"{_WAS} (?:great|good|awesome|amazing|fantastic|excellent|brilliant|(?:one of )?(?:my|our|a) fav\\w*)")
 _PANNED = Cue(f"""
     {_WAS} (?:awful|terrible|boring|bad|horrible|not for me)|sucked|(?:, )?(?:but|and) (?:i )?(?:hated|didnt like) it
 """)
-_LIST_LINK = Cue('(?:" )?(?:(?:, )?(?:and|or)(?: also)?|,|/)(?: ")?')
+_LIST_LINK = Cue('(?:" )?(?:(?:[,.] )?(?:and|or)(?: also| even| maybe)?|,|/)(?: ")?')
+_REST_OF_A_TITLE = Cue(r"(?:(?:(?!and |or |like |but )\w+|[:-]) ){1,6}\( \d{4} \)")
 _YEAR = Cue(r"\( \d{4} \)|(?:from )?(?:19|20)\d\d")
 _SOMETHING_LIKE = Cue(r"(?:something|anything|\w+s|more) like|similar to")
 _VAGUE = THINGS | listed("it that this them those these you me him both all i to")
@@ -138,7 +140,11 @@ def _longest_at(
         dated = dated if lexicon.graph.texts.years[item] else 0
         strongest = _Reason.COMPARISON if dated or request.at(end, _PRAISED) or request.at(end, _PANNED) else reason
         if _is_a_name(request, start, end, lexicon, strongest, fit):
-            return _Named(start, end + dated, item, sure=bool(strongest))
+            # A title with a year is a work, which people mention for having seen it. A model is named to find it.
+            is_a_work = (
+                lexicon.graph.texts.years[item] and end - start > 1 and _is_marked(request, start, [start, end - 1])
+            )
+            return _Named(start, end + dated, item, sure=bool(strongest or is_a_work))
     return None
 
 
@@ -148,7 +154,7 @@ def _year_at(request: Request, place: int) -> int:
 
 def _is_cut_short(request: Request, end: int) -> bool:
     """Whether a title can't end here, as none can after "space" in "I love space operas"."""
-    if not is_word(request[end - 1]) or request[end - 1] in SKIPPED:
+    if not is_word(request[end - 1]) or request[end - 1] in SKIPPED or request.at(end, _REST_OF_A_TITLE):
         return True
     return request.is_telling(end) and request[end] not in COMPARATIVES and not request.at(end, _PANNED)
 
@@ -183,9 +189,11 @@ def _is_a_name(request: Request, start: int, end: int, lexicon: Lexicon, reason:
     if request[end] in THINGS or words[-1] in _KINDS or (request[start] in ("a", "an") and len(telling) == 1):
         return False  # as "a love story" and "war movies"
     texts = lexicon.graph.texts
-    rare = min(map(texts.count_with, stems_of(telling))) <= max(RARE_SHARE * texts.item_count, 1)
+    mentions = min(map(texts.count_with, stems_of(telling)))
+    rare = mentions <= max(RARE_SHARE * texts.item_count, 1)
     if reason == _Reason.COMPARISON:
-        return fit == Fit.WHOLE or rare or len(telling) > 1
+        is_everyday = mentions > max(EVERYDAY_SHARE * texts.item_count, 5)
+        return rare or len(telling) > 1 or (not is_everyday and (fit == Fit.WHOLE or request[start] == "the"))
     is_a_subject = len(words) == 1 and request[start] != "the" and (words[0].endswith("s") or fit == Fit.PIECE)
     return (rare and not is_a_subject) or (len(words) > 2 and fit == Fit.WHOLE)
 

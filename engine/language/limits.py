@@ -55,10 +55,8 @@ def read_limits(request: Request, lexicon: Lexicon, mentions: list[Mention]) -> 
 
 
 def _is_a_name(said: Comparison, mention: Mention | None) -> bool:
-    """The numbers in "Windows 10", "4K" and "Heat (1995)" are names, but "under 1050" is no graphics card."""
+    """The numbers in "Windows 10" and "4K" are names, but "under 1050" is no graphics card."""
     request, amount = said.request, said.amounts[0]
-    if (request[amount.start - 1], request[amount.end]) == ("(", ")") and said.is_bare:
-        return True
     if request[amount.start] == "one" and amount.number == 1 and not (said.unit or said.noun):
         return request[amount.start - 1] != "for"
     if not mention:

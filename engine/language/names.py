@@ -58,7 +58,7 @@ class AttributeNames:
         rows = self._literally(words)
         if (opposite := "".join(words).removeprefix("non")) != "".join(words) and self._literally([opposite]):
             return self._wholes.get(key_of(words), set())  # without a value of that name, "non-fiction" is a refusal
-        for synonym in SYNONYMS.get("".join(words), ()):
+        for synonym in () if any(map(self.is_listed, rows)) else SYNONYMS.get("".join(words), ()):
             rows = rows | self._literally(synonym.split())
         for ending in () if rows else _ENDINGS:
             if words[-1].endswith(ending) and len(place := words[-1].removesuffix(ending)) > 3:
@@ -110,7 +110,7 @@ class AttributeNames:
             return wholes | others if self._support(others) > self._support(listed_wholes) else wholes
         if not telling or _is_too_little(words[:-1] if wholes and words[-1] in THINGS else words):
             return set()
-        rows = wholes | parts
+        rows = wholes | set(filter(self.is_filled, parts))
         # A word that descriptions use far more often, as they do "peach", doesn't mean the roaster of that name.
         mentions = min(map(self._graph.texts.count_with, stems_of(telling)))
         if self.is_common(rows):

@@ -18,6 +18,7 @@ __all__ = ["LONGEST_REQUEST", "Understood", "read"]
 
 LONGEST_REQUEST = 1000  # in characters
 CHIP_WORDS = 8
+_YEAR_OF_A_TITLE = Cue(r"\( \d{4} \)")
 _SMALL_TALK = Cue(r"""
     good (?:morning|afternoon|evening|day|night)|(?:hows|how is|how was|how has) (?:your|the) \w+|
     (?:have|having|its|what) an? (?:good|great|nice|lovely|wonderful) (?:day|evening|night|weekend)|
@@ -36,6 +37,8 @@ def read(text: str, lexicon: Lexicon, shown: Sequence[int] = ()) -> list[Underst
     liked = read_named_items(request, lexicon)
     for start, end in request.find(_SMALL_TALK):
         request.words[start:end] = ["just"] * (end - start)  # it says nothing, and it doesn't end a clause
+    for start, end in request.find(_YEAR_OF_A_TITLE):  # of one that the catalogue lacks
+        request.take(start, end)
     tolerated = drop_false_cues(request)
     mentions = mentions_in(request, lexicon)
     read_limits(request, lexicon, mentions)
@@ -49,7 +52,7 @@ def read(text: str, lexicon: Lexicon, shown: Sequence[int] = ()) -> list[Underst
 
 def _meaning(request: Request, said: set[int]) -> list[Understood]:
     """What remains of each sentence, from its first telling word to its last. `said` are attributes' words."""
-    phrases, shown, telling = [], [], []
+    phrases, shown, telling = list[str](), list[str](), list[str]()
     for is_phrase, run in groupby(range(len(request)), lambda place: request[place] not in (TAKEN, *".!?;")):
         places = [place for place in run if is_phrase and request.is_telling(place)]
         if places:

@@ -24,12 +24,14 @@ _NO_REFUSAL = Cue(f"""
     {NOT} (?:(?:really|too|very|so|quite|even) )?(?:idea|clue|sure|certain|know|wait|problems?|worries|
     preferences?|picky|fussy|against|opposed|only|just|seen|decide|remember|think of|believe|get enough|go wrong|
     beat|necessarily|bad|thanks|thank you|limit|allergic|hate|stop|put (?:it )?down)|
-    (?:havent|never|(?:have|ive) not) (?:seen|read|played|tried|watched|heard|had)|why not|if not|or not|feel free
+    (?:havent|never|(?:have|ive) not) (?:seen|read|played|tried|watched|heard|had)|why not|
+    not in a (?:rush|hurry)|if not|or not|feel free
 """)
 _REFUSAL = Cue(f"""
     (?:anything|everything|any \\w+|all) (?:but|except)|(?:other|rather) than|apart from|aside from|instead of|
-    (?:allergic|intolerant|sensitive|allergy|allergies|averse) to|(?:sick|tired|bored) (?:and tired )?(?:of|with)|
-    (?:stay|steer|keep) (?:away|clear) (?:from|of)|free (?:of|from)|(?:ran|run|im|am) out of|fed up with|(?:bad \\w+|trouble|problems|issues) with|
+    (?:allergic|intolerant|sensitive|allergy|allergies|averse) to|(?:sick|tired|bored) (?:and tired )?of|
+    (?:stay|steer|keep) (?:away|clear) (?:from|of)|free (?:of|from)|(?:ran|run|
+    im|am) out of|fed up with|(?:bad \\w+|trouble|problems|issues) with|
     leave out|
     {NOT}|without|non|nothing|none|neither|except|excluding|exclude|avoid|avoids|avoiding|skip|minus|sans|zero|
     hates?|hated|dislikes?|disliked|detests?|despise|loathe|less|fewer|low(?: in| on)?|too(?= \\w)
@@ -40,12 +42,13 @@ _BRIDGE = Cue(r"""
     (?:want|wants|wanna|like|likes|enjoy|need|have|has|having|eat|eating|drink|do|stand|handle|tolerate|take|use|uses|
     using|contain|contains|containing|include|includes|involve|involving|require|requires|be|get|buy|see|watch|read|
     play|show|give|suggest|recommend|care for|interested in|into|keen on|crazy about|comfortable with|looking for|
-    in the mood for|(?:a )?(?:big |huge )?fans? of|a lot of|lots of|made|set|written|taste|tastes|feel|really|
+    in the mood for|(?:a )?(?:big |huge )?fans? of|a lot of|lots of|made|set|written|taste|tastes|really|
     particularly|too|so|very|overly|super|as|that|thats|is|are|much|many|more|any|anything|something|a|an|the|another|
     some|those|to|me|it|with|of|from|by|about|in|on|at all|even|added|for|run|runs|running|roasted|grown|
     (?:book|game|movie|film|laptop|coffee|recipe|dish)e?s?(?= \w)(?! n?or| and))
 """)
 _TAKES_A_LIST = Cue(r"exclud\w+|avoid\w*|hates?|dislikes?|allergic|like|stand|eat|except")
+_BEFORE_A_VERB = Cue("never|cannot|(?:do|does|did|ca|wo|would|could)nt")
 _AFTERWARDS = Cue(r"free(?! \w+ing| of| from)|allergy|allergies|intolerant|intolerance|(?:is|are) (?:a no|out(?! \w))")
 _OR = Cue("(?:, )?n?or|/|and / or")
 _AND = Cue("(?:, )?and|,")
@@ -56,7 +59,7 @@ def drop_false_cues(request: Request) -> list[int]:
     for cue in (_UNIMPORTANT, _NO_REFUSAL):
         for start, end in request.find(cue):
             request.take(start, end)
-    tolerated = []
+    tolerated: list[int] = []
     for start, end in request.find(_INDIFFERENT):
         request.take(start, end)
         tolerated += takewhile(lambda place: not request.at(place, _TOLERANCE_ENDS), range(end, len(request)))
@@ -99,7 +102,11 @@ class _Reader:
 
     def refuse_forwards(self, cue: int, start: int) -> None:
         request = self.request
-        start = self._past_bridge(start)
+        opening, start = start, self._past_bridge(start)
+        if request[cue] == "too" and start > opening:
+            return  # a slip for "to"
+        if start == opening and request.at(cue, _BEFORE_A_VERB) and not self._kind(start):
+            return  # as in "I can't name one"
         must = not any(request.at(place, _SOFTLY) for place in range(max(cue - 1, 0), start))
         of_any_kind = any(request.at(place, _TAKES_A_LIST) for place in range(cue, start))
         for first, last in list(self._list_at(start, of_any_kind)):

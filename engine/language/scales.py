@@ -166,8 +166,9 @@ class Scale:
         if not 0 <= place < len(self.known):
             return None
         nearest = float(self.known[place])
-        rounded = self.rounded(nearest, way)
-        return towards(rounded if self.known[0] <= rounded <= self.known[-1] else nearest, way)
+        edges = self.rounded(nearest, -way), self.rounded(nearest, way), nearest
+        reach = self.known[0 if way == LOW else -1]
+        return towards(next(edge for edge in edges if way * number < way * edge <= way * reach), way)
 
     def rounded(self, number: float, way: int) -> float:
         """To two digits, in that way."""

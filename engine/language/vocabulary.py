@@ -43,9 +43,11 @@ FILLER = THINGS | listed("""
     recommendation recommendations idea ideas advice hope hoping wondering try trying prefer prefers preferred
     likes liked love loves loved enjoy enjoys enjoyed enjoying hate hated interested fan mood mind care matter picky
     know think thinking thought guess mean say said see seen saw seeing watch watched watching reading play plays
-    played playing playable buy buying use using make makes making made came go goes going gonna come comes take takes let
+    played playing playable buy buying use using make makes
+    making made came go goes going gonna come comes take takes let
     lets keep feel feeling wait able open choose pick check heard talk chat sounds similar example etc way ways
     contain contains containing include includes including featuring involving eat eating taste tastes
+    umm hmmm fav fave faves happen happens worth ask asking hear agree tend believe found anyway almost whole
     written supports support works suitable cost costs costing spend pay budget max maximum min minimum
 """)
 
@@ -53,7 +55,7 @@ FILLER = THINGS | listed("""
 SYNONYMS = table("""
     funny hilarious humorous comedic laugh laughs: comedy, humor, humour
     scary spooky frightening terrifying: horror
-    kid kids child childrens kiddie toddler toddlers: children, childrens, kids, juvenile
+    kid kids child childrens kiddie toddler toddlers family: children, childrens, kids, juvenile
     romantic lovestory: romance
     cartoon cartoons animated: animation, cartoon
     scifi sf: sci fi, science fiction
@@ -103,11 +105,9 @@ FACET_WORDS = table("""
 
 _NUTS = """nut, nutty, almond, cashew, walnut, pecan, hazelnut, pistachio, macadamia, peanut, chestnut, praline,
 marzipan, nutella, pesto, frangipane, nougat"""
-_DAIRY = """dairy, milk, buttermilk, cheese, cheesy, cheesecake, butter, buttercream, cream, yogurt, yoghurt, ghee, whey,
-custard, cheddar, mozzarella, parmesan, feta, ricotta, mascarpone, brie, gruyere, paneer"""
-_SHELLFISH = (
-    "shellfish, shrimp, prawn, crab, crabmeat, lobster, crayfish, clam, mussel, oyster, scallop, squid, octopus"
-)
+_CHEESE = "cheese, cheesy, cheesecake, cheddar, mozzarella, parmesan, feta, ricotta, mascarpone, brie, gruyere, paneer"
+_DAIRY = f"dairy, milk, buttermilk, butter, buttercream, cream, yogurt, yoghurt, ghee, whey, custard, {_CHEESE}"
+_SHELLFISH = "shellfish, shrimp, prawn, crab, crabmeat, lobster, crayfish, clam, mussel, oyster, scallop, squid"
 _FISH = "fish, salmon, tuna, cod, trout, haddock, halibut, tilapia, anchovy, sardine, mackerel, catfish, snapper, bass"
 _PORK = "pork, bacon, ham, sausage, prosciutto, pancetta, chorizo, salami, pepperoni, lard"
 _BEEF = "beef, steak, veal, brisket, sirloin, oxtail"
@@ -120,7 +120,7 @@ FAMILIES = table(
     f"""
     nut nutty: {_NUTS};
     dairy lactose milk: {_DAIRY};
-    cheese: cheesy, cheesecake, cheddar, mozzarella, parmesan, feta, ricotta, mascarpone, brie, gruyere, paneer;
+    cheese: {_CHEESE};
     egg: omelet, omelette, frittata, quiche, meringue, mayonnaise, custard, eggnog;
     gluten wheat: gluten, wheat, flour, bread, breadcrumb, pasta, spaghetti, macaroni, lasagna, noodle, barley, rye,
         couscous, semolina, pastry;
@@ -128,13 +128,13 @@ FAMILIES = table(
     sesame: tahini, hummus;
     shellfish: {_SHELLFISH};
     fish: {_FISH};
-    seafood: {_FISH}, {_SHELLFISH};
+    seafood: octopus, calamari, {_FISH}, {_SHELLFISH};
     pork: {_PORK};
     beef: {_BEEF};
     poultry: {_POULTRY};
     meat: meatball, meatloaf, lamb, mutton, venison, {_PORK}, {_BEEF}, {_POULTRY};
     alcohol alcoholic booze: alcohol, wine, beer, rum, vodka, whiskey, whisky, bourbon, brandy, gin, tequila, liqueur;
-    spicy: chili, chilli, jalapeno, cayenne, habanero, chipotle, sriracha;
+    spicy: chili pepper, chilli pepper, hot sauce, jalapeno, cayenne, habanero, chipotle, sriracha;
     mushroom: porcini, shiitake, portobello, chanterelle;
     chocolate chocolaty chocolatey: chocolate, chocolaty, chocolatey, cocoa, cacao, fudge;
     berry: {_BERRIES};
