@@ -83,7 +83,7 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
             "edges": {str(name): sorted(map(float, edges)) for name, edges in given["edges"].items()},
             "withheld": list(map(str, given["withheld"])),
             "marks": [
-                _cleaned(Mark, ("present", "source"), mark)
+                _cleaned(Mark, marks.FIELDS, mark)
                 | _cleaned(Attribute, ("value",), mark)
                 | {name: str(mark[name]) for name in ("item", "facet")}
                 for mark in given.get("marks", ())
@@ -105,6 +105,7 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
 
 def apply(catalog: Catalog, curation: dict[str, Any], is_first_import: bool) -> None:
     """A catalogue that already had items keeps its own settings, and any catalogue keeps its name."""
+    marks.refile(curation["refiled"])
     mark_deleted(catalog, curation["deleted_facets"])
     if "settings" not in curation:
         return

@@ -1,13 +1,13 @@
 """Changes to a few items, from a form or the API. Each is a small import in one transaction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from django.db import transaction
 
 from conversations.catalog import curation, links, marks
 from conversations.catalog.importing.options import FACET_ROLES, Role
-from conversations.catalog.models import Attribute, Catalog, Facet, Item, Listing, Mark, MarkSource, Rating
+from conversations.catalog.models import Attribute, Catalog, Facet, Item, Listing, Rating
 from conversations.catalog.records import ItemRecord
 from conversations.catalog.revising import ABSENT, Revision
 from conversations.catalog.staging import Staging
@@ -32,26 +32,40 @@ def upsert_items(catalog: Catalog, records: Sequence[ItemRecord], by_hand: bool 
             if by_hand:
                 its_marks = marks.marks_in(catalog).filter(item__external_id=record.id)
                 its_marks.filter(attribute__facet__name__in=[*record.values, *record.numbers]).delete()
-                revision.marks[record.id] = marks.binding(its_marks).get(record.id, {})
+                revision.marks[record.id] = marks.by_item(its_marks).get(record.id, {})
         revision.apply(records)
     return revision.counts({record.id for record in records})
 
 
-def correct(catalog: Catalog, item: Item, attribute: Attribute, present: bool) -> None:
-    """Gives the item the attribute, or takes it away, whatever later files say. The opposite correction undoes it."""
+def correct(
+    catalog: Catalog, item: Item, attribute: Attribute, present: bool | None = None, upheld: bool = False
+) -> None:
+    """Records the owner's word, in place of any earlier one. With neither argument, it takes that back.
+
+    `present` gives the item the attribute, or takes it away, whatever later files say. `upheld` changes no listing.
+    """
+    _check_markable(attribute)
+    with _revising(catalog, [item.external_id]) as revision:
+        if not revision.holds(item.external_id):
+            raise ConflictError("That item has just been deleted.")
+        marks.store(catalog, attribute.pk, [item.pk], corrected=present, upheld=upheld)
+        revision.follow(item.marks.all())
+        marks.drop_empty(item.marks.all())
+
+
+def infer(catalog: Catalog, inferred: Mapping[Attribute, Collection[int]]) -> None:
+    """Gives each attribute to these items, by primary key, in place of those that it was inferred for before."""
+    for attribute in inferred:
+        _check_markable(attribute)
+    with _revising(catalog, None) as revision:
+        marks.store_inferences(catalog, {attribute.pk: items for attribute, items in inferred.items()})
+        revision.follow(marks.marks_in(catalog))
+        marks.drop_empty(marks.marks_in(catalog))
+
+
+def _check_markable(attribute: Attribute) -> None:
     if attribute.facet.deleted or attribute.bounds != Bounds():
         raise RefusedError(f"“{attribute}” can’t be corrected, since it is a range or its facet is deleted.")
-    key, pair = item.external_id, (attribute.facet.name, attribute.value)
-    with _revising(catalog, [key]) as revision:
-        if not revision.holds(key):
-            raise ConflictError("That item has just been deleted.")
-        if (pair in revision.after[key].attributes) == present:
-            return
-        revision.mark(key, revision.marks.get(key, {}) | {pair: present})
-        undone, _ = item.marks.filter(attribute=attribute, source=MarkSource.OWNER).delete()
-        if not undone:
-            fields = {"present": present, "source": MarkSource.OWNER}
-            Mark.objects.update_or_create(fields, item=item, attribute=attribute)
 
 
 def delete_item(catalog: Catalog, item: Item) -> None:
@@ -130,6 +144,7 @@ def _revising(catalog: Catalog, only: list[str] | None) -> Iterator[Revision]:
             staging.discard()
         revision = Revision(catalog, only)
         yield revision
+        marks.refile(revision.refiled)
         curation.mark_deleted(catalog, revision.deleted_facets())
         if changes := revision.changes():
             staging.write_items(revision, changes)

@@ -385,18 +385,15 @@ class Listing(models.Model):
         return self.availability != Availability.SHOWN
 
 
-class MarkSource(models.TextChoices):
-    OWNER = "owner"
-    INFERENCE = "inference"
-
-
 class Mark(models.Model):
-    """That an item has an attribute, or lacks it, whatever a file says. Any other link came from a file."""
+    """What each source says of an item and an attribute. A link that has no mark came from a file."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="marks", db_index=False)
     attribute = models.ForeignKey(Attribute, models.CASCADE, related_name="marks")
-    present = models.BooleanField()
-    source = models.CharField(max_length=10, choices=MarkSource, default=MarkSource.OWNER)
+    in_file = models.BooleanField(default=False)  # by the latest file, or edit, that gave the item's facet
+    inferred = models.BooleanField(default=False)
+    corrected = models.BooleanField(null=True, blank=True)  # whether the owner says that the item has it
+    upheld = models.BooleanField(default=False)  # the owner has dismissed visitors' disagreement about it
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "attribute"], name="one_mark")]

@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from conversations.catalog import marks
-from conversations.catalog.models import PASSING_REASONS, Availability, Catalog, Item, Listing, ListingQuerySet
+from conversations.catalog.models import PASSING_REASONS, Availability, Catalog, Item, Listing, ListingQuerySet, Mark
 from conversations.catalog.ranges import Cut
 from conversations.catalog.records import ItemRecord, Stock
 from conversations.catalog.text import name_key, tidy, words_of
@@ -50,13 +52,14 @@ class Revision:
         self.listing_ids: dict[str, int] = {}
         self.removed: set[str] = set()  # facets
         self.marks: dict[str, marks.Said] = {}
+        self.refiled: dict[int, bool] = {}  # by mark, where the records differ from the last file
         self._heirs: dict[Pair, Pair] = {}
         self._is_whole = only is None
         listings = Listing.objects.newest(catalog)
         for part in [listings] if only is None else [listings.with_ids(catalog, ids) for ids in chunks(only)]:
             self._load(part)
             stored = marks.marks_in(catalog)
-            self.marks |= marks.binding(stored if only is None else stored.filter(item__in=part.values("item")))
+            self.marks |= marks.by_item(stored if only is None else stored.filter(item__in=part.values("item")))
         self.after = dict(self.before)
 
     def holds(self, external_id: str) -> bool:
@@ -69,10 +72,11 @@ class Revision:
         for record in records:
             self.after[record.id] = self._merged(self.after.get(record.id, ABSENT), record)
 
-    def mark(self, external_id: str, said: marks.Said) -> None:
-        """These become the item's marks, in this revision only."""
-        self.marks[external_id] = said
-        self.apply([ItemRecord(external_id)])
+    def follow(self, changed: QuerySet[Mark]) -> None:
+        """Takes in all the marks of some items, which have changed since the listings were loaded."""
+        said = marks.by_item(changed)
+        self.marks |= said
+        self.apply([ItemRecord(key) for key in said if self.holds(key)])
 
     def hide_all_but(self, external_ids: set[str]) -> None:
         for external_id, content in self.after.items():
@@ -95,14 +99,16 @@ class Revision:
         for key, content in self.after.items():
             if key in but_for:
                 continue
+            filed = sorted(marks.as_filed(content.attributes, self.marks.get(key, {})))
             if (number := dict(content.numbers).get(old)) is not None:
                 records.append(ItemRecord(key, numbers={new: number}))
-            elif values := [value for facet, value in content.attributes if facet == old]:
+            elif values := [value for facet, value in filed if facet == old]:
                 records.append(ItemRecord(key, values={new: [flag.get(name_key(value), value) for value in values]}))
         for key, said in self.marks.items():
             for facet, value in list(said):
                 if facet == old and (heir := self.vocabulary.resolve(new, flag.get(name_key(value), value))):
                     self._heirs[facet, value], said[heir] = heir, said[facet, value]
+                    self._refile(said, heir, heir in self.after.get(key, ABSENT).attributes)
                     records.append(ItemRecord(key))
         self.vocabulary.renamed[new] = self.vocabulary.facets[old]
         self.remove_facet(old)
@@ -160,6 +166,8 @@ class Revision:
         attributes = {pair for pair in old.attributes if pair[0] not in replaced}
         attributes |= {pair for pair in given if pair and pair[0] not in numbers}
         if said := self.marks.get(record.id):
+            for pair in (pair for pair in said if pair[0] in replaced):
+                self._refile(said, pair, pair in attributes)
             attributes = {pair for pair in marks.laid_over(attributes, said) if pair[0] not in numbers}
         return Content(
             old.title if record.title is None else tidy(record.title),
@@ -172,6 +180,11 @@ class Revision:
             tuple(sorted(attributes)),
             tuple(sorted(numbers.items())),
         )
+
+    def _refile(self, said: marks.Said, pair: Pair, in_file: bool) -> None:
+        if said[pair].in_file != in_file:
+            said[pair] = said[pair]._replace(in_file=in_file)
+            self.refiled[said[pair].pk] = in_file
 
     def _all_numbers(self) -> dict[str, list[float]]:
         """By facet, as they would be afterwards."""

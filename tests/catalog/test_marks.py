@@ -17,7 +17,7 @@ def correct(admin, item, value, present, slug="shop", status=302):
     given = {
         "item": Item.objects.get(catalog__slug=slug, external_id=item).pk,
         "attribute": Attribute.objects.get(catalog__slug=slug, value=value, facet__deleted=False).pk,
-        "present": present,
+        "verdict": {True: "add", False: "remove", None: "undo"}[present],
     }
     assert admin.post(f"/dashboard/catalogs/{slug}/learned/correct/", given).status_code == status
 
@@ -49,8 +49,8 @@ def test_a_correction_made_twice_is_undone_once(admin):
     correct(admin, "f0", "Comedy", True)
     assert admin.get("/dashboard/catalogs/shop/learned/").text.count(">Undo<") == 2
 
-    correct(admin, "f0", "Comedy", False)
-    correct(admin, "f0", "Noir", True)
+    correct(admin, "f0", "Comedy", None)
+    correct(admin, "f0", "Noir", None)
 
     assert (genres("f0"), Mark.objects.count()) == ({"Drama", "Noir"}, 0)
 
@@ -82,13 +82,66 @@ def test_marks_follow_a_renamed_column(load, admin):
         load(items=films.replace("genre", "style"))
         assert (genres("f0"), genres("f0", facet="style")) == (set(), {"Drama", "Comedy"})
 
+    for value in ("Comedy", "Noir"):
+        correct(admin, "f0", value, None)
+    assert genres("f0", facet="style") == {"Drama", "Noir"}
 
-def test_an_inference_takes_nothing_from_a_file(load):
-    Mark.objects.update(source="inference")
 
+@pytest.mark.parametrize("through_the_api", [False, True])
+def test_undo_goes_back_to_the_latest_file(load, admin, through_the_api):
+    if through_the_api:
+        api = Api(ApiKey.issue(Catalog.named("shop")))
+        api("POST", "catalogs/shop/items/", {"items": [{"id": "f0", "attributes": {"genre": ["Drama", "Comedy"]}}]})
+    else:
+        load(items=FILMS.replace("Drama|Noir", "Drama|Comedy"))
+    load(items="id,title,studio\nf0,Film 0,West\n")  # says nothing of genres
+
+    for value in ("Comedy", "Noir"):
+        correct(admin, "f0", value, None)
+
+    assert (genres("f0"), Mark.objects.count()) == ({"Drama", "Comedy"}, 0)
+
+
+@pytest.mark.parametrize("slug", ["shop", "copy"])
+def test_an_export_keeps_what_the_file_said(admin, tmp_path, slug):
+    command("export_catalog", "shop", tmp_path / "shop.zip")
+    command("import_catalog", slug, tmp_path / "shop.zip")
+
+    for value in ("Comedy", "Noir"):
+        correct(admin, "f0", value, None, slug)
+
+    assert genres("f0", slug) == {"Drama", "Noir"}
+
+
+def infer(value, *items):
+    ids = Item.objects.filter(external_id__in=items).values_list("pk", flat=True)
+    editing.infer(Catalog.named("shop"), {Attribute.objects.get(value=value): list(ids)})
+
+
+def test_an_inference_overwrites_neither_a_file_nor_the_owner(load):
+    editing.correct(
+        Catalog.named("shop"), Item.objects.get(external_id="f4"), Attribute.objects.get(value="Noir"), upheld=True
+    )
+    infer("Noir", "f0", "f1", "f4")
+    infer("Comedy", "f1", "f2")
     load(items=FILMS)
+    assert [genres(item) for item in ("f0", "f1", "f4")] == [
+        {"Drama", "Comedy"},
+        {"Drama", "Noir", "Comedy"},
+        {"Drama"},
+    ]
 
-    assert genres("f0") == {"Drama", "Noir", "Comedy"}
+    infer("Comedy")
+    assert [genres(item) for item in ("f0", "f1", "f2")] == [{"Drama", "Comedy"}, {"Drama", "Noir"}, {"Comedy"}]
+
+
+def test_undo_brings_back_an_inference(admin):
+    infer("Noir", "f1")
+    correct(admin, "f1", "Noir", False)
+    assert genres("f1") == {"Drama"}
+
+    correct(admin, "f1", "Noir", None)
+    assert genres("f1") == {"Drama", "Noir"}
 
 
 def test_marks_go_with_their_item_or_facet(admin):
@@ -107,4 +160,4 @@ def test_another_catalogues_attribute_is_refused(load, admin):
     load(slug="other", items=FILMS)
     given = {"item": Item.objects.first().pk, "attribute": Attribute.objects.filter(catalog__slug="other").first().pk}
 
-    assert admin.post("/dashboard/catalogs/shop/learned/correct/", given).status_code == 400
+    assert admin.post("/dashboard/catalogs/shop/learned/correct/", given | {"verdict": "add"}).status_code == 400

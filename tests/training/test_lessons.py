@@ -148,6 +148,13 @@ def test_an_admin_corrects_what_visitors_disagree_with(catalog, admin, analyst):
     assert table("unanswered") == [f"{asked},1,0.0,1.0"]
 
     [offer] = admin.get(PAGE).context["correcting"]
+    admin.post(f"{PAGE}correct/", offer._replace(verdict="uphold")._asdict())
+    assert ("feature", "rugged") not in contents()[0]["p0"].attributes
+    assert (table("disagreements"), table("corrections")) == ([], ["Acme Tent p0,feature: rugged,Left as it is"])
+
+    admin.post(f"{PAGE}correct/", offer._replace(verdict="undo")._asdict())
+    assert (len(table("disagreements")), table("corrections")) == (1, [])
+
     admin.post(f"{PAGE}correct/", offer._asdict())
 
     assert ("feature", "rugged") in contents()[0]["p0"].attributes

@@ -39,7 +39,7 @@ class ImportPlan:
         for part, field in (("products", "shop_facts"), ("passages", "passages")):
             for key in curated.get(part, {}).keys() & batch.records.keys():
                 revision.after[key] = revision.after[key]._replace(**{field: curated[part][key]})
-        curated |= {"deleted_facets": revision.deleted_facets()}
+        curated |= {"deleted_facets": revision.deleted_facets(), "refiled": revision.refiled}
         return cls(options, batch, curated, revision, revise_ratings(catalog, batch, revision))
 
     def report(self) -> dict[str, Any]:

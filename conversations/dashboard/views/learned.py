@@ -12,8 +12,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from conversations.accounts.access import admins_only
 from conversations.catalog import editing
-from conversations.catalog.marks import marks_in
-from conversations.catalog.models import Attribute, Catalog, Item, MarkSource
+from conversations.catalog.marks import BY_THE_OWNER, marks_in
+from conversations.catalog.models import Attribute, Catalog, Item
 from conversations.catalog.presenting import cards_of, title_of
 from conversations.common.errors import ConflictError, RefusedError
 from conversations.dashboard.facts import LIMITS
@@ -31,12 +31,21 @@ ROWS_SHOWN = 25
 FEW_PEOPLE = 20  # added to those who were asked, so that one person can't put a question at the top
 
 
+# What an admin can say of an item and an attribute: the arguments of editing.correct, and the message afterwards.
+VERDICTS: dict[str, tuple[bool | None, bool, str]] = {
+    "add": (True, False, "“{title}” now has “{attribute}”."),
+    "remove": (False, False, "“{title}” no longer has “{attribute}”."),
+    "uphold": (None, True, "“{title}” stays as it is, and the disagreement about “{attribute}” is dismissed."),
+    "undo": (None, False, "What you said of “{title}” and “{attribute}” is undone."),
+}
+
+
 class Offer(NamedTuple):
-    """A correction that an admin can make with one click."""
+    """A verdict that an admin can give with one click."""
 
     item: int
     attribute: int
-    present: bool
+    verdict: str
     title: str
     label: str
     sentence: str
@@ -45,7 +54,7 @@ class Offer(NamedTuple):
 class CorrectionForm(forms.Form):
     item = forms.ModelChoiceField(Item.objects.none())
     attribute = forms.ModelChoiceField(Attribute.objects.none())
-    present = forms.BooleanField(required=False)
+    verdict = forms.ChoiceField(choices=[(name, name) for name in VERDICTS])
 
     def __init__(self, data: Any, catalog: Catalog) -> None:
         super().__init__(data)
@@ -83,17 +92,23 @@ def learned(request: HttpRequest, catalog: Catalog) -> HttpResponse:
 @require_POST
 def correct(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     if not (form := CorrectionForm(request.POST, catalog)).is_valid():
-        raise RefusedError("This catalogue has no such item or attribute.")
-    item, attribute, present = (form.cleaned_data[name] for name in ("item", "attribute", "present"))
-    editing.correct(catalog, item, attribute, present)
+        raise RefusedError(f"This catalogue has no such {next(iter(form.errors))}.")
+    item, attribute = form.cleaned_data["item"], form.cleaned_data["attribute"]
+    present, upheld, message = VERDICTS[form.cleaned_data["verdict"]]
+    editing.correct(catalog, item, attribute, present, upheld)
     title = title_of(cards_of(catalog, [item.pk]), item.pk)
-    messages.success(request, f"“{title}” {'now has' if present else 'no longer has'} “{attribute}”.")
+    messages.success(request, message.format(title=title, attribute=attribute))
     return redirect("dashboard:learned", catalog.slug)
 
 
 def _disagreements(served: ServedModel, opinions: Opinions, most: int | None) -> tuple[Table, list[Offer]]:
     """The table, and the correction that each of its rows asks for."""
-    found = opinions.disagreements(served.graph)[:most]
+    settled = set(marks_in(served.catalog).filter(BY_THE_OWNER).values_list("item_id", "attribute_id"))
+    found = [
+        one
+        for one in opinions.disagreements(served.graph)
+        if (served.id_index.item_ids[one.item], served.attribute_ids[one.attribute]) not in settled
+    ][:most]
     item_ids = served.id_index.item_ids[[one.item for one in found]].tolist()
     cards, rows, corrections = cards_of(served.catalog, item_ids), [], []
     for item, one in zip(item_ids, found, strict=True):
@@ -101,7 +116,7 @@ def _disagreements(served: ServedModel, opinions: Opinions, most: int | None) ->
         against = one.yeses if present else one.answers - one.yeses
         rows.append([words(title), words(label), words(_has(present)), number(against), number(one.answers)])
         sentence = f"{against:,} of {one.answers:,} say that it {'has' if present else 'lacks'} “{label}”."
-        corrections.append(Offer(item, label.pk, present, title, label.text, sentence))
+        corrections.append(Offer(item, label.pk, "add" if present else "remove", title, label.text, sentence))
     table = Table(
         "disagreements",
         "Where visitors disagree with the catalogue",
@@ -115,15 +130,16 @@ def _disagreements(served: ServedModel, opinions: Opinions, most: int | None) ->
 
 def _corrections(catalog: Catalog, most: int | None) -> tuple[Table, list[Offer]]:
     """The table, and the correction that would undo each of its rows."""
-    owners = marks_in(catalog).filter(source=MarkSource.OWNER)
+    owners = marks_in(catalog).filter(BY_THE_OWNER)
     marks = list(owners.select_related("attribute__facet").order_by("-pk")[:most])
     cards, rows, undoing = cards_of(catalog, {mark.item_id for mark in marks}), [], []
     for mark in marks:
         title, label = title_of(cards, mark.item_id), str(mark.attribute)
-        rows.append([words(title), words(label), words(_has(mark.present))])
-        sentence = f"“{label}” was {'added' if mark.present else 'removed'}."
-        undoing.append(Offer(mark.item_id, mark.attribute_id, not mark.present, title, label, sentence))
-    reading = "These stand whatever later files say. The newest come first."
+        rows.append([words(title), words(label), words("Left as it is" if mark.upheld else _has(bool(mark.corrected)))])
+        sentence = f"“{label}” was {'added' if mark.corrected else 'removed'}."
+        sentence = f"The catalogue is right about “{label}”." if mark.upheld else sentence
+        undoing.append(Offer(mark.item_id, mark.attribute_id, "undo", title, label, sentence))
+    reading = "A correction stands whatever later files say. Undo goes back to the latest file. The newest come first."
     return Table("corrections", "Corrections", reading, ["Item", "Attribute", "Corrected to"], rows), undoing
 
 
