@@ -18,6 +18,8 @@ _HOURS_AND_MINUTES = Cue(r"\dh\d\dm?|\d ?(?:h|hrs?|hours?) (?:and )?\d\d ?(?:m|m
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:[.,]\d\d?)?")
 _IN_WORDS = {
     Cue("(?:a )?half (?:an )?hour"): 0.5,
+    Cue("three quarters of an hour"): 0.75,
+    Cue("(?:a )?quarter of an hour"): 0.25,
     Cue("(?:a )?couple (?:of )?hours"): 2,
     Cue("an? (?:hour|kilo|kg|terabyte)"): 1,
 }

@@ -10,6 +10,7 @@ from engine.language.vocabulary import THINGS
 from engine.text.titles import Fit, key_of
 
 _BLEND = Cue("rom ?coms?")
+_WITHOUT = Cue("without(?: an?)?")
 _OR = Cue("(?:(?:, )?or|/)(?: maybe| even| else)?(?: an?| from| the)?")
 _AND = Cue("(?:, )?and|,")
 _MUST_BEFORE = Cue("""
@@ -71,6 +72,8 @@ def read_attributes(request: Request, lexicon: Lexicon, mentions: list[Mention])
 def _longest_at(request: Request, start: int, lexicon: Lexicon) -> Mention | None:
     if request[start] in ("a", "an", "the"):
         return None
+    if (length := request.at(start, _WITHOUT)) and (rows := lexicon.names.named_by(["no", request[start + length]])):
+        return Mention(start, start + length + 1, frozenset(rows))  # as "No OS"
     end = start
     while end < start + LONGEST_NAME and is_word(request[end]):
         end += 1
@@ -86,9 +89,12 @@ def _longest_at(request: Request, start: int, lexicon: Lexicon) -> Mention | Non
 def _hides_a_main_one(words: list[str], rows: set[int], lexicon: Lexicon) -> bool:
     """A few films are tagged "romantic comedy", and far more have both genres. "Star Wars" is no war film, though."""
     names = lexicon.names
+    if len(words) > 1 and names.of_facet(names.named_by(words[:-1]), words[-1]):
+        return True  # "Intel graphics" are all of Intel's, whatever one of them is called
     if len(words) == 1 or names.is_common(rows) or len(lexicon.graph.texts.titled(key_of(words, Fit.PIECE))):
         return False
-    return any(names.is_listed(row) for word in words for row in names.named_by([word]))
+    is_a_tag = not any(map(names.is_filled, rows))
+    return is_a_tag and any(names.is_common(names.named_by([word])) for word in words)
 
 
 def _with_alternatives_joined(request: Request, lexicon: Lexicon, mentions: list[Mention]) -> list[Mention]:

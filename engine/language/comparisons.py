@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from engine.language.amounts import Amount, amount_at
-from engine.language.critiques import COMPARATIVES
+from engine.language.critiques import ADJECTIVES, COMPARATIVES
 from engine.language.refusals import NOT
 from engine.language.request import Cue, Request
 from engine.language.scales import CUES, HIGH, LOW
@@ -13,14 +13,18 @@ from engine.language.vocabulary import FILLER
 LONGEST_LINK = 3  # in words, as in "the price should be"
 _ALL_CUES = frozenset().union(*CUES.values())
 _LOWER, _HIGHER = ("|".join(word for word, way in COMPARATIVES.items() if way == side) for side in (LOW, HIGH))
+_LITTLE, _MUCH = ("|".join(word for word, way in ADJECTIVES.items() if way == side) for side in (LOW, HIGH))
 _BEFORE = {
     LOW: Cue(f"""
+        (?:less (?:{_MUCH})|more (?:{_LITTLE})) th[ae]n|
         (?:less|fewer|lower|younger|{_LOWER}) th[ae]n(?: or equal to)?|under|below|beneath|sub|up ?to|at (?:the )?most|
-        max|maximum|within|inside|<=?|≤|before|pre|prior to|until|till|limit|
+        max(?: \\.)?|maximum|within|inside|<=?|≤|before|pre|prior to|until|till|limit|
         cap|capped|ceiling|tops? out|top|upper limit
     """),
     HIGH: Cue(f"""
-        (?:more|greater|higher|better|later|{_HIGHER}) th[ae]n(?: or equal to)?|over|above|at ?least|min|minimum|>=?|≥|
+        (?:more (?:{_MUCH})|less (?:{_LITTLE})) th[ae]n|
+        (?:more|greater|higher|better|later|{_HIGHER}) th[ae]n(?: or equal to)?|
+        over|above|at ?least|min(?: \\.)?|minimum|>=?|≥|
         after|post|since|starting|upwards|north|exceed|exceeds|exceeding|beyond|past
     """),
 }
@@ -36,16 +40,17 @@ _AFTER = {
         (?:, )?(?:at (?:the )?(?:very )?least|(?:at )?min|minimum)(?! (?:of )?[\\d$€£])
     """),
 }
-_STRICT = Cue(r"\w+ th[ae]n|over|above|after|post|before|pre|prior to|>|<")
-_ROUGH_BEFORE = Cue("around|about|roughly|approximately|approx|circa|near|close to|~")
+_STRICT = Cue(r"(?:\w+ ){1,2}th[ae]n|over|above|after|post|before|pre|prior to|>|<")
+_ROUGH_BEFORE = Cue("around|about|roughly|approximately|approx(?: \\.)?|circa|near|close to|~")
 _ROUGH_AFTER = Cue("ish|or so|or thereabouts|give or take")
+_TOO_LITTLE = Cue("(?:is not|isnt|wont be) enough|is too little")
 _EXACTLY = Cue("exactly|precisely")
 _LINK = Cue("of|is|be|at|to|a|an|the|my|:|in|for|from|has|have|with|should|must|year|average|avg|just|only")
 _TO = Cue("-|to|or|and|through|thru|until|till|/")
 _DENOMINATOR = Cue(r"(?:out of|/) (?:5|10|100|five|ten)|(?:per|/|for|a) (?:100 ?g|100 grams|bag|night|month)|of us")
 _YEARS_OLD = Cue("(?:years?|yrs?|y) ?(?:olds?|o)|years? of age|yo")
 _NEGATION = Cue(f"{NOT}|nothing|without|avoid")
-_REVERSIBLE = Cue(r"\w+ th[ae]n|over|above|after|before|under|below|exceed|exceeds|exceeding|beyond|past|[<>]")
+_REVERSIBLE = Cue(r"(?:\w+ ){1,2}th[ae]n|over|above|after|before|under|below|exceed|exceeds|exceeding|beyond|past|[<>]")
 _CHILD = Cue("(?:kids?|child|children|son|daughter|youngest|hes|shes|whos)(?: is| are)?")
 _HINTS = {"us": "players", "5": "rating", "10": "rating", "100": "rating"}  # by the last word of a denominator
 _ONLY_AFTER = ("family", "party", "kids", "friends")  # "4 kids" are players, but "for kids under 10" is an age
@@ -145,6 +150,8 @@ class Comparison:
             self.noun, self.cues = "age", ["age"]
         elif length := request.at(end, _DENOMINATOR):
             self.cues += filter(None, [_HINTS.get(request[end + length - 1])])
+        elif length := request.at(end, _TOO_LITTLE):
+            self.way, self.strict = HIGH, True
         elif length := request.at(end, _ROUGH_AFTER):
             self.rough = True
         else:
@@ -162,7 +169,7 @@ class Comparison:
             self.way = way if not self.way or request.at(place - length, _REVERSIBLE) else self.way
             self.strict = bool(request.at(place - length, _STRICT))
             self.reversible = bool(request.at(place - length, _REVERSIBLE))
-            self.cues += [word for word in request.words[place - length : place] if word in (*COMPARATIVES, "top")]
+            self.cues += [word for word in request.words[place - length : place] if word in (*ADJECTIVES, "top")]
         elif length := int(self.reversible and not self.negated and request.before(place, _NEGATION)):
             self._reverse()
         elif length := request.before(place, _ROUGH_BEFORE):

@@ -24,9 +24,8 @@ def adjectives_of(measure: Measure) -> dict[str, int]:
     return {word: way for way, words in sides for word in words.replace("/", " ").split()}
 
 
-COMPARATIVES = {
-    word: way for measure in MEASURES for word, way in adjectives_of(measure).items() if word.endswith("er")
-}
+ADJECTIVES = {word: way for measure in MEASURES for word, way in adjectives_of(measure).items()}
+COMPARATIVES = {word: way for word, way in ADJECTIVES.items() if word.endswith("er")}
 # Before a noun, as in "more memory" and "highly rated".
 _DEGREES = {
     **dict.fromkeys(["less", "fewer", "lower", "smaller", "shorter", "low", "small", "short", "tight", "lowest"], LOW),

@@ -10,6 +10,7 @@ from engine.language.critiques import COMPARATIVES
 from engine.language.lexicon import Lexicon
 from engine.language.refusals import NOT
 from engine.language.request import Cue, Request, is_word
+from engine.language.units import UNITS
 from engine.language.vocabulary import FILLER, THINGS, listed
 from engine.text.evidence import LikenessEvidence
 from engine.text.titles import SKIPPED, Fit, item_keyed, key_of
@@ -156,6 +157,8 @@ def _is_cut_short(request: Request, end: int) -> bool:
     """Whether a title can't end here, as none can after "space" in "I love space operas"."""
     if not is_word(request[end - 1]) or request[end - 1] in SKIPPED or request.at(end, _REST_OF_A_TITLE):
         return True
+    if request[end - 1][0].isdigit() and (request[end] in UNITS or request[end - 2] == "than"):
+        return True  # it is an amount
     return request.is_telling(end) and request[end] not in COMPARATIVES and not request.at(end, _PANNED)
 
 

@@ -23,7 +23,7 @@ _VAGUE = listed("""
     time times player players people person point points turn order end set hand line big small new old high low full
     real long short light heavy hard easy quick fast core dual life world day night group table board home work end
     single multiple different move lose win plus pro free non sweet body mind series edition value choice card
-    cards bean beans roast roasts roasted roaster roasters region graphics grid grids
+    cards bean beans roast roasts roasted roaster roasters region graphics grid grids two three four five
 """)
 
 
@@ -102,7 +102,12 @@ class AttributeNames:
         if not (wholes or parts):
             return set()
         telling = [word for word in words if word not in FILLER]
-        if wholes and len(words) > 1 and THINGS.isdisjoint(words) and (telling or words[0] == "feel"):
+        if (
+            wholes
+            and len(words) > 1
+            and THINGS.isdisjoint(words)
+            and (telling or words[0] == "feel" or self.is_common(wholes))
+        ):
             return wholes | {row for row in parts if self.is_filled(row)}
         if telling and (listed_wholes := set(filter(self.is_listed, wholes))):
             # "Light" is not "Medium-Light", but a country that is also part of many regions' names is all of them.

@@ -15,11 +15,12 @@ LONGEST_PHRASE = 3
 _FAMILIES = dict(zip(stems_of(list(FAMILIES)), FAMILIES.values(), strict=True))
 _FOODS = {*_FAMILIES, *(stem for phrases in FAMILIES.values() for stem in stems_in(" ".join(phrases)))}
 
-_INDIFFERENT = Cue(f"{NOT} (?:really )?(?:mind|care(?! for)|fussed|bothered|worried|matter|(?:have|need) to be)")
+_INDIFFERENT = Cue(f"{NOT} (?:really )?(?:mind|care(?! for)|fussed|bothered|worried|matter|need|have to be)")
 _UNIMPORTANT = Cue(
     r"\w+ (?:(?:doesnt|does not|dont) matter|(?:is no|isnt an?|is not an?) (?:object|issue|problem|concern))"
 )
-_TOLERANCE_ENDS = Cue(r"[^\w/]|but|as long|so long|just|i|if its? (?:has|is) not")
+_TOLERANCE_ENDS = Cue(r"[,.;:!?§]|but|as long|so long|just|i|if its? (?:has|is) not")
+_MORE_THAN = Cue(r"\w+ than|over|above")
 _NO_REFUSAL = Cue(f"""
     {NOT} (?:(?:really|too|very|so|quite|even) )?(?:idea|clue|sure|certain|know|wait|problems?|worries|
     preferences?|picky|fussy|against|opposed|only|just|seen|decide|remember|think of|believe|get enough|go wrong|
@@ -34,9 +35,9 @@ _REFUSAL = Cue(f"""
     im|am) out of|fed up with|(?:bad \\w+|trouble|problems|issues) with|
     leave out|
     {NOT}|without|non|nothing|none|neither|except|excluding|exclude|avoid|avoids|avoiding|skip|minus|sans|zero|
-    hates?|hated|dislikes?|disliked|detests?|despise|loathe|less|fewer|low(?: in| on)?|too(?= \\w)
+    hates?|hated|dislikes?|disliked|detests?|despise|refuse|loathe|less|fewer|low(?: in| on)?|too(?= \\w)
 """)
-_SOFTLY = Cue("less|fewer|low|too|so|very|overly|much|many|lots?|super|rather|prefer|preferably|ideally|keen|fan|crazy")
+_SOFTLY = Cue("less|fewer|low|too|so|very|overly|much|many|lots?|super|rather|prefer|preferably|ideally|keen|crazy")
 # What may stand between a cue and the thing refused.
 _BRIDGE = Cue(r"""
     (?:want|wants|wanna|like|likes|enjoy|need|have|has|having|eat|eating|drink|do|stand|handle|tolerate|take|use|uses|
@@ -49,7 +50,11 @@ _BRIDGE = Cue(r"""
 """)
 _TAKES_A_LIST = Cue(r"exclud\w+|avoid\w*|hates?|dislikes?|allergic|like|stand|eat|except")
 _BEFORE_A_VERB = Cue("never|cannot|(?:do|does|did|ca|wo|would|could)nt")
-_AFTERWARDS = Cue(r"free(?! \w+ing| of| from)|allergy|allergies|intolerant|intolerance|(?:is|are) (?:a no|out(?! \w))")
+_AFTERWARDS = Cue(r"""
+    free(?! \w+ing| of| from)|allergy|allergies|intolerant|intolerance|
+    (?:is|are) (?:a no|a deal ?breaker|out of the question|out(?! \w))|(?:is not|isnt|are not|arent) an option
+""")
+_REFUSABLE = ("coffee", "plays", "novels")  # elsewhere these say nothing
 _OR = Cue("(?:, )?n?or|/|and / or")
 _AND = Cue("(?:, )?and|,")
 
@@ -62,7 +67,10 @@ def drop_false_cues(request: Request) -> list[int]:
     tolerated: list[int] = []
     for start, end in request.find(_INDIFFERENT):
         request.take(start, end)
-        tolerated += takewhile(lambda place: not request.at(place, _TOLERANCE_ENDS), range(end, len(request)))
+        places = list(takewhile(lambda place: not request.at(place, _TOLERANCE_ENDS), range(end, len(request))))
+        if any(request.at(place, _MORE_THAN) for place in places):  # to put up with more is not to ask for it
+            request.take(end, places[-1] + 1)
+        tolerated += places
     return tolerated
 
 
@@ -171,7 +179,7 @@ class _Reader:
                     break
                 if self._kind(end) != "food" or mention.end > end + 1:
                     return mention.end
-            if not (request.is_telling(end) or (end == start and request[end] == "coffee")) or request.at(
+            if not (request.is_telling(end) or (end == start and request[end] in _REFUSABLE)) or request.at(
                 end, _REFUSAL
             ):
                 break

@@ -103,7 +103,7 @@ class Request:
 
 
 def _plain(token: str) -> str:
-    token = folded(token)
+    token = "usa" if token == "US" else folded(token)
     return _SAME.get(token) or re.sub(r"['’\s]", "", token) or "."
 
 

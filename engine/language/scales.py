@@ -72,7 +72,7 @@ MEASURES = (
     ),
     Measure(
         "pages",
-        "page pp pgs length",
+        "page p pp pgs length",
         "short/shorter thin/thinner quick",
         "long/longer thick/thicker lengthy",
         critiques=("Shorter", "Longer"),

@@ -80,6 +80,7 @@ SYNONYMS = table("""
     hex hexes hexgrid hexgrids: hexagon
     integrated integratedgraphics: intel hd, intel uhd, intel iris
     dedicated dedicatedgraphics discrete: nvidia, radeon
+    war: wargames
     areacontrol: area majority
     mac macs: macos, mac os
     chromebook chromebooks: chrome os

@@ -146,6 +146,12 @@ REQUESTS = {
         I don't want a Lenovo that costs more than 900 → Lenovo; price ..900!
         no touchscreen under 900 → no touchscreen!; price ..900!
         I don't mind a heavy one, and I don't mind paying up to 1000 → price ..1000!
+        nothing more expensive than 800 → price ..800!
+        8GB isn't enough → ram 16..!
+        I don't need more than 8GB →
+        Apple is not an option → no apple!
+        no laptops without an OS → no without an os!
+        no Intel graphics → no intel graphics!
         not too expensive → price ..950
         nvidia touchscreen → Nvidia GTX 1050/Nvidia GTX 1060; Full HD Touchscreen/HD Touchscreen
         gtx 1060, 4k → Nvidia GTX 1060; 4K Ultra HD
