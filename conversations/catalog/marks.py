@@ -118,8 +118,7 @@ def restore(catalog: Catalog, exported: Collection[dict[str, Any]]) -> None:
             for mark in some
             if (listing := listings.get(mark["item"]))
             and (attribute := attributes[mark["facet"], mark["value"]])
-            and (attribute.pk in listing.attributes)
-            == Sources(0, *(mark[name] for name in Sources._fields[1:])).present
+            and (attribute.pk in listing.attributes) == _is_present(mark)
         )
         # An export's items file has the marks laid over it, so only its marks tell what the owner's file said.
         Mark.objects.bulk_create(

@@ -14,8 +14,16 @@ from conversations.dialogue import events
 from conversations.dialogue.models import IDLE, Conversation, Origin
 from conversations.dialogue.storage import transcripts_of
 from conversations.dialogue.transcript import State, Transcript, Turn
-from conversations.dialogue.wishes import AttributeWish, LimitWish
-from conversations.training.lessons import Content
+from conversations.dialogue.wishes import (
+    AlternativesWish,
+    AnyWish,
+    AttributeWish,
+    LikenessWish,
+    LimitWish,
+    RefusalWish,
+    WordsWish,
+)
+from conversations.training.lessons import Content, Wanted
 from conversations.training.models import Lesson
 
 BATCH = 250
@@ -43,7 +51,13 @@ def content_of(transcript: Transcript) -> Content:
             questions.left_at.extend(subjects)
     if (success := transcript.success) and transcript.reactions.get(success.item) != Reaction.DISLIKE:
         content.found = success.item
-        said = _said_of(transcript, success.item)
+        # Whatever was first brought up after the find is about something else.
+        found_at = moment_of_finding(transcript)
+        wishes_made = Transcript(transcript.events[:found_at]).wishes_made
+        wishes = [wish for wish in transcript.standing_wishes if wish.id <= wishes_made]
+        said = _answered_before(transcript, found_at) | _wished(wishes)
+        content.any_of = [wish.attributes for wish in wishes if isinstance(wish, AlternativesWish)]
+        content.request = _request_of(wishes)
         content.yes, content.no, content.unticked = (
             [attribute for attribute, answer in said.items() if answer is kind] for kind in (True, False, None)
         )
@@ -56,27 +70,35 @@ def has_own_limit(transcript: Transcript, turn: Turn) -> bool:
     return not turn.chosen and any(isinstance(wish, LimitWish) and wish.facet == turn.number_facet for wish in wishes)
 
 
-def _said_of(transcript: Transcript, item: int) -> dict[int, bool | None]:
-    """By attribute, with None for unticked. Whatever was first brought up after the find is about something else."""
-    found_at = _moment_of_finding(transcript, item)
+def moment_of_finding(transcript: Transcript) -> int:
+    """The number of events before the find, or 0 if there was none."""
+    happened = list(enumerate(transcript.events))
+    if transcript.chosen:  # one item at a time is "it", so the last choice is the one that stands
+        return max(at for at, one in happened if isinstance(one, events.Reacted) and one.reaction == Reaction.CHOSEN)
+    return next((at for at, one in happened if isinstance(one, events.Followed)), 0)
+
+
+def _answered_before(transcript: Transcript, moment: int) -> dict[int, bool | None]:
+    """By attribute, with None for unticked."""
     said: dict[int, bool | None] = {}
     for turn in transcript.answered:
-        if turn.events_before < found_at and turn.chosen is not None:
+        if turn.events_before < moment and turn.chosen is not None:
             said |= dict.fromkeys(turn.attributes, None if turn.chosen else False)
             said |= {attribute: True for attribute in turn.attributes if attribute in turn.chosen}
-    wishes_made = Transcript(transcript.events[:found_at]).wishes_made
-    wishes = (wish for wish in transcript.standing_wishes if wish.id <= wishes_made)
-    return said | {wish.attribute: wish.wanted for wish in wishes if isinstance(wish, AttributeWish)}
+    return said
 
 
-def _moment_of_finding(transcript: Transcript, item: int) -> int:
-    def finds(event: events.AnyEvent) -> bool:
-        if transcript.chosen:
-            return isinstance(event, events.Reacted) and (event.item.id, event.reaction) == (item, Reaction.CHOSEN)
-        return isinstance(event, events.Followed) and event.item.id == item
+def _wished(wishes: list[AnyWish]) -> dict[int, bool]:
+    refused = {pk: False for wish in wishes if isinstance(wish, RefusalWish) for pk in wish.attributes}
+    return refused | {wish.attribute: wish.wanted for wish in wishes if isinstance(wish, AttributeWish)}
 
-    moments = [number for number, event in enumerate(transcript.events) if finds(event)]
-    return moments[-1] if transcript.chosen else moments[0]
+
+def _request_of(wishes: list[AnyWish]) -> Wanted:
+    return Wanted(
+        " ".join(wish.text for wish in wishes if isinstance(wish, WordsWish)),
+        tuple(wish.item for wish in wishes if isinstance(wish, LikenessWish) and wish.wanted),
+        tuple(wish.attribute for wish in wishes if isinstance(wish, AttributeWish) and wish.wanted),
+    )
 
 
 def _unread(catalog: Catalog) -> QuerySet[Conversation]:

@@ -58,7 +58,7 @@ def deadline_of(version: ModelVersion) -> datetime | None:
 
 
 def people_in(version: ModelVersion) -> Indices:
-    """The profiles from whose ratings or answers it learned about items."""
+    """The profiles from whose ratings, answers or requests it learned about items."""
     return np.union1d(files.load(version, IdIndex).profile_ids, files.load(version, Learned).profile_ids)
 
 

@@ -4,6 +4,7 @@ The bounds are those on ratings. Anyone can hold any number of conversations, so
 person's: once for each thing, and for so many items at most. What such people say counts only once several agree.
 """
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,10 +12,11 @@ import numpy as np
 import pandas as pd
 
 from conversations.training.id_index import IdIndex
-from conversations.training.lessons import Lessons
+from conversations.training.lessons import Lessons, Wanted
 from conversations.training.ratings import FEWEST_SOURCES, MOST_FROM_A_SOURCE
-from engine.data import Heard, Tally
+from engine.data import Heard, PastRequest, Tally
 from engine.graph import Graph
+from engine.text.words import stems_in
 
 
 @dataclass(frozen=True)
@@ -24,22 +26,28 @@ class Hearing:
 
     answers: pd.DataFrame
     questions: pd.DataFrame
+    requests: pd.DataFrame
 
     @classmethod
     def of(cls, lessons: Lessons, sources: dict[int, str], id_index: IdIndex, graph: Graph) -> Self:
         """`sources` is by profile id."""
         answers = _with_speakers(_about_labels(lessons.answers, id_index, graph), sources)
         answers = answers.drop_duplicates(["speaker", "item", "attribute"])
-        items_so_far = (~answers.duplicated(["speaker", "item"])).groupby(answers["speaker"]).cumsum()
         questions = _with_speakers(lessons.questions, sources).drop_duplicates(["speaker", "is_limit", "subject"])
         questions = questions[questions["is_limit"] | questions["subject"].isin(id_index.attribute_ids)]
-        return cls(answers[answers["vouched"] | (items_so_far <= MOST_FROM_A_SOURCE)], questions)
+        requests = lessons.requests[lessons.requests["item"].isin(id_index.item_ids)]
+        requests = _with_speakers(requests, sources).drop_duplicates(["speaker", "item"])
+        return cls(_within_bounds(answers), questions, _within_bounds(requests))
+
+    @property
+    def tables(self) -> tuple[pd.DataFrame, ...]:
+        return self.answers, self.questions, self.requests
 
     def held_out(self) -> "Hearing":
-        return Hearing(self.answers[self.answers["held_out"]], self.questions[self.questions["held_out"]])
+        return Hearing(*(table[table["held_out"]] for table in self.tables))
 
     def not_held_out(self) -> "Hearing":
-        return Hearing(self.answers[~self.answers["held_out"]], self.questions[~self.questions["held_out"]])
+        return Hearing(*(table[~table["held_out"]] for table in self.tables))
 
     def agreed(self) -> "Hearing":
         """Once enough agree about an item and an attribute, those who say otherwise are heard too."""
@@ -51,6 +59,7 @@ class Hearing:
         return Hearing(
             answers[answers["vouched"] | (np.maximum(yeses, noes) >= FEWEST_SOURCES)],
             questions[questions["vouched"] | is_common | ~unanswered],
+            _agreed_requests(self.requests),
         )
 
     def question_counts(self) -> pd.DataFrame:
@@ -71,7 +80,56 @@ class Hearing:
                 id_index.attributes.rows(subjects[~is_limit]), asked[~is_limit], unanswered[~is_limit]
             ),
             limit_questions=Tally(subjects[is_limit], asked[is_limit], unanswered[is_limit]),
+            requests=self._past_requests(id_index),
         )
+
+    def _past_requests(self, id_index: IdIndex) -> tuple[PastRequest, ...]:
+        oldest_first = self.requests[::-1]
+        return tuple(
+            PastRequest(
+                wanted.text,
+                tuple(id_index.items.known_rows(wanted.items).tolist()),
+                tuple(id_index.attributes.known_rows(wanted.attributes).tolist()),
+                found,
+            )
+            for wanted, found in zip(
+                oldest_first["request"], id_index.items.rows(oldest_first["item"]).tolist(), strict=True
+            )
+        )
+
+
+def _within_bounds(table: pd.DataFrame) -> pd.DataFrame:
+    items_so_far = (~table.duplicated(["speaker", "item"])).groupby(table["speaker"]).cumsum()
+    return table[table["vouched"] | (items_so_far <= MOST_FROM_A_SOURCE)]
+
+
+def _agreed_requests(requests: pd.DataFrame) -> pd.DataFrame:
+    """Keeps of a visitor's request the words, items and attributes after which enough speakers found the same item.
+
+    It goes part by part, since otherwise anyone could tie words of their own to a popular find by adding a usual one.
+    """
+    rows = list(requests[["item", "request", "vouched"]].itertuples(index=False))
+    speakers = Counter((found, part) for found, wanted, _ in rows for part in _parts_of(wanted))
+
+    def agreed(found: int, wanted: Wanted) -> Wanted:
+        shared = {part for part in _parts_of(wanted) if speakers[found, part] >= FEWEST_SOURCES}
+        return Wanted(
+            " ".join(word for word in wanted.text.split() if (parts := _parts_of(Wanted(word))) and parts <= shared),
+            tuple(pk for pk in wanted.items if ("item", pk) in shared),
+            tuple(pk for pk in wanted.attributes if ("attribute", pk) in shared),
+        )
+
+    kept = [wanted if vouched else agreed(found, wanted) for found, wanted, vouched in rows]
+    is_left = np.array([wanted != Wanted() for wanted in kept], bool)
+    return requests.assign(request=pd.Series(kept, requests.index, object))[is_left]
+
+
+def _parts_of(wanted: Wanted) -> set[tuple[str, int | str]]:
+    return {
+        *(("stem", stem) for stem in stems_in(wanted.text)),
+        *(("item", pk) for pk in wanted.items),
+        *(("attribute", pk) for pk in wanted.attributes),
+    }
 
 
 def _with_speakers(table: pd.DataFrame, sources: dict[int, str]) -> pd.DataFrame:
@@ -84,7 +142,8 @@ def _about_labels(answers: pd.DataFrame, id_index: IdIndex, graph: Graph) -> pd.
     """The answers that say what an item is.
 
     A number is no matter of labels, and a no to one size says nothing of an item that comes in several. Whoever
-    wants two brands and finds one of them has not said that it is also of the other.
+    wants two brands and finds one of them has not said that it is also of the other. Likewise "scary",
+    for horror or thriller, confirms whichever the item has. If it has neither, that counts only for opinions.
     """
     labels = id_index.attribute_ids[~graph.is_bounded & ~graph.variants]
     answers = answers[answers["item"].isin(id_index.item_ids) & answers["attribute"].isin(labels)]
@@ -94,4 +153,6 @@ def _about_labels(answers: pd.DataFrame, id_index: IdIndex, graph: Graph) -> pd.
     is_met = answers["yes"] & (graph.links[items, attributes] > 0)
     facet_is_met = is_met.groupby([answers["lesson"], graph.facets[attributes]]).transform("any")
     is_alternative: pd.Series = answers["yes"] & ~is_met & facet_is_met & ~graph.opinions[attributes]
+    choice_is_met = is_met.groupby([answers["lesson"], answers["choice"]]).transform("any")
+    is_alternative |= (answers["choice"] > 0) & ~is_met & (choice_is_met | ~graph.opinions[attributes])
     return answers[~is_alternative]

@@ -15,13 +15,14 @@ class Learned(Part):
     name = "learned"
 
     conversations: int
-    profile_ids: Indices  # of those whose answers about items count, so that erasing one of them is noticed
+    profile_ids: Indices  # of those whose answers or requests count, so that erasing one of them is noticed
     questions: Indices  # a row for each, as in Hearing.question_counts
 
     @classmethod
     def of(cls, hearing: Hearing) -> Self:
-        conversations = len(np.union1d(hearing.answers["lesson"], hearing.questions["lesson"]))
-        return cls(conversations, np.unique(hearing.answers["profile"]), hearing.question_counts().to_numpy(np.int64))
+        conversations = len({lesson for table in hearing.tables for lesson in table["lesson"]})
+        profile_ids = np.union1d(hearing.answers["profile"], hearing.requests["profile"])
+        return cls(conversations, profile_ids, hearing.question_counts().to_numpy(np.int64))
 
     @classmethod
     def absent(cls) -> Self:
