@@ -49,6 +49,7 @@ def measure(sizes: tuple[int, ...]) -> None:
         "Overview": f"{home}/",
         "Overview, filtered": f"{home}/?strategy=rfcr&start={timezone.localdate() - timedelta(30)}",
         "Questions": f"{home}/questions/",
+        "Requests": f"{home}/requests/",
         "Conversations": f"{home}/conversations/",
         "Conversations in progress": f"{home}/conversations/?outcome=In+progress",
         "Conversations that asked a question": f"{home}/conversations/?about={Measure.ASKED.key(drama)}",

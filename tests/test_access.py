@@ -44,7 +44,7 @@ ACCESS = {
         f"dashboard:{name}": ANALYSTS
         for name in (
             *("home", "overview", "questions", "conversations", "why-not", "experiments", "experiment"),
-            *("evaluations", "evaluation", "sweep", "compare", "cancel-evaluation", "learned"),
+            *("evaluations", "evaluation", "sweep", "compare", "cancel-evaluation", "learned", "requests"),
         )
     },
     **dict.fromkeys(["dashboard:adopt-split", "dashboard:correct", "dashboard:end-experiment", "metrics"], ADMINS),

@@ -12,7 +12,14 @@ import pandas as pd
 from conversations.dialogue.lessons import has_own_limit
 from conversations.dialogue.models import Conversation
 from conversations.dialogue.transcript import State, Transcript, Turn
-from conversations.dialogue.wishes import AttributeWish, LimitWish
+from conversations.dialogue.wishes import (
+    AlternativesWish,
+    AttributeWish,
+    LikenessWish,
+    LimitWish,
+    RefusalWish,
+    WordsWish,
+)
 
 MILLI = 1000  # information is counted in thousandths of a bit
 AT_A_LIST = 0
@@ -21,7 +28,7 @@ LIMITS = 1 << 47  # a question's id is its attribute's, or for limits on a numbe
 
 
 class Measure(IntEnum):
-    """Each is counted by an id: of an item, question or gap, or a number of turns. The values are stored."""
+    """Each is counted by an id: of an item, question, gap or topic, or a number of turns. The values are stored."""
 
     STARTED = 0
     COMPLETED = 1  # reached a list
@@ -36,6 +43,10 @@ class Measure(IntEnum):
     GAINED = 10
     QUIT = 11
     UNMET = 12
+    REQUESTED = 13  # and understood
+    REQUEST_SUCCEEDED = 14
+    NOT_UNDERSTOOD = 15
+    REQUEST_UNMET = 16
 
     def key(self, number: int = 0) -> int:
         return self << _ID_BITS | number
@@ -49,10 +60,23 @@ class Measure(IntEnum):
         return key % (1 << _ID_BITS)
 
 
+# With the words that describe their conversations.
+ABOUT_REQUESTS = {
+    Measure.REQUESTED: "that asked for",
+    Measure.REQUEST_SUCCEEDED: "that ended in a find after asking for",
+    Measure.NOT_UNDERSTOOD: "in which nothing was understood of",
+    Measure.REQUEST_UNMET: "in which no item fitted after asking for",
+}
+
+
 class Unmet(NamedTuple):
+    """It outlasts its conversations, so it has only the catalogue's words, and none that were typed."""
+
     wanted: tuple[int, ...]
     refused: tuple[int, ...]
     limits: tuple[str, ...] = ()  # in words
+    alternatives: tuple[tuple[int, ...], ...] = ()
+    others: tuple[str, ...] = ()  # in words
 
 
 def facts_of(conversation: Conversation, transcript: Transcript) -> Counter[int]:
@@ -100,12 +124,24 @@ def unmet_demand(transcript: Transcript) -> Unmet | None:
         for option in turn.options
         if turn.number_facet and option.id in (turn.chosen or ())
     }
+    alternatives, others = set(), set()
     for wish in said.standing_wishes:
-        if isinstance(wish, AttributeWish):
-            (wanted if wish.wanted else refused).append(wish.attribute)
-        elif isinstance(wish, LimitWish):
-            limits.add(wish.label)
-    unmet = Unmet(tuple(sorted(wanted)), tuple(sorted(refused)), tuple(sorted(limits)))
+        match wish:
+            case AttributeWish():
+                (wanted if wish.wanted else refused).append(wish.attribute)
+            case LimitWish():
+                limits.add(wish.label)
+            case AlternativesWish():
+                alternatives.add(tuple(sorted(wish.attributes)))
+            case RefusalWish() if wish.attributes:
+                refused += wish.attributes
+            case RefusalWish():
+                others.add("a typed refusal")
+            case WordsWish() if wish.must:  # as a preference, words rule nothing out
+                others.add("typed words as a must")
+            case LikenessWish():
+                others.add(wish.label)
+    unmet = Unmet._make(tuple(sorted(set(part))) for part in (wanted, refused, limits, alternatives, others))
     return unmet if any(unmet) else None
 
 

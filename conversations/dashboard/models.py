@@ -40,16 +40,36 @@ class Tally(models.Model):
 
 
 class Gap(models.Model):
-    """A combination of answers that no item fitted."""
+    """A combination of answers and wishes that no item fitted. See facts.Unmet."""
 
     catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64, unique=True)
     wanted = models.JSONField()
     refused = models.JSONField()
     limits = models.JSONField(default=list)  # in words
+    alternatives = models.JSONField(default=list)
+    others = models.JSONField(default=list)  # in words
 
     def __str__(self) -> str:
         return f"gap {self.pk}"
+
+    @property
+    def attributes(self) -> list[int]:
+        return [*self.wanted, *self.refused, *(pk for any_of in self.alternatives for pk in any_of)]
+
+
+class Wording(models.Model):
+    """How one conversation put a request. No other table here has typed words, and these go with the conversation."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="wordings")
+    digest = models.CharField(max_length=64, db_index=True)  # of the catalogue and of what was understood
+    topic = models.BigIntegerField(db_index=True)  # shared by equal digests. It is random, so it tells nothing
+    text = models.TextField()
+    understood = models.TextField(blank=True)
+    search_key = models.TextField()
+
+    def __str__(self) -> str:
+        return f"wording of topic {self.topic}"
 
 
 class Mention(models.Model):

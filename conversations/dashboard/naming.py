@@ -8,6 +8,7 @@ from conversations.dashboard.facts import LIMITS
 from conversations.dashboard.models import Gap
 
 A_LIMIT = ": a limit"
+ALTERNATIVES_NAMED = 3
 
 
 def question_names(catalog: Catalog, questions: Collection[int]) -> dict[int, str]:
@@ -19,5 +20,15 @@ def question_names(catalog: Catalog, questions: Collection[int]) -> dict[int, st
 
 def described(gap: Gap, labels: Mapping[int, Label]) -> str:
     """Such as "Dell, not refurbished, up to €500 and at least 32 GB"."""
-    attributes = [*(labels[pk].text for pk in gap.wanted), *(f"not {labels[pk].text}" for pk in gap.refused)]
-    return ", ".join(filter(None, [*attributes, " and ".join(gap.limits)]))
+    said = [
+        *(labels[pk].text for pk in gap.wanted),
+        *(_either([labels[pk].text for pk in any_of]) for any_of in gap.alternatives),
+        *(f"not {labels[pk].text}" for pk in gap.refused),
+        *gap.others,
+    ]
+    return ", ".join(filter(None, [*said, " and ".join(gap.limits)]))
+
+
+def _either(names: list[str]) -> str:
+    more = len(names) - ALTERNATIVES_NAMED
+    return " or ".join(names if more < 2 else [*names[:ALTERNATIVES_NAMED], f"{more} more"])

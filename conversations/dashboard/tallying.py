@@ -14,7 +14,8 @@ from conversations.catalog.models import Catalog
 from conversations.common.bulk import insert, taking_turns
 from conversations.common.errors import ConflictError
 from conversations.common.queries import select
-from conversations.dashboard.facts import Measure, Unmet, facts_of, packed, unmet_demand, unpacked
+from conversations.dashboard import topics
+from conversations.dashboard.facts import ABOUT_REQUESTS, Measure, Unmet, facts_of, packed, unmet_demand, unpacked
 from conversations.dashboard.models import ArmTotal, Bucket, Gap, Mention, Participant, Tally
 from conversations.dialogue.models import IDLE, Conversation
 from conversations.dialogue.storage import transcripts_of
@@ -24,7 +25,14 @@ from conversations.experiments.models import Experiment
 BATCH = 250
 BATCHES_BEFORE_ENDING = 40
 NO_SUMS = [0.0] * 7
-_LEADS_TO_CONVERSATIONS = (Measure.ASKED, Measure.QUIT, Measure.UNMET, Measure.CHOSEN, Measure.RECOMMENDED)
+_LEADS_TO_CONVERSATIONS = (
+    Measure.ASKED,
+    Measure.QUIT,
+    Measure.UNMET,
+    Measure.CHOSEN,
+    Measure.RECOMMENDED,
+    *ABOUT_REQUESTS,
+)
 
 _BucketKey = tuple[str, date, str, int]
 
@@ -68,6 +76,9 @@ def _tally(catalog: Catalog, conversations: list[Conversation]) -> None:
     gaps = _gaps(catalog, demands.values())
     for conversation, unmet in demands.items():
         facts[conversation][Measure.UNMET.key(gaps[unmet])] = 1
+    requested = topics.record(catalog, transcripts)
+    for conversation, counted in facts.items():
+        counted.update(requested[conversation.pk])
 
     buckets = _buckets(catalog, set(map(_bucket_key, conversations)))
     changes: dict[int, Counter[int]] = defaultdict(Counter)
@@ -126,14 +137,19 @@ def _buckets(catalog: Catalog, keys: set[_BucketKey]) -> dict[_BucketKey, int]:
 
 
 def _gaps(catalog: Catalog, demands: Iterable[Unmet]) -> dict[Unmet, int]:
-    # Attributes' ids tell catalogues apart, and the words of limits don't.
-    keys = {(*unmet, catalog.pk) if unmet.limits else (unmet.wanted, unmet.refused): unmet for unmet in demands}
-    by_digest = {hashlib.sha256(repr(key).encode()).hexdigest(): unmet for key, unmet in keys.items()}
+    by_digest = {_digest(catalog, unmet): unmet for unmet in demands}
     new = (Gap(catalog=catalog, digest=digest, **unmet._asdict()) for digest, unmet in by_digest.items())
     Gap.objects.bulk_create(new, ignore_conflicts=True)
     return {
         by_digest[digest]: pk for digest, pk in Gap.objects.filter(digest__in=by_digest).values_list("digest", "pk")
     }
+
+
+def _digest(catalog: Catalog, unmet: Unmet) -> str:
+    """Digests are stored, so empty parts at the end are left out. Ids tell catalogues apart, and words don't."""
+    parts = unmet[: 5 if unmet.alternatives or unmet.others else 3]
+    key = (*parts, catalog.pk) if any(parts[2:]) else parts[:2]
+    return hashlib.sha256(repr(key).encode()).hexdigest()
 
 
 def _index(facts: dict[Conversation, Counter[int]]) -> None:

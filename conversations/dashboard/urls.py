@@ -1,12 +1,22 @@
 from django.urls import include, path
 
-from conversations.dashboard.views import conversation, evaluations, experiments, learned, listing, overview, questions
+from conversations.dashboard.views import (
+    conversation,
+    evaluations,
+    experiments,
+    learned,
+    listing,
+    overview,
+    questions,
+    requests,
+)
 
 app_name = "dashboard"
 
 _catalog = [
     path("", overview.overview, name="overview"),
     path("questions/", questions.questions, name="questions"),
+    path("requests/", requests.requests, name="requests"),
     path("learned/", learned.learned, name="learned"),
     path("learned/correct/", learned.correct, name="correct"),
     path("conversations/", listing.conversations, name="conversations"),

@@ -147,6 +147,7 @@ def _exported(conversation: Conversation, transcript: Transcript) -> dict[str, A
             }
             for turn in transcript.turns
         ],
+        "typed": [typed.text for typed in transcript.typed],
         "wishes": [{"label": wish.label, "must": wish.must} for wish in transcript.wishes.values()],
         "feedback": [
             {"item": transcript.titles[item].text, "reaction": reaction}

@@ -15,6 +15,7 @@ from conversations.jobs.heartbeat import Heartbeat
 from conversations.jobs.kinds import kind_named
 from conversations.jobs.models import Job, Status
 from conversations.jobs.signals import job_done
+from rfcr_site.logs import summary_of
 
 logger = logging.getLogger(__name__)
 
@@ -98,4 +99,4 @@ def _in_plain_words(error: Exception) -> str:
     if isinstance(error, MemoryError) or any(sign in str(error) for sign in ("out of memory", "allocate memory")):
         return "The machine ran out of memory. Use less data or fewer dimensions, or a larger machine."
     logger.error("A job failed", exc_info=error)
-    return f"Something unexpected went wrong ({type(error).__name__}: {error}). The log has the details."
+    return f"Something unexpected went wrong ({summary_of(error)}). The log has the details."

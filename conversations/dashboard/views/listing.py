@@ -12,11 +12,12 @@ from django.views.decorators.http import require_safe
 
 from conversations.catalog.models import Attribute, Catalog, Facet, FacetKind, Listing, Profile
 from conversations.catalog.presenting import cards_of, labels_of
-from conversations.catalog.text import name_key
+from conversations.catalog.text import name_key, search_key
 from conversations.common.queries import matching_many
-from conversations.dashboard.facts import LIMITS, Measure
+from conversations.dashboard import topics
+from conversations.dashboard.facts import ABOUT_REQUESTS, LIMITS, Measure
 from conversations.dashboard.filters import Filters
-from conversations.dashboard.models import Gap, Mention
+from conversations.dashboard.models import Gap, Mention, Wording
 from conversations.dashboard.naming import A_LIMIT, described, question_names
 from conversations.dashboard.tables import Cell, Table, number, respond, wants_csv, words
 from conversations.dashboard.views.common import catalog_view, counted
@@ -36,7 +37,7 @@ OUTCOMES: dict[str, Callable[[], Q]] = {
 class ListFilters(Filters):
     outcome = forms.ChoiceField(required=False, choices=[("", "All"), *((name, name) for name in OUTCOMES)])
     q = forms.CharField(
-        label="Search ids, people, attributes and items",
+        label="Search ids, people, attributes, items and typed words",
         required=False,
         max_length=100,
         widget=forms.SearchInput,
@@ -126,7 +127,8 @@ def _mentioning(text: str, catalog: Catalog) -> Q:
     numeric, name = Facet.objects.current(catalog).filter(kind=FacetKind.NUMBER), name_key(text.removesuffix(A_LIMIT))
     limits = [Measure.ASKED.key(LIMITS + facet.pk) for facet in numeric if name and name in name_key(facet.name)]
     mentions = Mention.objects.filter(Q(key__in=asked) | Q(key__in=listed) | Q(key__in=limits))
-    return Q(Exists(mentions.filter(conversation=OuterRef("pk"))))
+    typed = Wording.objects.filter(*(Q(search_key__contains=word) for word in search_key(text).split()))
+    return Q(Exists(mentions.filter(conversation=OuterRef("pk")))) | Exists(typed.filter(conversation=OuterRef("pk")))
 
 
 def _about(key: int | None, catalog: Catalog) -> str:
@@ -135,9 +137,13 @@ def _about(key: int | None, catalog: Catalog) -> str:
         return ""
     measure, pk = Measure.of(key), Measure.id_of(key)
     if measure == Measure.UNMET and (gap := Gap.objects.filter(catalog=catalog, pk=pk).first()):
-        return f"in which no item fitted: {described(gap, labels_of(catalog, [*gap.wanted, *gap.refused]))}"
+        return f"in which no item fitted: {described(gap, labels_of(catalog, gap.attributes))}"
     if measure in (Measure.ASKED, Measure.QUIT) and (label := question_names(catalog, [pk]).get(pk)):
         return f"that {'asked about' if measure == Measure.ASKED else 'were left at'} {label}"
+    if measure in ABOUT_REQUESTS:
+        wording = topics.examples(catalog, [pk]).get(pk)
+        asked = (wording.understood or f"“{wording.text}”") if wording else "a request that is no longer kept"
+        return f"{ABOUT_REQUESTS[Measure(measure)]} {asked}"
     card = cards_of(catalog, [pk]).get(pk)
     what_happened = "chosen" if measure == Measure.CHOSEN else "recommended"
     return f"in which {card.title if card else 'a deleted item'} was {what_happened}"

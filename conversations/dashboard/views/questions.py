@@ -45,7 +45,7 @@ def questions(request: HttpRequest, catalog: Catalog) -> HttpResponse:
 
     unmet = totals.by_id(Measure.UNMET, None if wants_csv(request) else GAPS_SHOWN)
     gaps = Gap.objects.in_bulk(unmet)
-    labels = labels_of(catalog, {*shown, *(pk for gap in gaps.values() for pk in (*gap.wanted, *gap.refused))})
+    labels = labels_of(catalog, {*shown, *(pk for gap in gaps.values() for pk in gap.attributes)})
     names, facets = question_names(catalog, shown), facets_of(catalog)
     table = [[words(names[pk], link(Measure.ASKED.key(pk))), *rows[pk]] for pk in shown]
     context |= {
@@ -64,8 +64,8 @@ def questions(request: HttpRequest, catalog: Catalog) -> HttpResponse:
         "unmet": Table(
             "unmet",
             "Unmet demand",
-            "Combinations of answers and limits that no item on offer fitted.",
-            ["Answers", "Conversations"],
+            "Combinations of answers and wishes that no item on offer fitted.",
+            ["Answers and wishes", "Conversations"],
             [
                 [words(described(gaps[pk], labels), link(Measure.UNMET.key(pk))), number(count)]
                 for pk, count in unmet.items()
