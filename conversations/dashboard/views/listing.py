@@ -128,7 +128,8 @@ def _mentioning(text: str, catalog: Catalog) -> Q:
     limits = [Measure.ASKED.key(LIMITS + facet.pk) for facet in numeric if name and name in name_key(facet.name)]
     mentions = Mention.objects.filter(Q(key__in=asked) | Q(key__in=listed) | Q(key__in=limits))
     typed = Wording.objects.filter(*(Q(search_key__contains=word) for word in search_key(text).split()))
-    return Q(Exists(mentions.filter(conversation=OuterRef("pk")))) | Exists(typed.filter(conversation=OuterRef("pk")))
+    in_mentions, in_typed = (Exists(rows.filter(conversation=OuterRef("pk"))) for rows in (mentions, typed))
+    return Q(in_mentions | in_typed)
 
 
 def _about(key: int | None, catalog: Catalog) -> str:
