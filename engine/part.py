@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from safetensors import safe_open
-from safetensors.numpy import save
+from safetensors.numpy import save, save_file
 from scipy.sparse import csr_array
 
 from engine.errors import EngineError
@@ -54,12 +54,11 @@ class Part:
         return all(np.isfinite(tensor).all() for tensor in self.tensors().values())
 
     def to_bytes(self) -> bytes:
-        plain = {
-            name: json.dumps(value.shape if isinstance(value, csr_array) else value)
-            for name, value in self._values().items()
-            if not isinstance(value, np.ndarray)
-        }
-        return save(self.tensors(), metadata=plain | {"format": str(self.format)})
+        return save(self.tensors(), metadata=self._header())
+
+    def save(self, path: Path) -> None:
+        """Unlike `to_bytes`, this makes no copy in memory."""
+        save_file(self.tensors(), path, metadata=self._header())
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -75,6 +74,14 @@ class Part:
                 values[name] = csr_array(arrays, shape=tuple(shape))
         values |= tensors
         return cls(**(values if stored_format == cls.format else cls.upgraded(values, stored_format)))
+
+    def _header(self) -> dict[str, str]:
+        plain = {
+            name: json.dumps(value.shape if isinstance(value, csr_array) else value)
+            for name, value in self._values().items()
+            if not isinstance(value, np.ndarray)
+        }
+        return plain | {"format": str(self.format)}
 
     def _values(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self) if field.metadata.get("stored", True)}

@@ -20,6 +20,7 @@ ASSETS = CHECKOUT or PACKAGE  # a wheel carries templates/ and static/ inside th
 
 RFCR_HOME = home.prepared(Path(variable("RFCR_HOME", str(CHECKOUT / "data") if CHECKOUT else "~/.rfcr")))
 RFCR_DEVICE = variable("RFCR_DEVICE", "auto")
+RFCR_TEXT_MODEL = variable("RFCR_TEXT_MODEL", "Xenova/all-MiniLM-L6-v2")  # a hub name, a folder or "none"
 RFCR_HEARTBEAT_SECONDS = variable("RFCR_HEARTBEAT_SECONDS", 3.0)
 RFCR_HTTPS = variable("RFCR_HTTPS", False)  # a proxy in front ends TLS
 RFCR_PROXIES = variable("RFCR_PROXIES", int(RFCR_HTTPS))
@@ -45,6 +46,7 @@ INSTALLED_APPS = [
     "conversations.jobs",
     "conversations.catalog",
     "conversations.accounts",
+    "conversations.text",
     "conversations.training",
     "conversations.serving",
     "conversations.experiments",
@@ -147,6 +149,7 @@ CELERY_BEAT_SCHEDULE = {
     "expire": {"task": "conversations.operations.tasks.expire_old_data", "schedule": 1200 * RFCR_HEARTBEAT_SECONDS},
     "prune": {"task": "conversations.operations.tasks.prune_models", "schedule": 1200 * RFCR_HEARTBEAT_SECONDS},
     "count": {"task": "conversations.dashboard.tasks.count_conversations", "schedule": 20 * RFCR_HEARTBEAT_SECONDS},
+    "encode": {"task": "conversations.text.tasks.keep_up", "schedule": 100 * RFCR_HEARTBEAT_SECONDS},
     "retrain": {"task": "conversations.training.tasks.retrain_due", "schedule": 100 * RFCR_HEARTBEAT_SECONDS},
 }
 

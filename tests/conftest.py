@@ -11,6 +11,7 @@ from conversations.accounts.models import ApiKey, User
 from conversations.catalog.models import Catalog
 from conversations.dialogue.recent import forget_conversations
 from conversations.serving.served import forget_served_models
+from conversations.text.encoders import forget_encoders
 from engine.text.encoder import DEFAULT_MODEL, MODEL_FILE, TOKENIZER_FILE, Encoder
 from tests import shop
 
@@ -33,6 +34,7 @@ def _isolated(settings, tmp_path):
     settings.RFCR_HEARTBEAT_SECONDS = 60  # a heartbeat could not get past the test's open transaction
     caches["default"].clear()
     forget_served_models()
+    forget_encoders()
     forget_conversations()
 
 

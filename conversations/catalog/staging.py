@@ -9,7 +9,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Model, QuerySet
 
-from conversations.catalog import locks, ranges
+from conversations.catalog import locks, ranges, signals
 from conversations.catalog.models import Attribute, Catalog, Facet, Item, Listing, Profile, Rating
 from conversations.catalog.revising import Content, Revision
 from conversations.catalog.text import search_key
@@ -105,6 +105,7 @@ class Staging:
         for facet_id, changes in self._facet_changes.items():
             Facet.objects.filter(pk=facet_id).update(**changes)
         self.catalog.change(generation=self.generation, staging=False, **fields)
+        signals.switched.send(Catalog, catalog=self.catalog)
 
     def drop_replaced(self) -> None:
         """After the switch. Readers already pass over these rows, so being interrupted only wastes space."""

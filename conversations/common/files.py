@@ -1,14 +1,17 @@
 """Files in the storage that web processes and workers share."""
 
 import logging
+import os
 import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import IO
 
 from django.conf import settings
+from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage, storages
 
 from conversations.common.errors import StorageAwayError, is_from_bucket
@@ -33,6 +36,17 @@ def local_path(name: str) -> Path:
             shutil.copyfileobj(source, partial)
         Path(partial.name).replace(copy)
     return copy
+
+
+def store(name: str, file: IO[bytes]) -> None:
+    """In place of whatever an earlier try has left under that name."""
+    default_storage.delete(name)
+    drop_copy(name)
+    stored = default_storage.save(name, File(file))
+    if is_local():
+        # The database will soon point at this file, so it must not be left in a cache that a power cut empties.
+        with local_path(stored).open("r+b") as written:
+            os.fsync(written.fileno())
 
 
 @contextmanager

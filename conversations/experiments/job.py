@@ -12,6 +12,7 @@ from conversations.experiments.tasks import EVALUATE
 from conversations.jobs import queue
 from conversations.jobs.attempt import Attempt
 from conversations.jobs.models import Job
+from conversations.text import encoders
 from conversations.training import data, files
 from conversations.training.conversation_settings import settings_from
 from engine.data import Dataset
@@ -34,7 +35,10 @@ class _Ratings(Part):
 def prepare(attempt: Attempt) -> None:
     evaluation = _evaluation(attempt.job)
     attempt.report(0, "Reading the catalogue")
-    dataset, folder = data.read(evaluation.catalog).dataset(), f"{evaluation.folder}/{attempt.job.attempt}"
+    dataset, folder = (
+        data.read(evaluation.catalog, attempt.report).dataset(),
+        f"{evaluation.folder}/{attempt.job.attempt}",
+    )
     parts = [dataset.graph, _Ratings(dataset.ratings)]
     files.save(folder, [*parts, dataset.graph.texts.trained])
     evaluation.data = {
@@ -82,8 +86,8 @@ def clean_up(job: Job) -> None:
 
 def _frozen(folder: str) -> Dataset:
     paths = {kind: local_path(f"{folder}/{files.file_name(kind)}") for kind in (Graph, Texts, _Ratings)}
-    graph = Graph.load(paths[Graph])
-    texts = TextIndex(graph.item_count, Texts.load(paths[Texts]))
+    graph, trained = Graph.load(paths[Graph]), Texts.load(paths[Texts])
+    texts = TextIndex(graph.item_count, trained, encoder=encoders.load(trained.encoder))
     return Dataset(replace(graph, texts=texts), _Ratings.load(paths[_Ratings]).likings)
 
 

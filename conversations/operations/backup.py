@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -25,6 +26,7 @@ from conversations.common.errors import RefusedError
 from conversations.common.files import names_in
 from conversations.common.queries import select
 from conversations.operations.backup_contents import STORED, model_faults
+from conversations.text import encoders
 from conversations.training import files, versions
 from conversations.training.models import ModelVersion
 
@@ -43,7 +45,7 @@ def write(file: IO[bytes]) -> None:
         files.check_storage()
         manifest = _write_tables(archive)
         # After the tables, so that it has the files of every version that they name. Files are never changed.
-        for name in names_in("catalogs"):
+        for name in chain(names_in("catalogs"), names_in(encoders.FOLDER)):
             with (
                 suppress(FileNotFoundError),
                 default_storage.open(name) as source,

@@ -13,15 +13,18 @@ from conversations.common.spreadsheets import write_csv
 from conversations.jobs import queue
 from conversations.sample.ratings import simulated_ratings
 from conversations.sample.traffic import simulate_visits
+from conversations.text import encoders
 from conversations.training.tasks import TRAIN
 
 SLUG = "sample"
 FILMS = Path(__file__).with_name("films.csv")
 CONVERSATIONS = 40
+PATIENCE_SECONDS = 15  # for the text model. On a slower line the site starts without it, and the worker fetches it.
 EXAMPLES = "A feel-good comedy from the 90s\nLike Memento, but not so dark\nSci-fi, no horror"
 
 
 def load_sample() -> Catalog:
+    encoders.provide(PATIENCE_SECONDS)
     catalog = lifecycle.create(SLUG, "Films")
     try:
         _import(catalog)

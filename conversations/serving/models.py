@@ -9,7 +9,19 @@ class GraphRecord(models.Model):
     key = models.CharField(max_length=40, unique=True)
     version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="+")
     content = models.BinaryField()
+    pieces = models.JSONField(default=list)  # the keys of its TextPieces
     size = models.PositiveBigIntegerField()
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class TextPiece(models.Model):
+    """Some of the texts or vectors that differed from a version's own. Records share them. See text_records.py."""
+
+    key = models.CharField(max_length=40, unique=True)
+    version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="+")
+    content = models.BinaryField()
 
     def __str__(self) -> str:
         return self.key

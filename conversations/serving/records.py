@@ -6,16 +6,19 @@ A record is the difference from the graph that the model version was trained wit
 import hashlib
 import zlib
 from dataclasses import fields, replace
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
 from safetensors.numpy import load, save
 from scipy.sparse import csr_array
 
-from conversations.serving.models import GraphRecord
+from conversations.common.bulk import chunks
+from conversations.serving import text_records
+from conversations.serving.models import GraphRecord, TextPiece
 from conversations.training.models import ModelVersion
 from conversations.training.structure import Structure
+from conversations.training.texts import Overlay
 from engine.arrays import row_numbers, sparse
 from engine.part import Part
 
@@ -24,13 +27,14 @@ BYTES_KEPT = 256 * 2**20  # for each version; past it the oldest records go
 Arrays = dict[str, np.ndarray]
 
 
-def keep(version: ModelVersion, trained: Structure, now: Structure) -> str:
+def keep(version: ModelVersion, trained: Structure, now: Structure, overlay: Overlay) -> str:
     """Returns the record's key. Processes that see the same catalogue make the same record."""
     differences = _differences(trained.id_index, now.id_index) | _differences(trained.graph, now.graph)
-    content = zlib.compress(save(differences), level=1)
-    key = f"{version.pk}-{hashlib.sha256(content).hexdigest()[:16]}"
+    content, pieces = zlib.compress(save(differences), level=1), text_records.keys_of(overlay)
+    key = f"{version.pk}-{hashlib.sha256(content + ''.join(pieces).encode()).hexdigest()[:16]}"
     if not GraphRecord.objects.filter(key=key).exists():
-        record = GraphRecord(key=key, version=version, content=content, size=len(content))
+        size = len(content) + sum(map(len, pieces)) + text_records.keep(overlay)
+        record = GraphRecord(key=key, version=version, content=content, pieces=pieces, size=size)
         GraphRecord.objects.bulk_create([record], ignore_conflicts=True)
         _drop_old(version)
     return key
@@ -42,11 +46,18 @@ def restored(record: GraphRecord, trained: Structure) -> Structure:
 
 
 def _drop_old(version: ModelVersion) -> None:
-    GraphRecord.objects.filter(version__catalog=version.catalog_id, version__pruned=True).delete()
+    for table in (GraphRecord, TextPiece):
+        table.objects.filter(version__catalog=version.catalog_id, version__pruned=True).delete()
     kept = list(GraphRecord.objects.filter(version=version).order_by("-pk").values_list("pk", "size"))
     totals = accumulate(size for _, size in kept)
     if over := [pk for (pk, _), total in zip(kept, totals, strict=True) if total > BYTES_KEPT]:
-        GraphRecord.objects.filter(version=version, pk__lte=over[0]).exclude(pk=kept[0][0]).delete()
+        old = GraphRecord.objects.filter(version=version, pk__lte=over[0]).exclude(pk=kept[0][0])
+        unused = set(chain.from_iterable(old.values_list("pieces", flat=True)))
+        old.delete()
+        for pieces in GraphRecord.objects.filter(version=version).values_list("pieces", flat=True).iterator():
+            unused.difference_update(pieces)
+        for keys in chunks(unused):
+            TextPiece.objects.filter(key__in=keys).delete()
 
 
 def _differences(base: Part, now: Part) -> Arrays:

@@ -4,7 +4,6 @@ import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import replace
 from functools import cached_property
 from typing import cast
 
@@ -15,7 +14,7 @@ from conversations.catalog.models import Catalog, Listing, OwnQuestion
 from conversations.catalog.presenting import Card, FacetLabel, Fact, Label, cards_of, facets_of, labels_of
 from conversations.catalog.text import search_key, spelling_key
 from conversations.common.errors import ConflictError
-from conversations.serving import records
+from conversations.serving import records, text_records
 from conversations.serving.models import GraphRecord
 from conversations.training import files, structure, texts, versions
 from conversations.training.id_index import IdIndex
@@ -27,7 +26,6 @@ from engine.model import Model, P
 from engine.numbers import Ask
 from engine.part import Part
 from engine.strategy import Strategy
-from engine.text.texts import Texts
 
 VERSIONS_IN_MEMORY = 32
 CARDS_LOADED = 10_000
@@ -47,13 +45,14 @@ class ServedModel:
         self.catalog, self.version, self.revision = catalog, version, catalog.revision
         self._parts: dict[type[Part], Part] = earlier._parts if earlier else {}
         self._trained = structure.Structure(self._part(IdIndex), self._part(Graph))
+        overlay = earlier._overlay if earlier else texts.Overlay.empty(version, self._trained.id_index)
         if record:
-            self.id_index, self.graph = records.restored(record, self._trained)
+            self.id_index, graph = records.restored(record, self._trained)
+            self._overlay: texts.Overlay = text_records.restored(record.pieces, overlay)
         else:
-            self.id_index, self.graph = structure.updated(catalog, self._trained, version.generation)
-        overlay = earlier._overlay if earlier else texts.Overlay(self._trained_texts(), version.generation)
-        self._overlay: texts.Overlay = overlay.updated(catalog, self.id_index)
-        self.graph = replace(self.graph, texts=self._overlay.index(self.graph.item_count))
+            self.id_index, graph = structure.updated(catalog, self._trained, version.generation)
+            self._overlay = overlay.updated(catalog, self.id_index)
+        self.graph = self._overlay.laid_over(graph)
         self.labels, self.facets = labels_of(catalog), facets_of(catalog)
         self.attribute_ids: list[int] = self.id_index.attribute_ids.tolist()
         self.attribute_rows = {pk: row for row, pk in enumerate(self.attribute_ids)}
@@ -63,7 +62,7 @@ class ServedModel:
     @cached_property
     def record_key(self) -> str:
         """With it, `served_then` gives this very state of the catalogue again."""
-        return records.keep(self.version, self._trained, structure.Structure(self.id_index, self.graph))
+        return records.keep(self.version, self._trained, structure.Structure(self.id_index, self.graph), self._overlay)
 
     @cached_property
     def popularity(self) -> Floats:
@@ -157,11 +156,6 @@ class ServedModel:
             cards.pop(item, None)
         return cards
 
-    def _trained_texts(self) -> Texts:
-        if files.file_name(Texts) in self.version.checksums:
-            return self._part(Texts)
-        return texts.whole(self.catalog, self._trained.id_index).trained
-
     def _part(self, kind: type[P]) -> P:
         if kind not in self._parts:
             self._parts[kind] = files.load(self.version, kind)
@@ -206,7 +200,10 @@ def served_then(catalog: Catalog, strategy: type[Strategy], record_key: str) -> 
     now = served_model(catalog, strategy, record.version)
     if now.version != record.version:
         return None  # its files turned out to be damaged
-    return now if now.record_key == record_key else ServedModel(now.catalog, now.version, now, record)
+    try:
+        return now if now.record_key == record_key else ServedModel(now.catalog, now.version, now, record)
+    except text_records.GoneError:
+        return None
 
 
 def forget_served_models() -> None:

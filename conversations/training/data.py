@@ -8,6 +8,8 @@ from django.db.models import Count, Max
 from conversations.catalog.models import Catalog, Listing, Profile, Rating
 from conversations.common.bulk import fetch
 from conversations.common.errors import RefusedError
+from conversations.jobs.attempt import Watcher
+from conversations.text.vectors import encode_missing
 from conversations.training import structure, texts
 from conversations.training.hearing import Hearing
 from conversations.training.id_index import IdIndex
@@ -32,12 +34,15 @@ class CatalogData:
         return Dataset(self.graph, self.ratings.matrix(self.id_index))
 
 
-def read(catalog: Catalog) -> CatalogData:
+def read(catalog: Catalog, report: Watcher = lambda share, note: None) -> CatalogData:
+    """It first encodes the texts that have no vector yet, and reports how far that has got."""
     if not Listing.objects.current(catalog).exists():
         raise RefusedError(f"{catalog} has no items yet. Import some first.")
+    encoder = encode_missing(catalog, report)
+    report(1, "Reading the catalogue")
     lessons = Lessons.of(catalog)
     id_index, graph = structure.whole(catalog)
-    graph = replace(graph, texts=texts.whole(catalog, id_index))
+    graph = replace(graph, texts=texts.whole(catalog, id_index, encoder))
     parts = [np.empty((4, 0))]
     for rows in fetch(Rating.objects.current(catalog).values_list("profile_id", "item_id", "value", "reaction")):
         *numbers, reactions = zip(*rows, strict=True)

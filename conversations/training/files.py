@@ -1,16 +1,14 @@
 """A model version's parts, in the shared storage."""
 
 import hashlib
-import os
 from collections.abc import Iterable
 from io import BufferedReader
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, TypeVar, cast
 
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
-
 from conversations.common.errors import StorageAwayError
-from conversations.common.files import drop_copy, is_local, local_path, names_in, reading_storage
+from conversations.common.files import drop_copy, local_path, names_in, reading_storage, store
 from conversations.training.models import ModelVersion
 from engine.part import Part
 
@@ -28,13 +26,12 @@ def save(folder: str, parts: Iterable[Part], prefix: str = "") -> dict[str, str]
     """Returns each file's checksum."""
     checksums = {}
     for part in parts:
-        name, content = file_name(type(part), prefix), part.to_bytes()
-        stored = default_storage.save(f"{folder}/{name}", ContentFile(content))
-        if is_local():
-            # The database will soon point at this file, so it must not be left in a cache that a power cut empties.
-            with local_path(stored).open("r+b") as file:
-                os.fsync(file.fileno())
-        checksums[name] = hashlib.sha256(content).hexdigest()
+        name = file_name(type(part), prefix)
+        with TemporaryDirectory() as scratch:
+            part.save(Path(scratch, name))
+            with Path(scratch, name).open("rb") as file:
+                checksums[name] = checksum_of(file)
+                store(f"{folder}/{name}", file)
     return checksums
 
 

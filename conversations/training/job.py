@@ -36,7 +36,7 @@ def run(attempt: Attempt) -> None:
     strategies, serving = _enabled(catalog), catalog.versions.filter(active=True).first()
     attempt.details["data"] = data.fingerprint(catalog)
     attempt.report(0, "Reading the catalogue")
-    generation, source = catalog.generation, data.read(catalog)
+    generation, source = catalog.generation, data.read(catalog, lambda share, note: attempt.report(READ * share, note))
     held, scored = source.ratings.held_out(), source.ratings.scored()
     train, for_fitting = (source.ratings[part].matrix(source.id_index) for part in (~held, held & ~scored))
 
@@ -86,6 +86,7 @@ def run(attempt: Attempt) -> None:
             strategies=strategies,
             settings=asdict(config),
             generation=generation,
+            encoder=source.graph.texts.trained.encoder,
             item_count=int(source.id_index.shown.sum()),
             rating_count=len(source.ratings),
             score=score and score.mean,

@@ -63,6 +63,7 @@ class ModelVersion(models.Model):
 
     folder = models.CharField(max_length=200)
     checksums = models.JSONField()  # by file name
+    encoder = models.CharField(max_length=64, blank=True, default="", db_default="")  # its checksum, if it had one
     strategies = models.JSONField()
     settings = models.JSONField()
     generation = models.PositiveIntegerField()  # of the catalogue; later listings are laid over the model

@@ -109,8 +109,7 @@ def updated(catalog: Catalog, base: Structure, generation: int) -> Structure:
     id_index = replace(
         base.id_index, item_ids=items.ids, attribute_ids=attributes.ids, shown=shown, popularity=popularity
     )
-    texts = replace(base.graph.texts, item_count=shape[0])
-    return Structure(id_index, replace(graph, askable=askable, families=families, texts=texts))
+    return Structure(id_index, replace(graph, askable=askable, families=families))
 
 
 def _in_row_order(listings: ListingQuerySet, by_age: bool) -> list[_Listed]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from conversations.catalog.models import Catalog
 from conversations.common.errors import ConflictError
-from conversations.training import files, structure, versions
+from conversations.training import files, structure, texts, versions
 from conversations.training.hearing import Hearing
 from conversations.training.id_index import IdIndex
 from conversations.training.ratings import Ratings
@@ -94,6 +94,7 @@ def _active_probe(catalog: Catalog, needs: Sequence[type[Part]]) -> tuple[IdInde
         if all(files.has(version, kind, files.PROBE) for kind in needs):
             trained = structure.Structure(files.load(version, IdIndex), files.load(version, Graph))
             id_index, graph = structure.updated(catalog, trained, version.generation)
+            graph = texts.Overlay.empty(version, trained.id_index).updated(catalog, id_index).laid_over(graph)
             return id_index, Model(graph, (files.load(version, kind, files.PROBE) for kind in needs))
     except (ConflictError, files.DamagedModelError):
         pass  # with nothing sound to compare with, the new version is the best there is

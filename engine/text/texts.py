@@ -119,6 +119,9 @@ class TextIndex:
     changed: Texts = field(default_factory=Texts.absent)
     changed_items: Indices = field(default_factory=lambda: np.empty(0, np.int64))
     encoder: Encoder | None = None  # the one that made the vectors
+    # An item whose text has changed keeps its trained vector until it has a new one here.
+    new_vectors: Floats = field(default_factory=lambda: np.empty((0, 0), np.float32))
+    encoded_items: Indices = field(default_factory=lambda: np.empty(0, np.int64))  # theirs, sorted
 
     @classmethod
     def of(cls, texts: Sequence[ItemText], encoder: Encoder | None = None) -> Self:
@@ -127,11 +130,12 @@ class TextIndex:
 
     def cosines(self, vector: Floats) -> Floats:
         """Of every item's vector with this one. It is 0 for an item that has not been encoded."""
-        if not self.encoder:
-            return np.zeros(self.item_count, np.float32)
-        return self._of_all_items(
-            lambda texts: texts.vectors @ vector if texts.vectors.size else np.zeros(len(texts.years), np.float32)
-        )
+        cosines = np.zeros(self.item_count, np.float32)
+        if self.encoder and self.trained.vectors.size:
+            cosines[: len(self.trained.vectors)] = self.trained.vectors @ vector
+        if self.encoder and self.new_vectors.size:
+            cosines[self.encoded_items] = self.new_vectors @ vector
+        return cosines
 
     def vectors_of(self, items: Indices) -> Floats:
         """Zeros for an item that has not been encoded."""
@@ -139,9 +143,9 @@ class TextIndex:
         if self.encoder and self.trained.vectors.size:
             trained = items < len(self.trained.vectors)
             vectors[trained] = self.trained.vectors[items[trained]]
-        if self.encoder and self.changed.vectors.size:
-            changed = self._places_among_changed[items]
-            vectors[changed >= 0] = self.changed.vectors[changed[changed >= 0]]
+        if self.encoder and self.new_vectors.size:
+            new = np.isin(items, self.encoded_items)
+            vectors[new] = self.new_vectors[np.searchsorted(self.encoded_items, items[new])]
         return vectors
 
     def keyword_scores(self, stems: Iterable[str]) -> Floats:

@@ -14,6 +14,7 @@ from conversations.catalog.importing.plan import ImportPlan
 from conversations.catalog.importing.sources import BUNDLE, Sources
 from conversations.catalog.importing.tables import write_bad_rows
 from conversations.catalog.models import Catalog
+from conversations.catalog.signals import imported_by_command
 from conversations.catalog.tasks import IMPORT, bad_rows_file
 from conversations.common.commands import SiteCommand, progress_bar
 from conversations.common.errors import RefusedError
@@ -110,6 +111,8 @@ class Command(SiteCommand):
             raise
         name = given["name"] or (not existing and job.details["exported_name"])
         catalog.change(**({"name": name[:100]} if name else {}), **({"published": True} if given["publish"] else {}))
+        with progress_bar() as show:
+            imported_by_command.send(Catalog, catalog=catalog, watcher=show)
         self.stdout.write(f"Next: train {slug}" + ("" if catalog.published else ", then publish it at /admin/"))
 
     def import_into(self, catalog: Catalog, paths: dict[str, Path], options: Options, bad_rows: Path | None) -> Job:

@@ -10,6 +10,7 @@ from conversations.common.errors import RefusedError
 from conversations.jobs.models import Worker, presumed_dead_before
 from conversations.operations.processes import is_healthy
 from conversations.operations.tasks import LAST_BEAT
+from conversations.text import status
 
 
 class Command(SiteCommand):
@@ -31,3 +32,5 @@ class Command(SiteCommand):
         }
         if not checks[process]():
             raise RefusedError(f"The {process} gives no sign of life.")
+        if problem := status.problem():
+            self.stderr.write(problem)  # the site works without it, so this is no reason to restart anything
