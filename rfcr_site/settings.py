@@ -9,6 +9,7 @@ import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF, UNSAFE_INLINE
 
+from engine.text.encoder import DEFAULT_MODEL
 from rfcr_site import home
 from rfcr_site.environment import bucket_options, variable
 
@@ -20,7 +21,7 @@ ASSETS = CHECKOUT or PACKAGE  # a wheel carries templates/ and static/ inside th
 
 RFCR_HOME = home.prepared(Path(variable("RFCR_HOME", str(CHECKOUT / "data") if CHECKOUT else "~/.rfcr")))
 RFCR_DEVICE = variable("RFCR_DEVICE", "auto")
-RFCR_TEXT_MODEL = variable("RFCR_TEXT_MODEL", "Xenova/all-MiniLM-L6-v2")  # a hub name, a folder or "none"
+RFCR_TEXT_MODEL = variable("RFCR_TEXT_MODEL", DEFAULT_MODEL)  # a hub name, a folder or "none"
 RFCR_HEARTBEAT_SECONDS = variable("RFCR_HEARTBEAT_SECONDS", 3.0)
 RFCR_HTTPS = variable("RFCR_HTTPS", False)  # a proxy in front ends TLS
 RFCR_PROXIES = variable("RFCR_PROXIES", int(RFCR_HTTPS))

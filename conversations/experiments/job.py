@@ -35,10 +35,8 @@ class _Ratings(Part):
 def prepare(attempt: Attempt) -> None:
     evaluation = _evaluation(attempt.job)
     attempt.report(0, "Reading the catalogue")
-    dataset, folder = (
-        data.read(evaluation.catalog, attempt.report).dataset(),
-        f"{evaluation.folder}/{attempt.job.attempt}",
-    )
+    dataset = data.read(evaluation.catalog, attempt.report).dataset()
+    folder = f"{evaluation.folder}/{attempt.job.attempt}"
     parts = [dataset.graph, _Ratings(dataset.ratings)]
     files.save(folder, [*parts, dataset.graph.texts.trained])
     evaluation.data = {

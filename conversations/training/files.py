@@ -30,6 +30,7 @@ def save(folder: str, parts: Iterable[Part], prefix: str = "") -> dict[str, str]
         with TemporaryDirectory() as scratch:
             part.save(Path(scratch, name))
             with Path(scratch, name).open("rb") as file:
+                Path(scratch, name).unlink()  # so that a killed process leaves nothing about people behind
                 checksums[name] = checksum_of(file)
                 store(f"{folder}/{name}", file)
     return checksums

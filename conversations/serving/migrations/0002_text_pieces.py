@@ -5,7 +5,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("serving", "0001_initial"),
-        ("training", "0004_text_pieces"),
+        ("training", "0004_version_encoder"),
     ]
 
     operations = [
