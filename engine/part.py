@@ -1,10 +1,12 @@
 import json
+import os
+import re
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save, save_file
 from scipy.sparse import csr_array
 
@@ -58,7 +60,12 @@ class Part:
 
     def save(self, path: Path) -> None:
         """Unlike `to_bytes`, this makes no copy in memory."""
-        save_file(self.tensors(), path, metadata=self._header())
+        try:
+            save_file(self.tensors(), path, metadata=self._header())
+        except SafetensorError as error:
+            if number := re.search(r"os error (\d+)", str(error)):  # such as a full disk
+                raise OSError(int(number[1]), os.strerror(int(number[1]))) from error
+            raise
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -12,7 +12,7 @@ from conversations.dialogue.recent import forget_conversations
 from conversations.experiments.measuring import clearly_best
 from conversations.jobs.models import Job
 from conversations.serving.served import forget_served_models
-from conversations.training import files, versions
+from conversations.training import versions
 from conversations.training.models import TrainingSettings
 from conversations.training.ratings import Ratings
 from conversations.training.tasks import retrain_due
@@ -175,7 +175,7 @@ def test_a_full_disk_leaves_the_old_model_serving_and_no_files(api, catalog, adm
     def fail(descriptor):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(files.os, "fsync", fail)
+    monkeypatch.setattr("os.fsync", fail)
     admin.post("/admin/catalogs/shop/training/start/")
     work()
 
