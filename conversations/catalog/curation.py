@@ -11,6 +11,7 @@ from conversations.catalog.importing import passages
 from conversations.catalog.importing.shops.products import Product
 from conversations.catalog.models import Attribute, Catalog, Facet, FacetKind, Item, Listing, Mark, Profile
 from conversations.catalog.released_ranges import bounds_from_words
+from conversations.catalog.released_wording import own_wording
 from conversations.catalog.revising import DeletedFacets
 from conversations.catalog.wording import default_phrase
 from conversations.common.bulk import chunks
@@ -31,8 +32,8 @@ SETTINGS = (
     "min_support",
 )
 SHOP_FIELDS = ("shop_url", "shop_format")
-FACET_FIELDS = ("name", "question", "prompt", "asked", "variants", "kind", "unit", "limit", "shown", "merit")
-RELEASED_FACET_FIELDS = FACET_FIELDS[:5]  # all that the exports of version 0.1.0 have
+RELEASED_FACET_FIELDS = ("name", "question", "prompt", "asked", "variants")  # all that 0.1.0's exports have
+FACET_FIELDS = (*RELEASED_FACET_FIELDS, "label", "kind", "unit", "limit", "shown", "merit")
 ATTRIBUTE_FIELDS = ("value", "phrase", "asked")
 BOUNDS = ("at_least", "at_most")
 
@@ -70,10 +71,7 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
     try:
         return {
             "settings": _cleaned(Catalog, SETTINGS, {"examples": ""} | given["settings"]),
-            "facets": [
-                _cleaned(Facet, FACET_FIELDS if "kind" in facet else RELEASED_FACET_FIELDS, facet)
-                for facet in given["facets"]
-            ],
+            "facets": list(map(_checked_facet, given["facets"])),
             "attributes": [
                 _cleaned(Attribute, ATTRIBUTE_FIELDS, attribute)
                 | {"facet": str(attribute["facet"])}
@@ -101,6 +99,13 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
         }
     except (AttributeError, KeyError, TypeError, ValueError, ValidationError) as error:
         raise RefusedError(f"catalog.json is damaged: {error!r}") from error
+
+
+def _checked_facet(given: dict[str, Any]) -> dict[str, Any]:
+    if "kind" in given:
+        return _cleaned(Facet, FACET_FIELDS, {"label": ""} | given)
+    fields = _cleaned(Facet, RELEASED_FACET_FIELDS, given)
+    return fields | {name: own_wording(fields["name"], fields[name]) for name in ("question", "prompt")}
 
 
 def apply(catalog: Catalog, curation: dict[str, Any], is_first_import: bool) -> None:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from conversations.catalog.kinds import is_telling
 from conversations.catalog.models import Attribute, Catalog, Facet
 from conversations.catalog.text import fingerprint, search_key, words_of
-from conversations.catalog.wording import is_telling
 
 OPENING_LENGTH = 60  # of a description
 _ORIGINS = {"company", "manufacturer", "maker", "roaster", "artist", "genre", "genres", "decade", "year"}

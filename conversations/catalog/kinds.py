@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 
 from conversations.catalog.models import FacetKind, LimitDirection
 from conversations.catalog.quantities import COUNTED, CURRENCY, YEAR
 from conversations.catalog.text import words_of
-from conversations.catalog.wording import is_telling
 from engine.arrays import Floats, Mask
 from engine.numbers import are_years
 
 _OPINIONS = "genre mood theme style tag keyword tone vibe feel atmosphere flavour flavor taste aroma occasion topic"
+_TELLING = "type kind category categories brand vendor company manufacturer maker roaster author director artist"
+_TIMES = "time playtime playingtime duration runtime"
 _MONEY = "price cost fee rent"
 CURRENCIES = {"eur": "€", "euro": "€", "euros": "€", "usd": "$", "dollars": "$", "gbp": "£", "inr": "₹", "jpy": "¥"}
 _MORE_IS_BETTER = "memory ram storage capacity rating score star battery resolution warranty bedroom gb tb mah"
@@ -79,6 +81,12 @@ def span_name(facet: str) -> str:
     return match[2] if match else facet
 
 
+@cache
+def is_telling(facet: str) -> bool:
+    """Whether it says what an item is or who made it, where a title such as "Cinder" says too little."""
+    return _mentions(facet, _TELLING)
+
+
 def is_shown_by_default(facet: str) -> bool:
     return facet == "price" or is_telling(facet)
 
@@ -90,13 +98,21 @@ def default_unit(facet: str, numbers: Floats) -> str:
         return CURRENCY
     if names_a_year(facet) and are_years(numbers):
         return YEAR
-    return facet if facet in COUNTED else ""
+    words = words_of(facet)
+    if counted := [word for word in words if word in (*COUNTED, "inches")]:
+        return "" if "per" in words else counted[-1]
+    return "minutes" if _mentions(facet, _TIMES) and _look_like_minutes(numbers) else ""
+
+
+def _look_like_minutes(numbers: Floats) -> bool:
+    """People estimate them in steps of five. Seconds, hours and days seldom fall so."""
+    return bool(10 <= np.median(numbers) <= 180 and np.mean(numbers % 5 == 0) >= 0.8)
 
 
 def name_and_unit(facet: str) -> tuple[str, str]:
     """Splits "memory in gb" or "memory (gb)" into "memory" and "GB". "Items in box" has no unit."""
     match = _NAME_AND_UNIT.fullmatch(facet)
-    unit = _UNITS.get(match[2] or match[3]) if match else None
+    unit = _UNITS.get((match[2] or match[3]).lower()) if match else None
     return (match[1], unit) if match and unit else (facet, "")
 
 

@@ -187,8 +187,23 @@ class Facet(models.Model):
     catalog = models.ForeignKey(Catalog, models.CASCADE, related_name="+")
     since = models.PositiveIntegerField(default=0)
     name = models.CharField(max_length=limits.FACET_LENGTH)
-    question = models.CharField("Yes/no question", max_length=200, help_text="{value} stands for the attribute.")
-    prompt = models.CharField("Heading of a choice screen", max_length=200)
+    label = models.CharField(
+        "What visitors call it",
+        max_length=limits.FACET_LENGTH,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="As it would stand inside a sentence, such as “operating system”. Files and the API keep its name.",
+    )
+    question = models.CharField(
+        "Yes/no question",
+        max_length=200,
+        blank=True,
+        help_text="{value} stands for the attribute. Leave it empty for the usual wording.",
+    )
+    prompt = models.CharField(
+        "Heading of a choice screen", max_length=200, blank=True, help_text="Leave it empty for the usual wording."
+    )
     help = models.CharField("Help text", max_length=300, blank=True, default="", db_default="")
     placement = models.CharField("When to ask", max_length=10, choices=Placement, blank=True, default="", db_default="")
     kind = models.CharField(
@@ -215,6 +230,7 @@ class Facet(models.Model):
     )
     edges = models.JSONField(default=list)  # where its ranges meet, if its values are numbers
     whole = models.BooleanField(default=False)  # its numbers are, so that its ranges stop short of the next edge
+    grouping = models.JSONField(null=True, blank=True)  # a `Grouping`, if its values follow from other facets' values
     # No item has it any more. Its rows stay, since conversations and trained models refer to its attributes.
     deleted = models.BooleanField(default=False, db_default=False)
 

@@ -10,9 +10,8 @@ from typing import NamedTuple
 from django.db.models import Q
 from django.db.models.functions import Left
 
-from conversations.catalog import kinds, quantities, wording
+from conversations.catalog import kinds, nouns, quantities, wording
 from conversations.catalog.models import Attribute, Catalog, Facet, Listing
-from conversations.catalog.text import words_of
 from conversations.common.bulk import chunks
 from conversations.common.filters import hue
 from engine.numbers import Bounds
@@ -59,15 +58,16 @@ class FacetLabel(NamedTuple):
     shown: bool
     asked: bool
     currency: str
-    question: str
-    prompt: str
+    question: str  # as an admin worded it, if any did
+    prompt: str  # likewise
     help: str
     placement: str
+    label: str = ""
 
     def noun(self, of_span: bool = False) -> str:
-        """What it measures, such as "weight" for "weight in kg", or "players" for the span from "min players"."""
-        name = kinds.name_and_unit(self.name)[0]
-        return " ".join(words_of(kinds.span_name(name) if of_span else name)) or name
+        """What visitors call it, such as "weight" for "weight in kg", or "players" for the span from "min players"."""
+        noun = self.label or nouns.default_noun(self.name)
+        return kinds.span_name(noun) if of_span else noun
 
     def number_in_words(self, number: float) -> str:
         """Such as "1.3 kg"."""
@@ -79,7 +79,7 @@ class FacetLabel(NamedTuple):
 
     def named(self, words: str) -> str:
         """Those words on their own, such as "memory: at least 8 GB"."""
-        return _named(words, self.name, self.unit, self.currency)
+        return _named(words, self.noun(), self.unit, self.currency)
 
 
 @dataclass(frozen=True)
@@ -90,8 +90,8 @@ class Label:
     facet: str
     value: str
     phrase: str
-    template: str  # of its yes/no question
-    prompt: str
+    template: str  # of its yes/no question, if an admin has worded that
+    own_prompt: str
     asked: bool
     currency: str
     facet_asked: bool = True
@@ -99,9 +99,19 @@ class Label:
     at_least: float | None = None
     at_most: float | None = None
     picture: str = ""
+    facet_label: str = ""
 
     def __str__(self) -> str:
         return f"{self.facet}: {self.value}"
+
+    @property
+    def noun(self) -> str:
+        """What visitors call its facet."""
+        return self.facet_label or nouns.default_noun(self.facet)
+
+    @property
+    def prompt(self) -> str:
+        return self.own_prompt or wording.default_wording(self.noun).prompt
 
     @property
     def bounds(self) -> Bounds | None:
@@ -112,16 +122,14 @@ class Label:
     def text(self) -> str:
         """On its own, as on a button."""
         if self.bounds:
-            return _named(self.bare, self.facet, self.unit, self.currency)
-        return wording.label_of(self.facet, self.value, self.currency)
+            return _named(self.bare, self.noun, self.unit, self.currency)
+        return wording.label_of(self.noun, self.value, self.currency)
 
     @cached_property
     def question(self) -> str:
         if not self.bounds or self.phrase:
-            return wording.question_about(self.facet, self.template, self.phrase or self.value, self.currency)
-        template = self.template
-        if template == wording.default_wording(self.facet).question and self.unit:
-            template = wording.default_wording(kinds.name_and_unit(self.facet)[0]).question
+            return wording.question_about(self.noun, self.template, self.phrase or self.value, self.currency)
+        template = self.template or wording.default_wording(self.noun).question
         has_unit = self.unit and re.search(
             rf"{re.escape(f'{wording.PLACEHOLDER} {self.unit}')}\b", template, re.IGNORECASE
         )
@@ -135,12 +143,13 @@ class Label:
         return self.value if self.text.endswith(f": {self.value}") else self.text
 
 
-def _named(words: str, facet: str, unit: str, currency: str) -> str:
-    """A number needs its facet's name, unless it is plainly a price, a year or so many players."""
-    if (facet == "price" and unit == quantities.CURRENCY and currency) or unit in (quantities.YEAR, facet):
+def _named(words: str, noun: str, unit: str, currency: str) -> str:
+    """A number needs its facet's noun, unless it is plainly a price, a year or so many players."""
+    if (noun == "price" and unit == quantities.CURRENCY and currency) or unit in (quantities.YEAR, noun):
         return words
-    name = kinds.name_and_unit(facet)[0] if unit else facet
-    return f"{name.replace('_', ' ')}: {words}"
+    if unit and noun.endswith(f" {unit}"):
+        return f"{noun.removesuffix(unit)}{words}"  # as in "max 4 players"
+    return f"{noun}: {words}"
 
 
 def cards_of(catalog: Catalog, item_ids: Collection[int]) -> dict[int, Card]:
@@ -167,24 +176,24 @@ def title_of(cards: Mapping[int, Card], item_id: int) -> str:
 
 def facets_of(catalog: Catalog) -> dict[int, FacetLabel]:
     """Deleted facets are among them, since conversations refer to those too. They are neither shown nor asked."""
+    wordings = ("question", "prompt", "help", "placement", "label")
     rows = Facet.objects.with_deleted(catalog).values_list(
-        "pk", "name", "kind", "unit", "limit", "shown", "asked", "deleted", "question", "prompt", "help", "placement"
+        "pk", "name", "kind", "unit", "limit", "shown", "asked", "deleted", *wordings
     )
     return {
         pk: FacetLabel(
-            pk, name, kind, unit, limit, shown and not deleted, asked and not deleted, catalog.currency, *wordings
+            pk, name, kind, unit, limit, shown and not deleted, asked and not deleted, catalog.currency, *texts
         )
-        for pk, name, kind, unit, limit, shown, asked, deleted, *wordings in rows
+        for pk, name, kind, unit, limit, shown, asked, deleted, *texts in rows
     }
 
 
 def labels_of(catalog: Catalog, attribute_ids: Collection[int] | None = None) -> dict[int, Label]:
     attributes = Attribute.objects.current(catalog).annotate(facet_asked=Q(facet__asked=True, facet__deleted=False))
     columns = ("pk", "facet__name", "value", "phrase", "facet__question", "facet__prompt", "asked", "facet_asked")
+    further = ("facet__unit", "at_least", "at_most", "picture", "facet__label")
     parts = [attributes] if attribute_ids is None else [attributes.filter(pk__in=ids) for ids in chunks(attribute_ids)]
-    rows = (
-        row for part in parts for row in part.values_list(*columns, "facet__unit", "at_least", "at_most", "picture")
-    )
+    rows = (row for part in parts for row in part.values_list(*columns, *further))
     return {
         pk: Label(
             pk, facet, value, phrase, template, prompt, asked and facet_asked, catalog.currency, facet_asked, *rest

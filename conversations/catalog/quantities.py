@@ -29,6 +29,8 @@ def bounds_in_words(bounds: Bounds, unit: str = "", currency: str = "") -> str:
     low, high = (number_in_words(end, unit, currency) if math.isfinite(end) else "" for end in bounds)
     if at_least == at_most or not (low or high):
         return low or "any"
+    if not low and unit in COUNTED and at_most == 1:
+        return high
     if not low:
         return f"{high} or earlier" if unit == YEAR else f"up to {high}"
     if unit == YEAR and not high:

@@ -10,7 +10,7 @@ from conversations.catalog import kinds, merits
 from conversations.catalog.models import IS_WORDS, Attribute, Catalog, Facet, FacetKind
 from conversations.catalog.records import facet_name
 from conversations.catalog.text import is_placeholder, name_key, spelling_key, tidy
-from conversations.catalog.wording import default_wording, offers_a_choice
+from conversations.catalog.wording import offers_a_choice
 
 Pair = tuple[str, str]  # a facet's name and a value
 
@@ -91,7 +91,9 @@ class Vocabulary:
 
 
 def _defaults(facet: str) -> dict[str, Any]:
-    return default_wording(facet)._asdict() | {
+    return {
+        "question": "",
+        "prompt": "",
         "variants": offers_a_choice(facet),
         "kind": kinds.default_kind(facet),
         "limit": kinds.default_limit(facet),

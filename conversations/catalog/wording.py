@@ -1,10 +1,9 @@
-"""How questions are worded until an admin says otherwise."""
+"""How questions are worded until an admin says otherwise. They speak of a facet by its noun."""
 
 import re
 from functools import cache
 from typing import NamedTuple
 
-from conversations.catalog import limits
 from conversations.catalog.quantities import COUNTED
 from conversations.catalog.text import name_key, spelling_key, words_of
 
@@ -27,16 +26,20 @@ _WORDINGS = {
     "director directors": Wording("How about something directed by {value}?", "Any of these directors?"),
     "author authors artist writer": Wording("How about something by {value}?", "Anything by one of these?"),
     "publisher": Wording("Would you like something published by {value}?", "Any of these publishers?"),
-    "brand brands vendor manufacturer": Wording("Would you like something from {value}?", "Which brands do you like?"),
+    "brand brands vendor manufacturer company maker": Wording(
+        "Would you like something from {value}?", "Which brands do you like?"
+    ),
     "color colour colors colours": Wording("Would you like it in {value}?", "Which colours would you like?"),
     "size sizes": Wording("Do you need it in size {value}?", "Which sizes would do?"),
     "material materials": Wording("Should it be made of {value}?", "What should it be made of?"),
     "rating score stars": Wording("Should it be rated {value}?", "How should it be rated?"),
     "language": Wording("Would you like it in {value}?", "Which languages would do?"),
-    "country": Wording("Would you like something from {value}?", "Where should it be from?"),
-    "type category categories": Wording("Are you looking for {value}?", "What are you looking for?"),
+    "country origin": Wording("Would you like something from {value}?", "Where should it be from?"),
+    "type kind category categories": Wording("Are you looking for {value}?", "What are you looking for?"),
     "tag tags keyword keywords": Wording("Does “{value}” sound like what you want?", "Which of these sound right?"),
 }
+
+_ONLY_ALONE = ("type", "kind", "size", "rating", "score")
 
 _GENRE_PHRASES = {
     spelling_key(genre): f"{article} {genre.lower()}".strip()
@@ -63,21 +66,16 @@ _TYPE_PHRASES = {"movie": "a movie", "tv": "a TV series", "special": "a special"
 
 
 @cache
-def default_wording(facet: str) -> Wording:
-    words = words_of(facet)
+def default_wording(noun: str) -> Wording:
+    words = words_of(noun)
     for names, wording in _WORDINGS.items():
-        if "per" not in words and not set(words).isdisjoint(names.split()):  # "miles per year" is no year
+        keys = set(words) & set(names.split())
+        # "Miles per year" is no year, and "skin type" is not the type of the item.
+        if keys and "per" not in words and (len(words) == 1 or keys.isdisjoint(_ONLY_ALONE)):
             return wording
-    label = (" ".join(words) or facet)[: limits.FACET_LENGTH]  # without case, some letters become two
-    if label in COUNTED:
-        return Wording(f"Would {PLACEHOLDER} {label} suit you?", f"How many {label}?")
-    return Wording(f"For {label}, would you like {PLACEHOLDER}?", f"What would you like for {label}?")
-
-
-@cache
-def is_telling(facet: str) -> bool:
-    """Whether its value belongs on an item's card, where a title such as "Cinder" says too little."""
-    return not {"type", "kind", "category", "brand", "vendor", "author", "director"}.isdisjoint(words_of(facet))
+    if noun in COUNTED:
+        return Wording(f"Would {PLACEHOLDER} {noun} suit you?", f"How many {noun}?")
+    return Wording(f"Would you like {PLACEHOLDER} as the {noun}?", f"Which {noun} would you like?")
 
 
 def offers_a_choice(facet: str) -> bool:
@@ -92,32 +90,33 @@ def default_phrase(facet: str, value: str) -> str:
     return f"the {value}" if re.fullmatch(r"\d{3}0s", value) else ""
 
 
-def label_of(facet: str, value: str, currency: str) -> str:
+def label_of(noun: str, value: str, currency: str) -> str:
     """A value on its own, as on a button. A bare number or "yes" means nothing without its facet."""
-    if facet == "price" and currency:
+    if noun == "price" and currency:
         return with_currency(value, currency)
-    words = words_of(facet)
     bare = re.fullmatch(
-        r"(under |up to )?[\d.,-]+( to [\d.,-]+| or more)?|yes|no|true|false|\w{1,2}", value, re.IGNORECASE
+        r"(under |up to )?[\d.,-]+( to [\d.,-]+| or more)?|yes|no|true|false|(?!(?-i:[A-Z]{2})$)\w{1,2}|x[sl]",
+        value,
+        re.IGNORECASE,
     )
-    return f"{' '.join(words)}: {value}" if bare and "year" not in words else value
+    return f"{noun}: {value}" if bare and "year" not in words_of(noun) else value
 
 
-def question_about(facet: str, template: str, phrase: str, currency: str) -> str:
-    if template == default_wording(facet).question:
-        template = _suited_to(phrase, facet) or template
+def question_about(noun: str, own_template: str, phrase: str, currency: str) -> str:
+    template = own_template or _suited_to(phrase, noun) or default_wording(noun).question
     # `replace`, not `format`: the admin's wording is text, and never reaches into objects.
-    return template.replace(PLACEHOLDER, with_currency(phrase, currency) if facet == "price" else phrase)
+    return template.replace(PLACEHOLDER, with_currency(phrase, currency) if noun == "price" else phrase)
 
 
-def _suited_to(phrase: str, facet: str) -> str | None:
+def _suited_to(phrase: str, noun: str) -> str | None:
     """For values that would read badly in their facet's usual question."""
-    label = " ".join(words_of(facet))
-    if name_key(phrase) == name_key(facet):
+    if name_key(phrase) == name_key(noun) or phrase.casefold() in (f"is {noun}", f"has {noun}"):
         return default_wording("tag").question  # a yes/no column, whose one value is its name
-    if phrase.casefold() in ("yes", "no"):
-        return f"Would you like it {'with' if phrase.casefold() == 'yes' else 'without'} {label}?"
-    if label in COUNTED and label.removesuffix("s") in phrase.casefold():
+    if phrase.casefold() == "yes":
+        return f"Would you like it with {noun}?"
+    if phrase.casefold() == "no":
+        return f"Would you like it without {noun}?"
+    if noun in COUNTED and noun.removesuffix("s") in phrase.casefold():
         return f"Would {PLACEHOLDER} suit you?"
     return None
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from conversations.catalog import quantities, wording
+from conversations.catalog import kinds, quantities, wording
 from conversations.catalog.presenting import FacetLabel
 from conversations.catalog.text import name_key
 from conversations.common.errors import RefusedError
@@ -17,7 +17,8 @@ from engine.numbers import Ask, Bounds
 def facet_named(served: ServedModel, name: str) -> tuple[FacetLabel, bool]:
     """A facet of numbers that visitors may speak of, and whether the name is that of a span which begins with it."""
     public = served.number_facets
-    names = {name_key(facet.noun()): (facet, False) for facet in public}
+    names = {name_key(kinds.name_and_unit(facet.name)[0]): (facet, False) for facet in public}
+    names |= {name_key(facet.noun()): (facet, False) for facet in public}
     names |= {name_key(facet.noun(True)): (facet, True) for facet in public if is_span(served, facet)}
     names |= {name_key(facet.name): (facet, False) for facet in public}
     if name_key(name) not in names:
@@ -45,23 +46,32 @@ def words(facet: FacetLabel, bounds: Bounds, of_span: bool) -> str:
 
 def question(facet: FacetLabel, ask: Ask, options: Sequence[LimitEvidence]) -> str:
     """An admin's own wording goes before these."""
-    noun, usual = facet.noun(ask == Ask.SPAN), wording.default_wording(facet.name)
+    noun = facet.noun(ask == Ask.SPAN)
     if len(options) > 1:
-        prompts = {
-            Ask.BUDGET: "What is your budget?" if "price" in noun else f"What is your budget for {noun}?",
-            Ask.AT_MOST: f"Do you have a limit for {noun}?",
-            Ask.AT_LEAST: f"What do you need for {noun}?",
-            Ask.SPAN: f"For what {noun}?" if facet.unit else f"For how many {noun}?",
-        }
-        return prompts[ask] if facet.prompt == usual.prompt else facet.prompt
+        return facet.prompt or _prompt(ask, noun, facet.unit)
     templates = {
         Ask.BUDGET: f"Are you looking to spend {wording.PLACEHOLDER}?",
-        Ask.AT_MOST: f"For {noun}, should it be {wording.PLACEHOLDER}?",
-        Ask.AT_LEAST: f"For {noun}, do you need {wording.PLACEHOLDER}?",
+        Ask.AT_MOST: f"Should the {noun} be {wording.PLACEHOLDER}?",
+        Ask.AT_LEAST: f"Should the {noun} be {wording.PLACEHOLDER}?",
         Ask.SPAN: f"Is it for {wording.PLACEHOLDER}?",
     }
-    template = templates[ask] if facet.question == usual.question else facet.question
+    template = facet.question or (
+        f"Would {wording.PLACEHOLDER} suit you?" if noun == facet.unit and ask != Ask.SPAN else templates[ask]
+    )
     return template.replace(wording.PLACEHOLDER, bare_words(facet, options[0].bounds[0], ask == Ask.SPAN))
+
+
+def _prompt(ask: Ask, noun: str, unit: str) -> str:
+    is_counted = noun in quantities.COUNTED or unit in ("", noun)
+    if ask == Ask.BUDGET:
+        return "What is your budget?" if "price" in noun else f"What is your budget for {noun}?"
+    if ask == Ask.SPAN:
+        return f"For how many {noun}?" if is_counted else f"For what {noun}?"
+    if ask == Ask.AT_MOST:
+        return f"Do you have a limit on the {noun}?"
+    if noun in quantities.COUNTED:
+        return f"How many {noun} do you need?"
+    return f"How much {noun} do you need?" if unit else f"What {noun} do you need?"
 
 
 def miss(facet: FacetLabel, limit: LimitEvidence, low: float, high: float) -> str:

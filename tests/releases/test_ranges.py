@@ -67,7 +67,7 @@ def test_released_ranges_get_bounds_and_hold_the_same_items():
         "up to £25": "a",
         "£25 to £1,500": "bc",
         "£1,500 or more": "b",
-        "up to 1 player": "",
+        "1 player": "",
         "2 to 3 players": "a",
         "4 or more players": "b",
         "players: 1 to 6": "c",

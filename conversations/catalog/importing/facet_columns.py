@@ -10,6 +10,7 @@ from conversations.catalog.importing import cells
 from conversations.catalog.importing.mapping import Column, Mapping, values_in
 from conversations.catalog.importing.options import FACET_ROLES, MERIT_ROLES, Options, Role
 from conversations.catalog.importing.tables import Table, per_value
+from conversations.catalog.nouns import default_noun
 from conversations.catalog.ranges import RANGES_SUFFIX
 from conversations.catalog.records import ItemRecord
 from conversations.catalog.revising import Revision
@@ -55,6 +56,8 @@ def read_facet(table: Table, column: Column, records: list[ItemRecord], options:
     # Otherwise the facet stays as an admin has set it.
     if is_new or (role != earlier and {role, earlier} & set(_UNASKED_ROLES)):
         vocabulary.settings[vocabulary.facet(facet)] = _settings_for(role, is_new)
+    if is_new and (noun := default_noun(name)) != default_noun(vocabulary.facet(facet)):
+        vocabulary.settings[vocabulary.facet(facet)]["label"] = noun
 
 
 def currency_of(table: Table, mapping: Mapping) -> str:

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from conversations.catalog import editing, ranges
 from conversations.catalog.models import Attribute, Catalog, Facet, FacetKind
+from conversations.catalog.nouns import default_noun
 from conversations.catalog.presenting import labels_of
 from conversations.catalog.wording import PLACEHOLDER
 from conversations.common.forms import posted
@@ -31,10 +32,11 @@ class FacetForm(forms.ModelForm[Facet]):
 
     class Meta:
         model = Facet
-        fields = ["question", "prompt", "kind", "unit", "limit", "merit", "asked", "shown", "variants"]
+        fields = ["label", "question", "prompt", "kind", "unit", "limit", "merit", "asked", "shown", "variants"]
 
     def __init__(self, data: Any, instance: Facet) -> None:
         super().__init__(data, instance=instance)
+        self.fields["label"].widget.attrs["placeholder"] = default_noun(instance.name)
         if instance.kind == FacetKind.NUMBER:
             del self.fields["kind"]
             self.fields["merit"].help_text = "Higher numbers come first. For a rank, set the limit to “at most”."
@@ -43,7 +45,7 @@ class FacetForm(forms.ModelForm[Facet]):
 
     def clean_question(self) -> str:
         question: str = self.cleaned_data["question"]
-        if PLACEHOLDER not in question:
+        if question and PLACEHOLDER not in question:
             raise forms.ValidationError(f"Write {PLACEHOLDER} where the attribute goes.")
         return question
 

@@ -1,0 +1,49 @@
+"""What visitors call a facet until an admin says otherwise: "operating system" for a column headed OpSys."""
+
+import re
+from functools import cache
+
+from conversations.catalog import kinds, limits
+from conversations.catalog.text import words_of
+
+_SHORTHAND = {
+    "opsys": "operating system",
+    "os": "operating system",
+    "cpu": "processor",
+    "gpu": "graphics",
+    "ram": "memory",
+    "loc": "location",
+    "prep": "preparation",
+    "qty": "quantity",
+    "typename": "type",
+    "inches": "size",
+}
+# Words that say how a column was made, and not what it is about.
+_BOOKKEEPING = re.compile(
+    r"^(is|has|num|n|no of|number of|avg|average|mean|primary|main) (?=\D)| (name|avg|average|mean|list)$"
+    r"|(?<=location) country$|(?<=origin) country$|^country of (?=origin)"
+)
+_NUMBERED = re.compile(r"(.*[^\W\d_]{3})[ _#-]*[1-9]")
+_AMOUNT = re.compile(r"(\d+) ?(g|kg|ml|l|oz|lb)\b")
+
+
+@cache
+def default_noun(column: str) -> str:
+    """A column's own capitals help, as in ScreenResolution. A facet's name has lost them."""
+    words = words_of(unnumbered(kinds.name_and_unit(column)[0]))
+    if kinds.currency_in(column):
+        words = [word for word in words if word not in kinds.CURRENCIES]
+        words = words[:-1] if words[-1:] == ["in"] else words
+        if amount := _AMOUNT.fullmatch(" ".join(words)):
+            return f"price per {amount[1]} {amount[2]}"
+        words = words or ["price"]
+    noun = _SHORTHAND.get("".join(words)) or " ".join(
+        word if word == "inches" else _SHORTHAND.get(word, word) for word in words
+    )
+    return (_BOOKKEEPING.sub("", noun) or column.lower())[: limits.FACET_LENGTH]
+
+
+def unnumbered(column: str) -> str:
+    """Such as "origin" for "origin_2"."""
+    match = _NUMBERED.fullmatch(column)
+    return match[1] if match else column
