@@ -26,7 +26,6 @@ from engine.settings import Settings
 
 LOGGED = 3000  # conversations
 FIVE, SCREENS = Settings(), Settings(2, style=Style.CHOICE)
-WIDE_SCREENS = replace(SCREENS, options=10)
 
 
 class Cinema:
@@ -67,10 +66,10 @@ def run() -> Iterator[Figure]:
 def _before_any_logs(cinema: Cinema) -> Iterator[Figure]:
     hard, peer = Model(cinema.catalog, [cinema.model[Taste], Opinions.absent()]), peer_model(cinema.split.train)
     for people, truth, targets in (
-        ("Second opinion", cinema.tmdb, (0.43, 0.63, None)),
-        ("People who agree", cinema.catalog, (0.553, 0.833, None)),
+        ("Second opinion", cinema.tmdb, (0.43, 0.63)),
+        ("People who agree", cinema.catalog, (0.553, 0.833)),
     ):
-        forms = {"five questions": FIVE, "two screens": SCREENS, "two screens of ten options": WIDE_SCREENS}
+        forms = {"five questions": FIVE, "two screens": SCREENS}
         for (form, settings), target in zip(forms.items(), targets, strict=True):
             ours = cinema.hits(cinema.model, truth, settings)
             beside = f"± {ours.margin:.3f}; {cinema.hits(hard, truth, settings).mean:.3f} with genres as facts"

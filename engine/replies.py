@@ -14,6 +14,7 @@ from engine.numbers import Ask
 # Picking something out is rarely a slip, and must outweigh everything that was passed over.
 TICK_WEIGHT = 2
 OTHER_FACET_WEIGHT = 0.5
+PASSED_OPINION_WEIGHT = 0.5
 
 
 def evidence_of(exchange: Exchange, graph: Graph) -> list[Evidence]:
@@ -58,7 +59,7 @@ def _passed_over(options: tuple[int, ...], ticks: list[Evidence], graph: Graph) 
     """Unticked options count against an item once at most, and less if nothing of their facet was ticked.
 
     One that the ticks imply doesn't count: ticking only "T-shirts" says nothing against "Clothing". Nor does a range,
-    since the ticked ones have said it all.
+    since the ticked ones have said it all. Opinions count one by one, as each is only weak evidence.
     """
     ticked = {attribute for evidence in ticks for attribute in evidence.attributes}
     fitting = graph.on_offer & ~np.any([evidence.violators(graph) for evidence in ticks], axis=0)
@@ -69,6 +70,9 @@ def _passed_over(options: tuple[int, ...], ticks: list[Evidence], graph: Graph) 
         if not (option in ticked or graph.is_bounded[option])
         and np.count_nonzero(fitting[graph.items_with(option)]) < count
     ]
+    if graph.opinions[others].all():
+        weight = PASSED_OPINION_WEIGHT
+        return [AttributeEvidence(attributes=(one,), wanted=False, weight=weight, spoken=False) for one in others]
     return [
         AttributeEvidence(
             attributes=tuple(option for option in others if (graph.facets[option] in facets) == beside_a_tick),

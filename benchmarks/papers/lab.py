@@ -25,7 +25,6 @@ from engine.part import Part
 from engine.rfcr.qmf import Qmf
 from engine.rfcr.strategy import Rfcr
 from engine.rfcr_plus.strategy import RfcrPlus
-from engine.rfcr_plus.taste import Taste
 from engine.settings import Settings
 from engine.strategy import Strategy
 from engine.training import pipeline
@@ -111,7 +110,7 @@ class Lab:
 
     def best(self, name: str, kind: type[Part], grid: tuple[float, ...], fit: Fit) -> Part:
         path, note = self._folder / f"{name}.safetensors", self._folder / f"{name}.choice"
-        if kind is Taste or not note.exists():
+        if kind in RfcrPlus.needs or not note.exists():
             trials = []
             for value in grid:
                 started = time.perf_counter()

@@ -17,7 +17,7 @@ from conversations.dialogue.wishes import AnyWish, WordsWish
 from conversations.serving.served import ServedModel
 from engine.conversation import Kind
 
-REFUSALS_SHOWN = 5  # "None of these" refuses six things at once, which would bury the rest
+REFUSALS_SHOWN = 5  # "None of these" refuses many things at once, which would bury the rest
 
 
 @dataclass(frozen=True)

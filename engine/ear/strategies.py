@@ -16,6 +16,7 @@ from engine.questions import best_question
 
 LENGTH_EDGES = (10, 50, 100, 200, 300, 500, 1000)
 COUNT_DIGITS = 20
+MOST_OPTIONS = 6
 
 
 class Ear(Acting):
@@ -54,7 +55,9 @@ class Ear(Acting):
             return super().ask(row, action, values)
         [entropies] = self.attribute_entropies([row])[:, : self.known]
         in_facet = self.policy.facets == np.unique(self.policy.facets)[action]
-        options = top(np.where(in_facet & (entropies > 1e-12), entropies, -np.inf), self.settings.options).tolist()
+        options = top(
+            np.where(in_facet & (entropies > 1e-12), entropies, -np.inf), min(self.settings.options, MOST_OPTIONS)
+        ).tolist()
         return Move(
             Kind.CHOICE if len(options) > 1 else Kind.YES_NO, Stage.POLICY, tuple(options), reason=POLICY_REASON
         )

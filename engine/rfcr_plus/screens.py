@@ -10,8 +10,11 @@ from engine.rfcr_plus.views import Views
 
 SHORTLIST = 48  # the facets of so many attributes are considered
 FACETS_TRIED = 3
-FACET_SHORTLIST = 16
-NEGLIGIBLE_BITS = 1e-4
+FACET_SHORTLIST = 20
+MOST_FACTS = 8  # on a screen. People pick one brand, but several genres, so each further genre still tells much.
+KNOWN_AT_MOST = 4  # options
+PARTICLES = 512
+NEGLIGIBLE_BITS = 0.02
 LOOKED_FOR = 0.05  # of the belief
 
 
@@ -33,13 +36,18 @@ def best_screen(
     graph, pool = views.graph, top(worth, SHORTLIST)
     if not len(pool):
         return None
-    items, weights = thinned(belief)  # so that the catalogue's size doesn't matter
+    items, weights = thinned(belief, PARTICLES)  # so that the catalogue's size doesn't matter
     facets = np.unique(graph.facets[pool])
     pools = [top(np.where(graph.facets == facet, worth, -np.inf), FACET_SHORTLIST) for facet in facets]
     promising = sorted(pools, key=lambda pool: -worth[pool[:size]].sum())[:FACETS_TRIED]
-    screens = (_greedy_screen(pool, views.among(pool, items), weights, discounts[pool], size) for pool in promising)
+
+    def room(attribute: int) -> int:
+        return size if graph.opinions[attribute] else min(size, MOST_FACTS)
+
+    screens = (_greedy_screen(one, views.among(one, items), weights, discounts[one], room(one[0])) for one in promising)
     screen = max(screens, key=lambda candidate: candidate.bits)
     attributes = tuple(attribute for attribute, _ in screen.options)
+    size = room(attributes[0])
     if len(attributes) < size:
         # The last of three brands tells nothing more, and a rare range little. But whoever wants one looks for it.
         others = np.flatnonzero(unasked & (graph.facets == graph.facets[attributes[0]]))
@@ -57,16 +65,21 @@ def _greedy_screen(attributes: Indices, chances: Floats, weights: Floats, discou
 
     `chances` is attributes × items, of a tick. `joint` has a row for each way to tick the options so far, which holds
     the chance of that way and each item together. An option tells the doubt about its tick within each way, less the
-    doubt that would remain if the item were known.
+    doubt that would remain if the item were known. The ways double with each option, so later options are valued
+    beside the first few alone.
     """
     options: list[tuple[int, float]] = []
     joint, doubts, taken = weights[None], binary_entropy(chances) @ weights, np.zeros(len(attributes), bool)
-    for _ in range(min(most, len(attributes))):
-        masses = joint.sum(axis=1)
-        gains = (masses @ binary_entropy(joint @ chances.T / np.maximum(masses, 1e-12)[:, None]) - doubts) * discounts
+    for place in range(min(most, len(attributes))):
+        if place <= KNOWN_AT_MOST:
+            masses = joint.sum(axis=1)
+            ticks = joint @ chances.T / np.maximum(masses, 1e-12)[:, None]
+            gains = (masses @ binary_entropy(ticks) - doubts) * discounts
         best = int(np.where(taken, -np.inf, gains).argmax())
         if options and gains[best] < NEGLIGIBLE_BITS:
             break
         options.append((int(attributes[best]), float(gains[best])))
-        joint, taken[best] = np.concatenate([joint * (1 - chances[best]), joint * chances[best]]), True
+        taken[best] = True
+        if place < KNOWN_AT_MOST:
+            joint = np.concatenate([joint * (1 - chances[best]), joint * chances[best]])
     return _Screen(options)

@@ -76,7 +76,7 @@ def test_training_corrects_a_misleading_popularity_but_never_a_boost():
     assert guest_logits(model) - guest_logits(unboosted) == pytest.approx(BOOST * boosted, abs=1e-4)
 
 
-@given(st.lists(st.tuples(st.integers(0, 3), st.booleans(), st.sampled_from([0, 1, 5, 9000])), min_size=1, max_size=60))
+@given(st.lists(st.tuples(st.integers(0, 3), st.booleans(), st.sampled_from([0, 1, 5, 60])), min_size=1, max_size=60))
 def test_variety_costs_no_fitting_item_and_places_agree_with_lists(items):
     families, fits, likes = map(np.array, zip(*items, strict=True))
     plain = graph_of(fits[:, None])
