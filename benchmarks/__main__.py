@@ -14,6 +14,7 @@ BENCHMARKS = (
     "quality",
     "opinions",
     "needs",
+    "typed_needs",
     "first_day",
     "turn",
     "training",

@@ -44,7 +44,7 @@ def _placed(placement: Placement, replay: Replay, transcript: Transcript, number
             if is_open and (asked := _own(question, replay, number)):
                 yield asked
     for facet in served.facets.values():
-        is_open = placement and facet.placement == placement and not _was_asked(facet, transcript)
+        is_open = bool(placement) and facet.placement == placement and not _was_asked(facet, transcript)
         if is_open and (move := replay.strategy.question_about(ROW, facet.pk)):
             yield _asked(move, replay, number, f"The owner has it asked {placement.label.lower()}.")
 

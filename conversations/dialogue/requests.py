@@ -55,8 +55,10 @@ def _wish_from(understood: Understood, served: ServedModel) -> AnyWish | None:
     attributes, must = [served.attribute_ids[row] for row in evidence.attributes], evidence.must
     match evidence:
         case LimitEvidence(facet=facet, bounds=[bounds], of_span=of_span):
-            return replace(wishes.LimitWish.on(served.facets[facet], bounds, of_span), must=must)
+            return replace(wishes.LimitWish.on(served.facets[facet], bounds, of_span, evidence.wanted), must=must)
         case LikenessEvidence(items=[row]):
+            if not served.graph.on_offer[row]:
+                return None  # its chip would give a draft's title away
             return wishes.LikenessWish.to(served, int(served.id_index.item_ids[row]), evidence.wanted)
         case RefusalEvidence(text=text, phrases=phrases):
             label = f"{'no' if must else 'not'} {text}"

@@ -75,7 +75,7 @@ class LimitWish(Wish, frozen=True, kw_only=True, tag="limit"):
     of_span: bool = False
 
     @classmethod
-    def on(cls, facet: FacetLabel, bounds: Bounds, of_span: bool = False) -> "LimitWish":
+    def on(cls, facet: FacetLabel, bounds: Bounds, of_span: bool = False, wanted: bool = True) -> "LimitWish":
         """It is a must."""
         at_least, at_most = bounds.ends()
         if at_least is None and at_most is None:
@@ -83,16 +83,28 @@ class LimitWish(Wish, frozen=True, kw_only=True, tag="limit"):
         if bounds.at_least > bounds.at_most:
             raise RefusedError(f"The limit on {facet.name} has its lower end above its upper end.")
         label = limits.words(facet, bounds, of_span)
-        return cls(facet=facet.pk, at_least=at_least, at_most=at_most, of_span=of_span, label=label, must=True)
+        label = label if wanted else f"not {label}"
+        return cls(
+            facet=facet.pk, at_least=at_least, at_most=at_most, of_span=of_span, label=label, wanted=wanted, must=True
+        )
 
     @property
     def subject(self) -> object:
-        """A lower and an upper limit may stand side by side."""
-        return "limit", self.facet, self.of_span, self.at_least is None, self.at_most is None
+        """A lower and an upper limit may stand side by side, and so may two numbers that a span is to include."""
+        if self.of_span or not self.wanted:
+            return "limit", self.facet, self.at_least, self.at_most
+        return "limit", self.facet, self.at_least is None, self.at_most is None
 
     def evidence(self, served: ServedModel) -> Evidence:
         bounds = (Bounds.of(self.at_least, self.at_most),)
-        return LimitEvidence(facet=self.facet, bounds=bounds, of_span=self.of_span, weight=TICK_WEIGHT, must=self.must)
+        return LimitEvidence(
+            facet=self.facet,
+            bounds=bounds,
+            of_span=self.of_span,
+            wanted=self.wanted,
+            weight=TICK_WEIGHT,
+            must=self.must,
+        )
 
 
 class WordsWish(Wish, frozen=True, kw_only=True, tag="words"):

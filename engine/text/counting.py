@@ -7,7 +7,7 @@ from itertools import count, islice
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from engine.text.words import stems_of, words_in
+from engine.text.words import stems_of, words_affirmed_in
 
 SATURATION, LENGTH_SHARE = 1.2, 0.75  # BM25's k₁ and b
 WORDS_AT_A_TIME = 2_000_000
@@ -24,7 +24,7 @@ class StemCounter:
         self._waiting, self._counted_texts = array("i"), 0
 
     def add(self, text: str) -> None:
-        words = words_in(text)
+        words = words_affirmed_in(text)
         self._waiting.extend(map(self._words.__getitem__, words))
         self._lengths.append(len(words))
         if len(self._waiting) > WORDS_AT_A_TIME:

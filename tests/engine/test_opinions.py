@@ -187,7 +187,7 @@ def test_a_question_that_people_cannot_answer_is_avoided(style):
     tally = Tally(np.array([0]), np.array([180]), np.array([120]))
     model = fitted(graph_of(BITS), Heard(attribute_questions=tally, limit_questions=tally))
 
-    assert 0 not in begin(model, Opening(), style=style).next_moves([0])[0].attributes
+    assert 0 not in begin(model, Opening(), style=style, options=6).next_moves([0])[0].attributes
     assert model[Opinions].answerability(model.graph) == pytest.approx([0.4, *[1] * 6])
     assert [model[Opinions].answerability_of_limit(facet) for facet in (0, 1)] == pytest.approx([0.4, 1])
 

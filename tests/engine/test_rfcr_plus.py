@@ -185,7 +185,7 @@ def test_contradictions_still_give_a_list():
 def test_a_screen_skips_an_attribute_that_repeats_another():
     twins = [row[:1] + row for row in BITS]
 
-    [screen] = begin(flat_model(graph_of(twins)), style=Style.CHOICE).next_moves([0])
+    [screen] = begin(flat_model(graph_of(twins)), style=Style.CHOICE, options=6).next_moves([0])
 
     assert len(screen.attributes) == 6
     assert not {0, 1} <= set(screen.attributes)
