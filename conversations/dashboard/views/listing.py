@@ -37,7 +37,7 @@ OUTCOMES: dict[str, Callable[[], Q]] = {
 class ListFilters(Filters):
     outcome = forms.ChoiceField(required=False, choices=[("", "All"), *((name, name) for name in OUTCOMES)])
     q = forms.CharField(
-        label="Search ids, people, attributes, items and typed words",
+        label="Search ids, people, items and words",
         required=False,
         max_length=100,
         widget=forms.SearchInput,

@@ -42,8 +42,8 @@ def requests(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     common = Table(
         "requests",
         "Common requests",
-        "Requests that were understood alike count together, however they were spelled.",
-        ["Understood as", "Conversations", "Found it", "For example"],
+        "Requests that were understood alike count together, and once in each conversation.",
+        ["Understood as", "Asked", "Found it", "For example"],
         [
             [name, number(count), rate(wording.topic, count), _cut(wording.text)]
             for wording, count, name in commonest(Measure.REQUESTED)
@@ -55,7 +55,7 @@ def requests(request: HttpRequest, catalog: Catalog) -> HttpResponse:
             "nothing-fitted",
             "Nothing fitted",
             "After these requests, no item on offer fitted all that the person had said.",
-            ["Understood as", "Conversations"],
+            ["Understood as", "Asked"],
             [[name, number(count)] for _, count, name in commonest(Measure.REQUEST_UNMET)],
             "Some item has fitted every request so far.",
         ),
@@ -63,7 +63,7 @@ def requests(request: HttpRequest, catalog: Catalog) -> HttpResponse:
             "not-understood",
             "Nothing understood",
             "No word in these led to an attribute, a limit or an item. The catalogue may lack the thing, or the word.",
-            ["Request", "Conversations"],
+            ["Request", "Asked"],
             [[name, number(count)] for _, count, name in commonest(Measure.NOT_UNDERSTOOD)],
             "Something was understood of every request so far.",
         ),
