@@ -52,7 +52,9 @@ def run() -> Iterator[Figure]:
     with temporary_site() as site:
         for sheet, (key, columns) in SHEETS.items():
             path, ours = datasets.locate("sheets") / f"{sheet}.csv", requests[requests["sheet"] == sheet]
-            rows = pd.read_csv(path, sep=None, engine="python", dtype=str, encoding="utf-8-sig").fillna("")
+            rows = pd.read_csv(
+                path, sep=None, engine="python", dtype=str, encoding="utf-8-sig", encoding_errors="replace"
+            ).fillna("")
             site.run("import_catalog", sheet, "--items", path, "--skip-bad-rows")
             site.run("train", sheet)
             held = json.loads(site.python(_CONVERSE.format(sheet=sheet, texts=ours["request"].tolist())))
@@ -108,7 +110,7 @@ def _violates(row: pd.Series, must: str, columns: dict[str, str]) -> bool:
         return any(re.search(rf"\b{pattern}{whole}", cell, re.IGNORECASE) for cell in cells)
 
     def number(column: str) -> float:
-        return float(re.sub(r"[^\d.]", "", row[column].replace(",", ".")) or "nan")
+        return float(re.sub(r"[^-\d.]", "", row[column].replace(",", ".")) or "nan")
 
     has, limit = number(columns[match[1]]), float(match[3])
     if match[2] == "=":
