@@ -55,6 +55,8 @@ ACCESS = {
             *("imports", "preview", "import", "bad-rows", "items", "new-item", "item", "hide-item"),
             *("facets", "facet", "attributes", "attribute", "allow-asking", "delete-facet", "restore-facet"),
             *("training", "retrain", "training-settings", "activate", "cancel"),
+            *("finder", "cards", "ask-facet", "trial", *(f"in-trial:{name}" for name in TALK)),
+            *("new-own-question", "own-question", "move-own-question", "delete-own-question"),
             *("people", "new-person", "person", "delete-person"),
         )
     },
@@ -76,7 +78,7 @@ def routes(patterns=None, namespace="", converters=()):
     for pattern in get_resolver().url_patterns if patterns is None else patterns:
         own = [*converters, *pattern.pattern.converters]
         if isinstance(pattern, URLResolver):
-            yield from routes(pattern.url_patterns, f"{pattern.namespace}:" if pattern.namespace else namespace, own)
+            yield from routes(pattern.url_patterns, namespace + f"{pattern.namespace}:" * bool(pattern.namespace), own)
         else:
             yield f"{namespace}{pattern.name}", own
 
@@ -90,8 +92,10 @@ def world(catalog, load, member, analyst, admin, settings):
     catalog.refresh_from_db()
     user, version = User.objects.create_user("owner"), catalog.versions.get()
     dialogue = starting.start(catalog, person=user.visitor, visitor=user.visitor)
-    dialogue.answer(1, "yes")
-    dialogue.wish(Request(wanted=[Attribute.objects.first().pk]))
+    trial = starting.start(catalog, visitor=admin.user.visitor, origin="trial")
+    for one in (dialogue, trial):
+        one.answer(1, "yes")
+        one.wish(Request(wanted=[Attribute.objects.first().pk]))
     clients = {"guest": Client(), "owner": Client(), "member": member, "analyst": analyst, "admin": admin}
     clients["owner"].force_login(user)
     for name, own in (("key", catalog), ("other key", lifecycle.create("other"))):
@@ -110,6 +114,7 @@ def world(catalog, load, member, analyst, admin, settings):
         "preview": Upload.store(catalog, {"bundle": SimpleUploadedFile("items.csv", ITEMS.encode())}),
         "import|bad-rows|cancel": imported,
         "item": item,
+        "own-question": catalog.own_questions.create(text="Where to?"),
         "facet": Facet.objects.first(),
         "attribute|asking": Attribute.objects.first(),
     }
@@ -125,6 +130,8 @@ def world(catalog, load, member, analyst, admin, settings):
             if "reset" in name
             else frame_url(dialogue.id, "shop").split("/")[3]
         )
+        if "in-trial" in name:
+            values["conversation_id"] = trial.id
         if name == "shared":
             return sharing_address(catalog, [item.pk])
         return reverse(name, kwargs={parameter: values[parameter] for parameter in parameters})

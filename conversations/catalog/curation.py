@@ -6,7 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db.models import Model, QuerySet
 
-from conversations.catalog import marks, ranges
+from conversations.catalog import marks, ranges, shaping
 from conversations.catalog.importing import passages
 from conversations.catalog.importing.shops.products import Product
 from conversations.catalog.models import Attribute, Catalog, Facet, FacetKind, Item, Listing, Mark, Profile
@@ -58,6 +58,7 @@ def describe(catalog: Catalog) -> dict[str, Any]:
         },
         "withheld": sorted(Item.objects.filter(catalog=catalog, withheld=True).values_list("external_id", flat=True)),
         "marks": marks.described(catalog),
+        "shape": shaping.described(catalog),
         "sources": dict(self_made.order_by("external_id").values_list("external_id", "source").distinct()),
         "shop": {name: getattr(catalog, name) for name in SHOP_FIELDS},
         "products": dict(products.order_by("item__external_id").values_list("item__external_id", "shop_facts")),
@@ -80,6 +81,7 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
             ],
             "edges": {str(name): sorted(map(float, edges)) for name, edges in given["edges"].items()},
             "withheld": list(map(str, given["withheld"])),
+            "shape": shaping.checked(given.get("shape", {})),
             "marks": [
                 _cleaned(Mark, marks.FIELDS, mark)
                 | _cleaned(Attribute, ("value",), mark)
@@ -124,6 +126,7 @@ def apply(catalog: Catalog, curation: dict[str, Any], is_first_import: bool) -> 
     for external_ids in chunks(curation["withheld"]):
         Item.objects.filter(catalog=catalog, external_id__in=external_ids).update(withheld=True)
     marks.restore(catalog, curation["marks"])
+    shaping.restore(catalog, curation["shape"])
     _keep_sources(catalog, curation["sources"])
     if is_first_import:
         shop = {name: value for name, value in curation["shop"].items() if not getattr(catalog, name)}

@@ -1,10 +1,21 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
-from conversations.console.views import catalogs, imports, items, people, questions, training
+from conversations.console.views import (
+    catalogs,
+    finder,
+    imports,
+    items,
+    own_questions,
+    people,
+    questions,
+    training,
+    trial,
+)
+from conversations.dialogue.urls import _actions
 
 app_name = "console"
 
-_catalog = [
+_catalog: list[URLPattern | URLResolver] = [
     path("", catalogs.overview, name="catalog"),
     path("publish/", catalogs.publish, name="publish"),
     path("settings/", catalogs.edit_settings, name="settings"),
@@ -16,6 +27,15 @@ _catalog = [
     path("imports/<uuid:pk>/", imports.preview, name="preview"),
     path("imports/<int:pk>/", imports.report, name="import"),
     path("imports/<int:pk>/bad-rows/", imports.bad_rows, name="bad-rows"),
+    path("finder/", finder.show, name="finder"),
+    path("finder/cards/", finder.choose_shown, name="cards"),
+    path("finder/facets/<int:pk>/", finder.ask, name="ask-facet"),
+    path("finder/questions/new/", own_questions.edit, name="new-own-question"),
+    path("finder/questions/<int:pk>/", own_questions.edit, name="own-question"),
+    path("finder/questions/<int:pk>/move/", own_questions.move, name="move-own-question"),
+    path("finder/questions/<int:pk>/delete/", own_questions.delete, name="delete-own-question"),
+    path("finder/trial/", trial.begin, name="trial"),
+    path("finder/trial/<uuid:conversation_id>/", include((_actions(trial.let_in), "in-trial"))),
     path("items/", items.search, name="items"),
     path("items/new/", items.edit, name="new-item"),
     path("items/<int:pk>/", items.edit, name="item"),

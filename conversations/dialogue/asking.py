@@ -35,10 +35,15 @@ def next_question(replay: Replay, transcript: Transcript, number: int) -> Asked 
     return next(iter(always), None)
 
 
+def takes_own_questions(replay: Replay) -> bool:
+    """They are choices, and only a strategy that ranks by chances can weigh their answers."""
+    return replay.strategy.settings.style != Style.YES_NO and replay.strategy.chances(ROW) is not None
+
+
 def _placed(placement: Placement, replay: Replay, transcript: Transcript, number: int) -> Iterator[Asked]:
     """The questions that the owner has placed so, and that have not been answered."""
     served, answered = replay.served, transcript.answered
-    if replay.strategy.settings.style != Style.YES_NO and replay.strategy.chances(ROW) is not None:
+    if takes_own_questions(replay):
         for question in served.own_questions:
             is_open = question.placement == placement and all(turn.own_question != question.pk for turn in answered)
             if is_open and (asked := _own(question, replay, number)):

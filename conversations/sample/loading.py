@@ -1,4 +1,4 @@
-"""Loads the sample through the same import, training and conversation code as any other catalogue."""
+"""Loads the samples through the same import, training and conversation code as any other catalogue."""
 
 import csv
 from dataclasses import asdict
@@ -11,37 +11,51 @@ from conversations.catalog.models import Catalog, Profile
 from conversations.catalog.tasks import IMPORT
 from conversations.common.spreadsheets import write_csv
 from conversations.jobs import queue
+from conversations.sample import shop
 from conversations.sample.ratings import simulated_ratings
 from conversations.sample.traffic import simulate_visits
-from conversations.text import encoders
 from conversations.training.tasks import TRAIN
 
-SLUG = "sample"
 FILMS = Path(__file__).with_name("films.csv")
 CONVERSATIONS = 40
-PATIENCE_SECONDS = 15  # for the text model. On a slower line the site starts without it, and the worker fetches it.
 EXAMPLES = "A feel-good comedy from the 90s\nLike Memento, but not so dark\nSci-fi, no horror"
 
 
-def load_sample() -> Catalog:
-    encoders.provide(PATIENCE_SECONDS)
-    catalog = lifecycle.create(SLUG, "Films")
+def load_sample() -> list[Catalog]:
+    """Those of the two samples that the site lacks."""
+    samples = (("sample", "Films", _fill_with_films), ("sample-shop", "Made-up Bikes", _fill_with_bikes))
+    loaded: list[Catalog] = []
     try:
-        _import(catalog)
-        Profile.objects.filter(catalog=catalog).update(simulated=True)
-        catalog.change(
-            simulated=True, description="Find something to watch tonight among 300 well-known films.", examples=EXAMPLES
-        )
-        queue.ensure_done(queue.run_here(TRAIN, catalog.subject, catalog=catalog.pk))
-        simulate_visits(catalog, CONVERSATIONS)
+        for slug, name, fill in samples:
+            if not Catalog.objects.filter(slug=slug).exists():
+                loaded.append(catalog := lifecycle.create(slug, name))
+                fill(catalog)
     except BaseException:
-        lifecycle.delete(catalog)  # so that the next start tries again
+        for catalog in loaded:
+            lifecycle.delete(catalog)  # so that the next start tries again
         raise
-    catalog.change(published=True)
-    return catalog
+    for catalog in loaded:
+        catalog.change(published=True)
+    return loaded
 
 
-def _import(catalog: Catalog) -> None:
+def _fill_with_films(catalog: Catalog) -> None:
+    _import_films(catalog)
+    Profile.objects.filter(catalog=catalog).update(simulated=True)
+    catalog.change(
+        simulated=True, description="Find something to watch tonight among 300 well-known films.", examples=EXAMPLES
+    )
+    _train(catalog)
+    simulate_visits(catalog, CONVERSATIONS)
+
+
+def _fill_with_bikes(catalog: Catalog) -> None:
+    _import(catalog, items=str(shop.BIKES))
+    shop.shape(catalog)
+    _train(catalog)
+
+
+def _import_films(catalog: Catalog) -> None:
     with FILMS.open(encoding="utf-8") as file:
         films = list(csv.DictReader(file))
     for film in films:
@@ -53,7 +67,13 @@ def _import(catalog: Catalog) -> None:
             write_csv(file, list(films[0]), (film.values() for film in films))
         with ratings.open("wb") as file:
             write_csv(file, ["user", "item", "rating"], simulated_ratings(films))
-        paths = {"items": str(items), "ratings": str(ratings)}
-        queue.ensure_done(
-            queue.run_here(IMPORT, catalog.subject, catalog=catalog.pk, paths=paths, options=asdict(Options()))
-        )
+        _import(catalog, items=str(items), ratings=str(ratings))
+
+
+def _import(catalog: Catalog, **paths: str) -> None:
+    job = queue.run_here(IMPORT, catalog.subject, catalog=catalog.pk, paths=paths, options=asdict(Options()))
+    queue.ensure_done(job)
+
+
+def _train(catalog: Catalog) -> None:
+    queue.ensure_done(queue.run_here(TRAIN, catalog.subject, catalog=catalog.pk))

@@ -19,6 +19,7 @@ from conversations.catalog.presenting import labels_of
 from conversations.catalog.wording import PLACEHOLDER
 from conversations.common.forms import posted
 from conversations.common.paging import page_of
+from conversations.console.finder.forms import PictureField
 from conversations.console.views.common import catalog_view
 
 
@@ -32,7 +33,24 @@ class FacetForm(forms.ModelForm[Facet]):
 
     class Meta:
         model = Facet
-        fields = ["label", "question", "prompt", "kind", "unit", "limit", "merit", "asked", "shown", "variants"]
+        fields = [
+            "label",
+            "question",
+            "prompt",
+            "help",
+            "placement",
+            "kind",
+            "unit",
+            "limit",
+            "merit",
+            "asked",
+            "shown",
+            "variants",
+        ]
+        help_texts = {
+            "help": "Optional. It is shown under each question about this facet.",
+            "placement": "“Always” means at some point before the list. Only the rfcr-plus strategy follows this.",
+        }
 
     def __init__(self, data: Any, instance: Facet) -> None:
         super().__init__(data, instance=instance)
@@ -51,9 +69,11 @@ class FacetForm(forms.ModelForm[Facet]):
 
 
 class AttributeForm(forms.ModelForm[Attribute]):
+    picture = PictureField(help_text="Optional. It is shown wherever this value is offered as an answer.")
+
     class Meta:
         model = Attribute
-        fields = ["phrase", "asked"]
+        fields = ["phrase", "picture", "asked"]
 
 
 @catalog_view
@@ -132,6 +152,8 @@ def allow_asking(request: HttpRequest, catalog: Catalog, pk: int) -> HttpRespons
 
 
 def _edit(request: HttpRequest, catalog: Catalog, form: FacetForm | AttributeForm, back: str) -> HttpResponse:
+    if request.GET.get("from") == "finder":
+        back = reverse("console:finder", args=[catalog.slug])
     if not form.is_valid():
         context = {"catalog": catalog, "form": form, "back": back, "is_facet": isinstance(form, FacetForm)}
         return render(request, "console/wording.html", context)

@@ -1,0 +1,1 @@
+"""What the Finder page knows: the likeliest questions, the warnings, and the forms of the owner's questions."""
