@@ -70,6 +70,7 @@ def test_counts_follow_the_form_and_only_save_saves(admin, catalog):
         assert "up to 19" in page.text
         assert "required." not in page.text
     assert counts(admin.post(NEW, form(save=None, more=""))) == [48, 24, 192]
+    assert "Tent or Lamp" in admin.post(NEW, form(answer("", "kind:Tent", "kind:Lamp")), headers=HTMX).text
     assert not OwnQuestion.objects.exists()
 
 

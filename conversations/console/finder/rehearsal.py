@@ -3,7 +3,6 @@
 import time
 from collections import Counter, defaultdict
 from dataclasses import asdict
-from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +37,7 @@ class Likely(NamedTuple):
 
 
 class Rehearsal(NamedTuple):
-    questions: list[Likely]  # by the average turn at which they come
+    questions: list[Likely]  # the common and early ones first
     visitors: int
     takes_own_questions: bool
 
@@ -97,8 +96,8 @@ def _likeliest(visits: list[list[Asked]], served: ServedModel) -> list[Likely]:
     for questions in visits:
         for subject, asked in {subject_of(asked): asked for asked in reversed(questions)}.items():
             firsts[subject].append(asked)
-    found = []
-    for subject, questions in sorted(firsts.items(), key=lambda pair: fmean(asked.turn for asked in pair[1])):
+    found, never = [], 1 + max(map(len, visits), default=0)  # the turn that counts for a visitor who wasn't asked
+    for subject, questions in sorted(firsts.items(), key=lambda pair: sum(asked.turn - never for asked in pair[1])):
         texts = Counter(asked.text for asked in questions)
         found.append(Likely(subject, max(questions, key=lambda asked: texts[asked.text]), len(questions)))
     return found
