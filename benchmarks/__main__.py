@@ -13,6 +13,7 @@ from benchmarks.datasets import MissingDataError
 BENCHMARKS = (
     "quality",
     "opinions",
+    "requests",
     "needs",
     "typed_needs",
     "first_day",

@@ -14,12 +14,18 @@ from scipy.sparse import csr_array
 
 from engine.arrays import Mask, sparse
 from engine.data import PLAIN_LIKING, TOP_LIKING, Dataset
+from engine.errors import EngineError
 from engine.evaluation.split import Split
 from engine.graph import Graph
+from engine.library import download_encoder
+from engine.text.encoder import Encoder
+from engine.text.texts import ItemText
 
 SOURCES = {
     "ml-latest-small.zip": "https://grouplens.org/datasets/movielens/",
     "top10K-TMDB-movies.csv": "Kaggle, as TMDB's ten thousand top-rated films",
+    "redial": "https://redialdata.github.io (Li et al., NeurIPS 2018), in KGSF's split",
+    "500QA.json": "https://github.com/D3Mlab/Recipe-MPR (Zhang et al., SIGIR 2023)",
     "lastfm": "the data release of SCPR (Lei et al., KDD 2020)",
     "book-crossing": "the Book-Crossing data set (Ziegler et al., WWW 2005)",
     "anime": "Kaggle's Anime Recommendations Database (CooperUnion)",
@@ -27,6 +33,7 @@ SOURCES = {
     "shops": "Shopify's demo stores and Classic Commerce's sample data",
 }
 OPINIONS = ("genre", "tag")  # of these data sets' facets, those that the site would take for opinions
+MOVIELENS_ONLY = ("Documentary", "Film-Noir", "IMAX")  # genres that TMDB's file lacks
 TMDB_GENRES = {"Family": "Children", "Music": "Musical", "Science Fiction": "Sci-Fi"}  # in MovieLens's words
 
 
@@ -47,6 +54,13 @@ def locate(name: str) -> Path:
     return Path(folder) / name
 
 
+def encoder() -> Encoder:
+    try:
+        return download_encoder()
+    except EngineError as error:
+        raise MissingDataError(str(error)) from error
+
+
 @cache
 def movielens(decades: bool = False) -> Dataset:
     """Genres and lower-cased tags."""
@@ -60,17 +74,53 @@ def movielens(decades: bool = False) -> Dataset:
 @cache
 def films() -> Films:
     """MovieLens with its decades, and with those of its genres that TMDB has too."""
-    movies, ratings, ids = map(_movielens_table, ("movies", "ratings", "links"))
-    records = pd.read_csv(locate("top10K-TMDB-movies.csv"), index_col="id")
-    theirs = ids["tmdbId"].map(records["genre"]).dropna().str.split(",").explode().replace(TMDB_GENRES)
-    ours, in_tmdb = _genres(movies), movies.index.isin(theirs.index)
-    ours, theirs = ours[ours.isin(theirs)], theirs[theirs.isin(ours)]
-    rated = ratings["userId"], ratings.index, ratings["rating"]
+    movies, (theirs, in_tmdb) = _movielens_table("movies"), _second_opinion()
+    ours = _genres(movies)
     dataset, second = (
-        _dataset(movies.index, {"genre": genres, "decade": _decades(movies)}, *rated)
-        for genres in (ours, pd.concat([theirs, ours.drop(movies.index[in_tmdb], errors="ignore")]))
+        _rated_films({"genre": genres[~genres.isin(MOVIELENS_ONLY)], "decade": _decades(movies) + "0s"})
+        for genres in (ours, theirs)
     )
     return Films(dataset, second.graph, in_tmdb)
+
+
+def tagged_films() -> tuple[Dataset, Graph, list[tuple[str, str]]]:
+    """All of MovieLens's attributes, the second opinion's graph, and each attribute's facet and value.
+
+    What there is no second opinion on is never asked about, except for decades.
+    """
+    movies, tags = _movielens_table("movies"), _movielens_table("tags")["tag"].str.lower()
+    genres = _genres(movies)
+    facets = {"genre": genres, "decade": _decades(movies) + "0s", "tag": tags[~tags.isin(genres.str.lower())]}
+    dataset, second = _rated_films(facets), _rated_films(facets | {"genre": _second_opinion()[0]})
+    names = sorted({(facet, value) for facet, values in facets.items() for value in values.dropna()})
+    dataset.graph.askable[:] = [facet != "tag" and value not in MOVIELENS_ONLY for facet, value in names]
+    return dataset, second.graph, names
+
+
+@cache
+def film_texts() -> list[ItemText]:
+    """In MovieLens's order, with TMDB's summary where there is one."""
+    movies = _movielens_table("movies")
+    summaries, genres = _from_tmdb("overview").fillna(""), _genres(movies).groupby(level=0).agg(list)
+    return [ItemText(movies["title"][film], summaries[film], genres.get(film, [])) for film in movies.index]
+
+
+def _second_opinion() -> tuple[pd.Series, Mask]:
+    """The films' genres, by TMDB wherever it has the film and the genre; and which films it has."""
+    movies = _movielens_table("movies")
+    ours, theirs = _genres(movies), _from_tmdb("genre").dropna().str.split(",").explode().replace(TMDB_GENRES)
+    kept = ours[~ours.index.isin(theirs.index) | ours.isin(MOVIELENS_ONLY)]
+    return pd.concat([theirs[theirs.isin(ours)], kept]), movies.index.isin(theirs.index)
+
+
+def _from_tmdb(column: str) -> pd.Series:
+    records = pd.read_csv(locate("top10K-TMDB-movies.csv"), index_col="id")
+    return _movielens_table("links")["tmdbId"].map(records[column])
+
+
+def _rated_films(facets: dict[str, pd.Series]) -> Dataset:
+    movies, ratings = map(_movielens_table, ("movies", "ratings"))
+    return _dataset(movies.index, facets, ratings["userId"], ratings.index, ratings["rating"])
 
 
 def _movielens_table(name: str) -> pd.DataFrame:

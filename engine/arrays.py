@@ -42,7 +42,7 @@ def padded(values: NDArray[Any], length: int, fill: float = 0) -> NDArray[Any]:
     """`values` lengthened, for items that were added after training."""
     if len(values) == length:
         return values
-    return np.concatenate([values, np.full(length - len(values), fill, values.dtype)])
+    return np.concatenate([values, np.full((length - len(values), *values.shape[1:]), fill, values.dtype)])
 
 
 def top(scores: Floats, count: int) -> Indices:
@@ -80,6 +80,19 @@ def softmax(logits: Floats) -> Floats:
 def normalised(weights: Floats) -> Floats:
     shares: Floats = weights / np.maximum(weights.sum(axis=-1, keepdims=True), 1e-30)
     return shares
+
+
+def standardised(values: Floats) -> Floats:
+    """In standard deviations from the mean, along the last axis. Values that are all alike give zeros."""
+    centred: Floats = values - values.mean(axis=-1, keepdims=True)
+    centred /= np.maximum(np.sqrt(np.einsum("...i,...i", centred, centred) / values.shape[-1]), 1e-6)[..., None]
+    return centred
+
+
+def unit_length(vectors: Floats) -> Floats:
+    """Along the last axis. Zeros stay zeros."""
+    directions: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6)
+    return directions
 
 
 def entropy(shares: Floats) -> float:

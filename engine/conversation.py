@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from engine.arrays import Floats, Indices
-from engine.data import History
+from engine.data import History, Request
 from engine.evidence import Evidence, LimitEvidence
 
 LIST_LENGTH = 10
@@ -55,6 +55,7 @@ class Move:
     items: tuple[int, ...] = ()
     limits: tuple[LimitEvidence, ...] = ()  # the options of a question about a number, of which one may be chosen
     volunteered: tuple[Evidence, ...] = ()
+    request: Request | None = None  # the gist of what was volunteered, which is weighed as a whole
     # The question's best rivals, itself included, each with what the strategy thought it worth.
     contenders: tuple[tuple[int, float], ...] = field(default=(), compare=False)
     reason: str = field(default="", compare=False)  # why this question was asked, and what its worth means

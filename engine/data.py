@@ -1,7 +1,8 @@
 """What the engine learns from."""
 
+import operator
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -56,6 +57,22 @@ class Tally:
     subjects: Indices = field(default_factory=_no_rows)
     asked: Indices = field(default_factory=_no_rows)
     unanswered: Indices = field(default_factory=_no_rows)
+
+
+class Request(NamedTuple):
+    """What someone has said unasked of the kind of item that they want. Limits and facts are evidence enough alone."""
+
+    text: str = ""
+    stems: tuple[str, ...] = ()
+    liked: tuple[int, ...] = ()
+    disliked: tuple[int, ...] = ()
+    attributes: tuple[int, ...] = ()  # those that are wanted
+    refused: tuple[str, ...] = ()
+    unwelcome: tuple[str, ...] = ()  # refused as a preference
+
+    def joined(self, later: "Request") -> "Request":
+        lists: list[Any] = list(map(operator.add, self[1:], later[1:]))
+        return Request(", ".join(filter(None, (self.text, later.text))), *lists)
 
 
 class PastRequest(NamedTuple):

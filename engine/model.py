@@ -20,10 +20,19 @@ class Model:
         self._derived: dict[object, object] = {}
 
     def __getitem__(self, kind: type[P]) -> P:
-        return cast(P, self.parts[kind])
+        part = self.parts[kind] if kind in self.parts else kind.absent()
+        if part is None:
+            raise KeyError(kind)
+        return cast(P, part)
 
     def derived(self, build: Callable[[P, Graph], T], kind: type[P]) -> T:
         """Something that follows from a part and the graph, worked out once."""
         if build not in self._derived:
             self._derived[build] = build(self[kind], self.graph)
+        return cast(T, self._derived[build])
+
+    def shared(self, build: Callable[["Model"], T]) -> T:
+        """The same for something that follows from more of the model."""
+        if build not in self._derived:
+            self._derived[build] = build(self)
         return cast(T, self._derived[build])

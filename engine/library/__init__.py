@@ -3,5 +3,6 @@
 from engine.library.conversation import Conversation
 from engine.library.frames import Attribute
 from engine.library.recommender import Recommender, evaluate
+from engine.library.words import download_encoder
 
-__all__ = ["Attribute", "Conversation", "Recommender", "evaluate"]
+__all__ = ["Attribute", "Conversation", "Recommender", "download_encoder", "evaluate"]

@@ -4,14 +4,18 @@ import pandas as pd
 
 from engine.conversation import LIST_LENGTH, Exchange, Kind, Move, Stage
 from engine.errors import EngineError
+from engine.language.lexicon import Lexicon
+from engine.language.reading import LONGEST_REQUEST, read
 from engine.library.frames import Attribute
 from engine.strategy import Strategy
+from engine.text.requests import leads_anywhere, requesting
 
 
 class Conversation:
     """One person's conversation. `Recommender.start` makes it."""
 
-    def __init__(self, strategy: Strategy, items: pd.Index, attributes: Sequence[Attribute]) -> None:
+    def __init__(self, strategy: Strategy, items: pd.Index, attributes: Sequence[Attribute], lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
         self._strategy, self._items, self._attributes = strategy, items, attributes
         [self._move] = strategy.next_moves([0])
 
@@ -29,6 +33,16 @@ class Conversation:
             raise EngineError(f"The question is not about {strangers[0]!r}.")
         chosen = None if wanted is None else tuple(row for option, row in options.items() if option in wanted)
         self._take(Exchange(self._move, chosen))
+
+    def say(self, text: str) -> list[str]:
+        """Takes a request in the person's own words, at any point. It returns the pieces that were understood."""
+        if len(text) > LONGEST_REQUEST:
+            raise EngineError(f"A request may have {LONGEST_REQUEST:,} characters at most.")
+        pieces = read(text, self._lexicon, self._strategy.rank(0).items.tolist())
+        pieces = [piece for piece in pieces if leads_anywhere(piece.evidence, self._strategy.graph)]
+        if pieces:
+            self._take(requesting([piece.evidence for piece in pieces], self._strategy.graph))
+        return [piece.words for piece in pieces]
 
     def recommendations(self, count: int = LIST_LENGTH) -> pd.Series:
         """The best items so far: their scores by their ids, best first."""

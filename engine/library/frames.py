@@ -1,7 +1,7 @@
 """Between pandas frames and the engine's rows."""
 
 from collections.abc import Collection, Hashable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -34,6 +34,7 @@ class Known(Part):
     facet_names: list[str]
     values: list[str]  # of the attributes; empty for a range
     ratings: csr_array
+    titles: list[str] = field(default_factory=list)
 
     @cached_property
     def items(self) -> pd.Index:

@@ -4,15 +4,16 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array
 
-from engine.arrays import Floats, Indices, dense_rows, padded, ranks
+from engine.arrays import Floats, Indices, dense_rows, padded, ranks, thinned
 from engine.data import WARM_LIKING, History
 from engine.graph import Graph
 from engine.rfcr_plus.taste import DEFAULT_WEIGHTS, Taste, length_mixture, strengths
+from engine.text.meanings import Meanings
 
 DISLIKE_PULL = 1.0  # logits lost for each unit of likeness to the disliked items
 BOOST = 1.5  # logits for the most promoted item. It is the owner's wish, and so is never fitted.
 HALF_FADED = 3.0  # likes for each item, at which the catalogue's own numbers count half
-_LIKENESS = [list(DEFAULT_WEIGHTS).index(name) for name in ("score", "similarity")]
+_LIKENESS = [list(DEFAULT_WEIGHTS).index(name) for name in ("score", "similarity", "meaning")]
 
 
 class Priors:
@@ -22,6 +23,7 @@ class Priors:
         self.taste, self.graph = taste, graph
         self.popularity = padded(taste.popularity, graph.item_count)
         self.unrated = self.popularity == 0
+        self.meanings = Meanings(graph.texts)
         self.mean_length = taste.liked.nnz / max(taste.liked.shape[0], 1)  # of a history
         self.log_popularity = np.log1p(self.popularity)
         self.log_attribute_counts = np.log1p(np.diff(graph.links.indptr), dtype=np.float32)
@@ -36,12 +38,16 @@ class Priors:
             for case, share in (("", left), (" if unrated", (1 - left) * self.unrated))
             if values.any()
         }
+        self.liked_meaning: Floats | float = 0
+        if self.meanings and self.popularity.any() and self.unrated.any():
+            items, shares = thinned(self.popularity)
+            self.liked_meaning = self.meanings.likeness(shares @ self.meanings.of_items(items))[0] * self.unrated
         profiles = graph.profiles
         self.attribute_means = csr_array((profiles.data**2, profiles.indices, profiles.indptr), shape=profiles.shape)
 
 
 class Likeness:
-    """How like some of a person's items every item is, by the factors and by its attributes.
+    """How like some of a person's items every item is, by the factors, by its attributes and by its meaning.
 
     The items are folded in by one ridge solve, so new ratings count with no retraining.
     """
@@ -56,7 +62,8 @@ class Likeness:
         weighted = vectors * np.sqrt(extra_weights)[:, None]
         self._ridge = cho_factor(self._taste.gram + weighted.T @ weighted, check_finite=False)
         self._pulls, self._profiles = vectors * (1 + extra_weights)[:, None], self._graph.profiles[history.items]
-        self._spreads = 1.0, 1.0
+        self._meanings, self._own_meanings = priors.meanings, priors.meanings.of_items(history.items)
+        self._spreads, self._meaning_spread = (1.0, 1.0), 1.0
 
     def of_all_items(self) -> tuple[Floats, Floats, Floats]:
         """The raw score; then the score and the similarity, standardised and with their long tails pulled in."""
@@ -69,15 +76,24 @@ class Likeness:
         )
         return raw, score, similarity
 
-    def sources(self, items: Indices, count: int) -> list[Indices]:
-        """For each of `items`, the person's own that contribute most to it. Call it after `of_all_items`.
+    def meaning(self) -> Floats | float:
+        """On the same scale as those two."""
+        if not self._meanings:
+            return 0
+        likeness, self._meaning_spread = self._meanings.likeness(self.strengths @ self._own_meanings)
+        return likeness
 
-        The score and the similarity are both sums over the history, so each rated item's share of them is exact.
+    def sources(self, items: Indices, count: int) -> list[Indices]:
+        """For each of `items`, the person's own that contribute most to it. Call it after the other two.
+
+        The three measures are all sums over the history, so each rated item's share of them is exact.
         """
         history = self._history
         by_score = (self._pulls @ self._solve(self._taste.factors_of(items).T)).T
         by_similarity = (self._profiles @ dense_rows(self._graph.profiles, items).T).T * self.strengths
-        shares = (by_score / self._spreads[0] + by_similarity / self._spreads[1]) * (history.likings >= WARM_LIKING)
+        by_meaning = self._meanings.of_items(items) @ self._own_meanings.T * self.strengths / self._meaning_spread
+        shares = by_score / self._spreads[0] + by_similarity / self._spreads[1] + by_meaning
+        shares *= history.likings >= WARM_LIKING
         best = np.argsort(-shares, axis=1)[:, :count]
         # A reason must stand out among the person's items, and its pull must be more than noise.
         floors = np.maximum(shares.max(axis=1) / 2, 0.5 / np.sqrt(len(history)))
@@ -112,9 +128,14 @@ class Prior:
         People dislike things of the very kind that they keep choosing, so likeness to a dislike is not enough. This is
         kept apart from the fitted blend, which may never have seen a dislike.
         """
-        _, score, similarity = Likeness(self._priors, self._disliked).of_all_items()
+        likeness = Likeness(self._priors, self._disliked)
+        _, score, similarity = likeness.of_all_items()
         share = len(self._disliked) / (len(self._disliked) + len(self._liked))
-        return DISLIKE_PULL * share * np.maximum(score + similarity - np.maximum(likeness_to_liked, 0), 0)
+        return (
+            DISLIKE_PULL
+            * share
+            * np.maximum(score + similarity + likeness.meaning() - np.maximum(likeness_to_liked, 0), 0)
+        )
 
     def features(self) -> Floats:
         """Features × items, in the order of DEFAULT_WEIGHTS."""
@@ -123,6 +144,7 @@ class Prior:
             "log popularity": priors.log_popularity,
             "unrated": priors.unrated,
             "log attribute count": priors.log_attribute_counts,
+            "liked meaning if unrated": priors.liked_meaning,
         }
         if self._likeness:
             known |= self._by_likeness(self._likeness) | self._by_counts(self._likeness.strengths)
@@ -135,12 +157,15 @@ class Prior:
     def reasons(self, items: Indices, count: int) -> list[Indices]:
         return self._likeness.sources(items, count) if self._likeness else [np.empty(0, np.int64) for _ in items]
 
-    def _by_likeness(self, likeness: Likeness) -> dict[str, Floats]:
+    def _by_likeness(self, likeness: Likeness) -> dict[str, Floats | float]:
         unrated, (raw, score, similarity) = self._priors.unrated, likeness.of_all_items()
         log_rank = np.log(ranks(raw), dtype=np.float32) * raw.any()
         # Unrated items all score zero, and must not be told apart by the order of a sort.
         log_rank[unrated] = np.log1p(np.count_nonzero(raw > 0))
+        meaning = likeness.meaning()
         return {
+            "meaning": meaning,
+            "meaning if unrated": meaning * unrated,
             "score": score,
             "log score": np.log1p(100 * np.maximum(raw, 0)),
             "log rank": log_rank,

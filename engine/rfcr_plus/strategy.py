@@ -6,15 +6,17 @@ from functools import cache
 import numpy as np
 
 from engine.arrays import Floats, Indices, Mask, binary_entropy, softmax, top
-from engine.conversation import LIST_LENGTH, Move, Opening, Stage, Style
-from engine.data import History
+from engine.conversation import LIST_LENGTH, Exchange, Move, Opening, Stage, Style
+from engine.data import History, Request
 from engine.evidence import Evidence
 from engine.model import Model
 from engine.questions import VARIANT_SHARE, best_question, undecided
 from engine.rfcr_plus import forms
 from engine.rfcr_plus.lookahead import CONTENDERS, HORIZON, hit_chances, room_after, soft_hit_chances
 from engine.rfcr_plus.opinions import Opinions
+from engine.rfcr_plus.precedents import Precedents
 from engine.rfcr_plus.prior import Prior, Priors
+from engine.rfcr_plus.requests import request_logits, share_of
 from engine.rfcr_plus.screens import best_screen
 from engine.rfcr_plus.soft_answers import SoftAnswers
 from engine.rfcr_plus.taste import Taste
@@ -34,7 +36,7 @@ REASONS = 2
 
 class RfcrPlus(Strategy):
     name = "rfcr-plus"
-    needs = (Taste, Opinions)
+    needs = (Taste, Opinions, Precedents)
     styles = tuple(Style)
     varies_lists = True
     bytes_per_item = 18
@@ -59,14 +61,29 @@ class RfcrPlus(Strategy):
         self._limits_answerable = {facet: model[Opinions].answerability_of_limit(facet) for facet in self.graph.limits}
         self._unasked[:, self.graph.asked_as_limits] = False
         self._log_likelihoods = np.zeros(self._eligible.shape, np.float32)  # of all the evidence so far
+        self._requests: dict[int, tuple[Request, Floats]] = {}  # all that was asked for, and its logits
         self._beliefs: dict[int, Floats] = {}
+
+    def take(self, row: int, exchange: Exchange) -> None:
+        super().take(row, exchange)
+        if (request := exchange.move.request) is not None:
+            if row in self._requests:
+                earlier, its_logits = self._requests[row]
+                request = earlier.joined(request)
+                self._log_likelihoods[row] -= its_logits
+            logits = request_logits(request, self.model)
+            self._requests[row] = request, logits
+            self._log_likelihoods[row] += logits
 
     def _changed(self, row: int) -> None:
         super()._changed(row)
         self._beliefs.pop(row, None)
 
     def learn(self, row: int, move: Move, evidence: Evidence, violators: Mask) -> None:
-        self._log_likelihoods[row] += evidence.log_likelihood(self._answers, violators)
+        log_likelihood = evidence.log_likelihood(self._answers, violators)
+        if move.request is not None:
+            log_likelihood *= share_of(evidence, move.request, self.graph)
+        self._log_likelihoods[row] += log_likelihood
         if self._answers.is_soft(evidence.attributes):
             # An item that goes against an opinion may still be the one, so questions about it remain undecided.
             self._violations[row] -= np.float32(evidence.weight) * violators

@@ -18,6 +18,13 @@ MERIT_WEIGHTS = {
     "stated popularity if unrated": 0.3,
     "stated quality if unrated": 0.2,
 }
+# What the items' texts say. These stay out of the hidden layer too, so a catalogue without any is fitted as if there
+# were no such features.
+TEXT_WEIGHTS = {
+    "meaning": 0.3,  # how like those of the person's items its text is
+    "meaning if unrated": 0.2,
+    "liked meaning if unrated": 0.2,  # how like those of the items that people like, which is all that a guest has
+}
 # The prior's features, with the weights that they have until there are enough ratings to fit them.
 # Add new ones at the end.
 DEFAULT_WEIGHTS = {
@@ -35,10 +42,12 @@ DEFAULT_WEIGHTS = {
     "log attribute count": 0.0,
     "mainstream": 0.0,  # the mean log popularity of the person's items, which acts through the hidden layer
     **MERIT_WEIGHTS,
+    **TEXT_WEIGHTS,
 }
 # A guest, someone with a few favourites and a heavy user need different blends. Each length has its own
 # weights, and a history between two lengths takes a mixture.
 HISTORY_LENGTHS = (0, 3, 30, 500)
+HALF_KNOWN = 5  # the likings at which an item's factors are half trusted
 
 
 def observations(likings: Floats, observed_weight: float) -> tuple[Floats, Floats]:
@@ -116,6 +125,12 @@ class Taste(Part):
         lengths = np.maximum(np.diff(self.liked.indptr), 1).astype(np.float32)
         weights: Floats = 1 / (np.maximum(self.liked @ (1 / (self.popularity + 1)), 1e-9) * np.sqrt(lengths))
         return weights
+
+    @property
+    def trust(self) -> Floats:
+        """From 0 to 1, how much the direction of each item's factors says of it."""
+        trust: Floats = np.sqrt(self.popularity / (self.popularity + HALF_KNOWN))
+        return trust
 
     def factors_of(self, items: Indices) -> Floats:
         trained = items < len(self.factors)

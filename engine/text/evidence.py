@@ -1,4 +1,8 @@
-"""Evidence from what a person types: words, refused words, and items that they name."""
+"""Evidence from what a person types: words, refused words, and items that they name.
+
+Each says which items it rules out. How well the others fit is not the sum of the parts, since "a comedy", "something
+funny" and "like Airplane!" say much the same. That is weighed once, for the whole request: see requests.py.
+"""
 
 from dataclasses import dataclass
 
@@ -6,12 +10,12 @@ import numpy as np
 
 from engine.answering import AnswerModel
 from engine.arrays import Floats, Mask
-from engine.evidence import Evidence
+from engine.evidence import AttributeEvidence, Evidence
 from engine.graph import Graph
 from engine.text.words import stems_in
 
-MEANING_WEIGHT, KEYWORD_WEIGHT = 1.5, 0.5
 NEAR_IN_MEANING = 0.3  # as a cosine
+MENTION_COST = 1.0  # in logits. It is small, since a text that mentions sugar may say that there is little of it.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,13 +39,7 @@ class WordsEvidence(Evidence):
         return bool(texts.cosines(texts.encoder.request_vector(self.text)).max(initial=0) >= NEAR_IN_MEANING)
 
     def log_likelihood(self, answers: AnswerModel, violators: Mask) -> Floats:
-        texts = answers.graph.texts
-        scores = KEYWORD_WEIGHT * texts.keyword_scores(self.stems)
-        return (
-            scores + MEANING_WEIGHT * _standardised(texts.cosines(texts.encoder.request_vector(self.text)))
-            if texts.encoder
-            else scores
-        )
+        return np.zeros(len(violators), np.float32)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,16 +51,19 @@ class RefusalEvidence(Evidence):
     wanted: bool = False
 
     def violators(self, graph: Graph) -> Mask:
-        violating = np.zeros(graph.item_count, bool)
-        for phrase in self.phrases:
-            violating |= np.all([graph.texts.mentioning([stem]) for stem in stems_in(phrase)], axis=0)
-        for attribute in self.attributes:
-            violating[graph.bound_to(attribute)] = True
+        phrases = [stems for phrase in self.phrases if (stems := stems_in(phrase))]
+        violating = graph.texts.mentioning(stems[0] for stems in phrases if len(stems) == 1) | self._having(graph)
+        for stems in phrases:
+            if len(stems) > 1 and all(map(graph.texts.count_with, stems)):
+                violating |= np.all([graph.texts.mentioning([stem]) for stem in stems], axis=0)
         return violating
 
     def log_likelihood(self, answers: AnswerModel, violators: Mask) -> Floats:
-        log_likelihood: Floats = np.float32(self.weight) * answers.log_odds_of_a_slip * violators
-        return log_likelihood
+        by_attributes = answers.log_chances(self.attributes, False, self.weight, self._having(answers.graph))
+        return np.minimum(by_attributes, np.float32(-MENTION_COST) * violators)
+
+    def _having(self, graph: Graph) -> Mask:
+        return AttributeEvidence(attributes=self.attributes, wanted=False).violators(graph)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,12 +80,4 @@ class LikenessEvidence(Evidence):
         return violating
 
     def log_likelihood(self, answers: AnswerModel, violators: Mask) -> Floats:
-        graph, items = answers.graph, np.array(self.items)
-        likeness = _standardised(graph.profiles @ graph.profiles[items].sum(axis=0))
-        likeness += _standardised(graph.texts.cosines(graph.texts.vectors_of(items).sum(axis=0)))
-        return likeness if self.wanted else -np.maximum(likeness, 0)
-
-
-def _standardised(values: Floats) -> Floats:
-    standardised: Floats = (values - values.mean()) / max(float(values.std()), 1e-9)
-    return standardised
+        return np.zeros(len(violators), np.float32)

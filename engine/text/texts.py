@@ -128,13 +128,13 @@ class TextIndex:
         vectors = encoder.vectors(map(str, texts)) if encoder else None
         return cls(len(texts), Texts.of(texts, vectors, encoder.checksum if encoder else ""), encoder=encoder)
 
-    def cosines(self, vector: Floats) -> Floats:
-        """Of every item's vector with this one. It is 0 for an item that has not been encoded."""
-        cosines = np.zeros(self.item_count, np.float32)
+    def cosines(self, vectors: Floats) -> Floats:
+        """Of every item's vector with this one, or with each column. It is 0 for an item that has not been encoded."""
+        cosines = np.zeros((self.item_count, *vectors.shape[1:]), np.float32)
         if self.encoder and self.trained.vectors.size:
-            cosines[: len(self.trained.vectors)] = self.trained.vectors @ vector
+            cosines[: len(self.trained.vectors)] = self.trained.vectors @ vectors
         if self.encoder and self.new_vectors.size:
-            cosines[self.encoded_items] = self.new_vectors @ vector
+            cosines[self.encoded_items] = self.new_vectors @ vectors
         return cosines
 
     def vectors_of(self, items: Indices) -> Floats:
@@ -170,6 +170,11 @@ class TextIndex:
     @cached_property
     def years(self) -> Indices:
         return self._of_all_items(lambda texts: texts.years)
+
+    @cached_property
+    def lengths(self) -> Indices:
+        """How many different stems each item has."""
+        return self._of_all_items(lambda texts: np.bincount(texts.mentions.indices, minlength=len(texts.years)))
 
     @cached_property
     def _places_among_changed(self) -> Indices:

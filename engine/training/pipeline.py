@@ -22,8 +22,10 @@ from engine.rfcr.qmf import Qmf
 from engine.rfcr.training.bandits import attribute_arms, train_split_bandit
 from engine.rfcr.training.qmf import fit_qmf, train_qmf
 from engine.rfcr_plus.opinions import Opinions
+from engine.rfcr_plus.precedents import Precedents
 from engine.rfcr_plus.taste import Taste
 from engine.rfcr_plus.training.opinions import train_opinions
+from engine.rfcr_plus.training.precedents import train_precedents
 from engine.rfcr_plus.training.taste import refit_taste, train_taste
 from engine.training.config import Reporter, TrainingConfig
 from engine.training.run import Run
@@ -32,6 +34,7 @@ from engine.training.tensors import pick_device
 TRAINERS: dict[type[Part], Callable[[Run], Part]] = {
     Taste: train_taste,
     Opinions: train_opinions,
+    Precedents: train_precedents,
     Qmf: train_qmf,
     SplitBandit: train_split_bandit,
     AttributeArms: attribute_arms,

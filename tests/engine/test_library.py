@@ -13,7 +13,7 @@ from engine.library.frames import Attribute
 from engine.library.recommender import Recommender
 from engine.numbers import Bounds
 from engine.settings import Settings
-from tests.engine.worlds import TRIBES, planted
+from tests.engine.worlds import TRIBES, WordEncoder, planted
 
 ROOT = Path(__file__).parents[2]
 TEAS = pd.DataFrame(
@@ -90,3 +90,22 @@ def test_an_item_that_goes_against_an_opinion_keeps_more_of_its_chance():
         return conversation.recommendations(40).iloc[-1]
 
     assert chance_of_the_last(opinions=["notes"]) > 1.1 * chance_of_the_last()
+
+
+def test_a_request_is_understood_before_and_after_saving(tmp_path):
+    names = [f"Blend {number}" for number in range(40)]
+    teas = TEAS.assign(name=names, about=["Picked in the mountains" if n in (5, 6) else None for n in range(40)])
+    encoder = WordEncoder(alpin="mountain")
+    fitted = Recommender.fit(teas, text=["name", "about"], encoder=encoder)
+    fitted.save(tmp_path / "teas")
+
+    for recommender in (fitted, Recommender.load(tmp_path / "teas", encoder)):
+        conversation = recommender.start()
+        assert len(conversation.say("something alpine, price under 10, not smoky")) == 3
+        assert conversation.recommendations().index[0] == "tea-5"
+        assert set(TEAS.loc[conversation.recommendations().index, "price"]) == {9.0}
+        assert conversation.say("Hello!") == []
+    with pytest.raises(EngineError, match="fitted with an encoder"):
+        Recommender.load(tmp_path / "teas")
+    with pytest.raises(EngineError, match="list of the items' columns"):
+        Recommender.fit(teas, text="name")

@@ -19,7 +19,7 @@ from engine.rfcr_plus.training import guesses, opinions
 from engine.rfcr_plus.views import Views
 from engine.settings import Settings
 from tests.engine.test_rfcr_plus import BITS, ask, begin
-from tests.engine.worlds import TRIBES, flat_model, graph_of, trained_world
+from tests.engine.worlds import TRIBES, WordEncoder, flat_model, graph_of, trained_world, with_texts
 
 UNLABELLED = np.arange(0, 32, TRIBES)  # items of the first tribe that have lost its attribute
 
@@ -30,10 +30,10 @@ def with_opinions(has, facets=None, soft=slice(None)):
     return graph
 
 
-def fitted(graph, heard=None, taste=None, item_vectors=None):
+def fitted(graph, heard=None, taste=None):
     taste = taste or flat_model(graph)[Taste]
     dataset = Dataset(graph, csr_array((0, graph.item_count)), Heard() if heard is None else heard)
-    return Model(graph, [taste, opinions.fit_opinions(dataset, taste, item_vectors)])
+    return Model(graph, [taste, opinions.fit_opinions(dataset, taste)])
 
 
 def tribes(heard=None):
@@ -119,17 +119,17 @@ def test_a_guess_is_that_of_a_regression_without_the_item_and_what_gives_its_lab
     design = np.column_stack([has[:, np.array(facets) != 0], np.full(40, 10)])
     others = design[1:].T * weights[1:]
 
-    guessed = guesses.guessed_labels(graph, np.arange(4), weights, flat_model(graph)[Taste], None)
+    guessed = guesses.guessed_labels(graph, np.arange(4), weights, flat_model(graph)[Taste])
 
     ridge = np.linalg.solve(others @ design[1:] + guesses.RIDGE * np.eye(len(others)), others @ has[1:, 0])
     assert guessed[0, 0] == pytest.approx(design[0] @ ridge, abs=1e-4)
 
 
-def test_item_vectors_tell_which_unlabelled_items_have_an_attribute():
+def test_descriptions_tell_which_unlabelled_items_have_an_attribute():
     truly, labelled = np.arange(200) % 2 == 0, np.arange(200) >= 20
     graph = with_opinions((truly & labelled)[:, None])
 
-    chances = views(fitted(graph, item_vectors=np.column_stack([truly, ~truly]).astype(np.float32))).of_attribute(0)
+    chances = views(fitted(with_texts(graph, np.where(truly, "jokes", "tears"), WordEncoder()))).of_attribute(0)
 
     assert chances[truly & ~labelled].min() > 0.5 > 0.1 > chances[~truly].max()
 

@@ -1,10 +1,13 @@
 """Small made-up data whose right answers are known."""
 
+import zlib
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from engine.arrays import unit_length
 from engine.collaborative.config import RankerConfig
 from engine.data import Dataset, History
 from engine.ear.config import PolicyConfig
@@ -15,6 +18,8 @@ from engine.rfcr.config import QmfConfig
 from engine.rfcr_plus.config import TasteConfig
 from engine.rfcr_plus.opinions import Opinions
 from engine.rfcr_plus.taste import Blend, Taste
+from engine.text.texts import ItemText, TextIndex
+from engine.text.words import stems_in
 from engine.training import pipeline
 from engine.training.config import TrainingConfig
 
@@ -64,3 +69,26 @@ def flat_model(graph, popularity=None):
     nobody = csr_array((0, graph.item_count), dtype=np.float32)
     taste = Taste(factors, gram, nobody, popularity.astype(np.float32), 5.0, **vars(Blend.default()))
     return Model(graph, [taste, Opinions.absent()])
+
+
+class WordEncoder:
+    """Stands in for the sentence encoder: each stem has a random direction, which its synonyms share."""
+
+    checksum, dimensions = "words", 256
+
+    def __init__(self, **synonyms):
+        self._synonyms = synonyms
+
+    def vector(self, text):
+        stems = [self._synonyms.get(stem, stem) for stem in stems_in(text)]
+        seeds = (zlib.crc32(stem.encode()) for stem in ["", *stems])
+        return unit_length(sum(np.random.default_rng(seed).standard_normal(self.dimensions, "f4") for seed in seeds))
+
+    request_vector = vector
+
+    def vectors(self, texts):
+        return np.array(list(map(self.vector, texts)))
+
+
+def with_texts(graph, lines, encoder=None):
+    return replace(graph, texts=TextIndex.of([ItemText(line) for line in lines], encoder))

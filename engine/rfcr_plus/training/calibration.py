@@ -21,7 +21,7 @@ from torch import Tensor
 from engine.arrays import Floats, Indices, softmax
 from engine.data import LOW_GRADE, Dataset, History, history_of
 from engine.rfcr_plus.prior import Prior, Priors
-from engine.rfcr_plus.taste import DEFAULT_WEIGHTS, HISTORY_LENGTHS, MERIT_WEIGHTS, Blend, Taste
+from engine.rfcr_plus.taste import DEFAULT_WEIGHTS, HISTORY_LENGTHS, MERIT_WEIGHTS, TEXT_WEIGHTS, Blend, Taste
 
 MOST_USERS, FEWEST_USERS, WORK_BUDGET = 900, 60, 10_000_000  # the budget is in users × items
 # Each softmax runs over a sample of items with importance weights, so no users × items array is needed.
@@ -64,7 +64,7 @@ def _fitted(cases: list[_Case], random: np.random.Generator) -> Blend:
     means, spreads = rivals.mean(dim=(0, 2)), rivals.std(dim=(0, 2)).clamp(min=0.05)
     units = min(HIDDEN_UNITS, len(targets) // TARGETS_PER_UNIT)
     knots, features = len(HISTORY_LENGTHS), len(DEFAULT_WEIGHTS)
-    nonlinear = torch.eye(features)[[name not in MERIT_WEIGHTS for name in DEFAULT_WEIGHTS]]
+    nonlinear = torch.eye(features)[[name not in MERIT_WEIGHTS | TEXT_WEIGHTS for name in DEFAULT_WEIGHTS]]
     starts = (
         np.zeros((knots, features)),
         random.normal(0, 0.3, (units, len(nonlinear))),

@@ -4,22 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, top
+from engine.arrays import Floats, Indices, top, unit_length
 from engine.graph import Graph
 from engine.rfcr_plus.taste import Taste
+from engine.text.meanings import Meanings
 
 PREDICTORS = 32  # the commonest attributes help to predict the others
 RIDGE = 30.0
-VECTOR_LENGTH = 3.0  # of an item's factors, and of its further vector, beside labels of 0 and 1
-HALF_KNOWN = 5  # the likings at which an item's factors are half trusted
+FACTORS_LENGTH, MEANING_LENGTH = 3.0, 3.0  # of an item's vectors, beside labels of 0 and 1
 ONE_VALUE_SHARE = 0.9  # of the items, with exactly one value of a facet, from which its values exclude each other
 BLOCK = 20_000  # items
 
 
-def guessed_labels(
-    graph: Graph, attributes: Indices, weights: Floats, taste: Taste, item_vectors: Floats | None
-) -> Floats:
-    """Attributes × items: leave-one-out ridge regressions on the items' factors, vectors and other attributes.
+def guessed_labels(graph: Graph, attributes: Indices, weights: Floats, taste: Taste) -> Floats:
+    """Attributes × items: leave-one-out ridge regressions on the items' factors, meanings and other attributes.
 
     All the regressions share one inverse. Let X hold every column, the labels included, and P = (XᵀWX + λI)⁻¹. Then
     the residuals of a set S of columns, regressed on all the others, are R = (XP)ₛ(Pₛₛ)⁻¹. An item's leverage in that
@@ -27,13 +25,13 @@ def guessed_labels(
     that it would have had if it had been left out of the fit.
     """
     columns = np.concatenate([attributes, np.setdiff1d(top(graph.support, PREDICTORS), attributes)])
-    labels, trust = graph.links[:, columns], np.sqrt(taste.popularity / (taste.popularity + HALF_KNOWN))
+    labels, trust, meanings = graph.links[:, columns], taste.trust, Meanings(graph.texts)
 
     def blocks() -> Iterator[tuple[slice, Floats]]:
         for start in range(0, graph.item_count, BLOCK):
             items = slice(start, start + BLOCK)
-            known = [labels[items].toarray(), _directions(taste.factors[items]) * trust[items, None]]
-            known += [] if item_vectors is None else [_directions(item_vectors[items])]
+            known = [labels[items].toarray(), FACTORS_LENGTH * unit_length(taste.factors[items]) * trust[items, None]]
+            known.append(MEANING_LENGTH * meanings.of_items(np.arange(graph.item_count)[items]))
             constant = np.full((len(known[0]), 1), 10)  # large, so that the ridge spares it
             yield items, np.hstack([*known, constant], dtype=np.float32)
 
@@ -62,8 +60,3 @@ def _withheld_together(graph: Graph, columns: Indices) -> list[Indices]:
         places = np.flatnonzero(graph.facets[columns] == facet)
         groups += [places] if np.mean(values_per_item(graph, facet) == 1) >= ONE_VALUE_SHARE else list(places[:, None])
     return groups
-
-
-def _directions(vectors: Floats) -> Floats:
-    directions: Floats = VECTOR_LENGTH * vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
-    return directions

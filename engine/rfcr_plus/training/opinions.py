@@ -77,8 +77,7 @@ def train_opinions(run: Run) -> Opinions:
     return fit_opinions(run.train, run.part(Taste))
 
 
-def fit_opinions(dataset: Dataset, taste: Taste, item_vectors: Floats | None = None) -> Opinions:
-    """`item_vectors`, which is items × d, is anything more that is known of the items, such as their text."""
+def fit_opinions(dataset: Dataset, taste: Taste) -> Opinions:
     graph, heard, votes = dataset.graph, dataset.heard, Votes.of(dataset.heard)
     soft = graph.opinions & ~graph.variants & ~graph.is_bounded & (graph.support > 0)
     signs = Signs(graph, taste)
@@ -90,7 +89,7 @@ def fit_opinions(dataset: Dataset, taste: Taste, item_vectors: Floats | None = N
     detailed = np.sort(top(np.where(soft & graph.askable, promise, -np.inf), count))
     chances = np.empty((0, graph.item_count), np.float32)
     if len(detailed) and taste.is_finite():
-        chances = _fitted(signs, detailed, guessed_labels(graph, detailed, signs.weights, taste, item_vectors), votes)
+        chances = _fitted(signs, detailed, guessed_labels(graph, detailed, signs.weights, taste), votes)
         _take_votes(chances, detailed, votes.subset(np.isin(votes.attributes, detailed)))
     detailed = detailed[: len(chances)]
 

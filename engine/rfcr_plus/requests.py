@@ -1,0 +1,68 @@
+"""How well each item fits a request: a weighted sum of signs, which is added to the belief's logits.
+
+The default weights were fitted to real requests for films and for recipes. A catalogue's own past requests move them.
+"""
+
+import math
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data import Request
+from engine.evidence import Evidence
+from engine.graph import Graph
+from engine.model import Model
+from engine.rfcr_plus.precedents import Precedents
+from engine.rfcr_plus.prior import Priors
+from engine.rfcr_plus.signs import Signs, share_of_each
+from engine.rfcr_plus.taste import Taste
+
+DEFAULT_WEIGHTS = {
+    # What any request favours, beyond the person's prior
+    "guest prior": 0.0,
+    "log popularity": -0.2,
+    "log age": -0.95,  # likes pile up over the years, so they overstate how much an old item is asked for
+    "log likes of its year": -0.55,  # nor does every year have as many people who rate it
+    "described": 0.4,
+    # The words
+    "meaning": 0.65,
+    "meaning of the leaders": 0.25,
+    "keywords": 0.55,
+    "without the refused": 0.15,
+    "less of the unwelcome": 0.6,
+    # The items that are named
+    "liked meaning": 0.6,
+    "liked taste": 0.2,
+    "liked kind": 0.5,
+    "liked attributes": 0.15,
+    "disliked meaning": -0.4,
+    "disliked kind": -0.4,
+    # How typical an item is of the opinions that are named
+    "typical meaning": 0.3,
+    "typical taste": 0.25,
+    # Past requests: all of them, and those that are like this one
+    "found": 0.6,
+    "named": 0.35,
+    "found after similar": 0.2,
+    "named in similar": 0.35,
+    "meaning after similar": 0.4,
+}
+
+
+def request_logits(request: Request, model: Model) -> Floats:
+    precedents, logits = model[Precedents], np.zeros(model.graph.item_count, np.float32)
+    weights = DEFAULT_WEIGHTS | precedents.weights
+    for name, values in model.shared(signs_of).of(request, precedents).items():
+        logits += np.float32(weights[name]) * values
+    return logits
+
+
+def signs_of(model: Model) -> Signs:
+    return Signs(model.derived(Priors, Taste))
+
+
+def share_of(evidence: Evidence, request: Request, graph: Graph) -> float:
+    """How much of its usual weight one piece of a request has. Who names four genres seldom wants them all at once."""
+    if evidence.must or not evidence.wanted or not graph.opinions[list(evidence.attributes)].any():
+        return 1
+    return share_of_each(request, graph) / math.sqrt(max(int(graph.opinions[list(request.attributes)].sum()), 1))
