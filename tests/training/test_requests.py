@@ -1,6 +1,7 @@
 """What people chose after a request teaches the next model version, within bounds."""
 
 import pytest
+from django.test import Client
 
 from conversations.catalog.models import Attribute, Catalog, Facet, Item
 from conversations.dialogue import events, people, starting
@@ -11,12 +12,12 @@ from conversations.training import data, files
 from conversations.training.learned import Learned
 from conversations.training.ratings import FEWEST_SOURCES
 from tests.dialogue.test_typing import MENU
-from tests.shop import train
+from tests.shop import begin, listed_items, train
 
 
 @pytest.fixture
 def menu(load):
-    load("--publish", items=MENU)
+    load("--publish", items=MENU.partition("Roast Duck")[0])  # few enough for one list
     Facet.objects.filter(name="course").update(kind="opinion")
     Catalog.named("shop").change(strategies=["rfcr-plus"])
     return train("shop")
@@ -57,7 +58,7 @@ def test_a_lesson_has_the_request_that_still_stood_at_the_find(menu):
     dialogue.unwish(roasted.id)
     dialogue.react(item("Chocolate Mousse"), "chosen")
     dialogue.wish(Request("warming"))
-    ask(menu, "cherries", person="cy")
+    ask(menu, "basil", person="cy")
 
     assert heard(menu)[0] == [
         ("smoky", [], [], "Bean Chilli"),
@@ -108,3 +109,29 @@ def test_erasing_someone_whose_request_a_model_learned_is_noticed(menu):
 
     assert menu.versions.get(active=True).erasure_seen_at
     assert heard(menu)[0] == []
+
+
+@pytest.mark.parametrize("sources", [1, 12])
+def test_what_many_chose_after_a_request_rises_for_the_next_person(menu, sources):
+    """Both dishes are chosen equally often, so only the requests can tell them apart."""
+    choices = {"like Lemon Tart": "Fish Pie", "like Tomato Soup": "Bean Chilli"}
+
+    def lists():
+        return {text: listed_items(visitor, begin(visitor, text=text)) for text in choices for visitor in [Client()]}
+
+    before = lists()
+    for number in range(12):
+        for text, title in choices.items():
+            visitor = Client(REMOTE_ADDR=f"203.0.113.{number % sources}")
+            url = begin(visitor, text=text)
+            assert item(title) in listed_items(visitor, url)
+            visitor.post(f"{url}react/", {"item": item(title), "reaction": "chosen"})
+    train("shop")
+    after = lists()
+
+    if sources == 1:
+        assert after == before
+    else:
+        for text, title in choices.items():
+            [other] = set(choices.values()) - {title}
+            assert after[text].index(item(title)) < min(after[text].index(item(other)), before[text].index(item(title)))
