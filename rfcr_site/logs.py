@@ -20,6 +20,7 @@ _HANDLE_TYPED_TEXT = (
     "conversations.training.hearing",
     "conversations.training.lessons",
     "engine.language",
+    "engine.rfcr_plus.training.precedents",
     "engine.text",
 )
 WITHHELD = "[hidden, as it may quote a visitor]"
