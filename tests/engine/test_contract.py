@@ -16,6 +16,7 @@ from engine.evaluation.split import random_split, sample_pairs
 from engine.graph import Graph
 from engine.model import Model
 from engine.registry import STRATEGIES, parts_needed
+from engine.rfcr_plus.opinions import Opinions
 from engine.settings import Settings
 from tests.engine.worlds import QUICK, graph_of, history, planted, train, trained_world
 
@@ -68,7 +69,7 @@ def test_training_depends_on_the_seed_and_never_on_the_test_ratings():
 
     for kind in parts_needed(STRATEGIES):
         assert same(again[kind], model[kind]), kind.name
-        assert same(reseeded[kind], model[kind]) == (kind is Popularity), kind.name
+        assert same(reseeded[kind], model[kind]) == (kind in (Popularity, Opinions)), kind.name
 
 
 @every_strategy

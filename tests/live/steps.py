@@ -42,8 +42,11 @@ def sign_in(page, site):
     return page
 
 
-def start(page, address="/c/sample/"):
+def start(page, address="/c/sample/", style=None):
     page.goto(address)
+    if style:
+        page.get_by_text("More options").click()
+        page.get_by_label("Kind of questions").select_option(style)
     page.get_by_role("button", name="Start", exact=True).click()
     expect(page.get_by_text("Question 1 of")).to_be_visible()
     return page
@@ -56,9 +59,18 @@ def press(page, name):
     expect(page.locator("[data-turn]")).not_to_have_attribute("data-turn", turn)
 
 
+def pick_the_first(page):
+    """Answers a question of any form with its first option."""
+    expect(page.locator(".ask")).to_be_visible()
+    if page.locator(".ask input[type=checkbox]").count():
+        page.locator(".ask input[type=checkbox]").first.check()
+        press(page, "Continue")
+    else:
+        press(page, page.locator(".ask button").first.inner_text())
+
+
 def answer_until_the_list(page):
     expect(page.locator("[data-turn]")).to_be_visible()
-    for answer in ("Yes", "No", "No", "Yes", "No"):
-        if not page.locator(".results").count():
-            press(page, answer)
+    while not page.locator(".results").count():
+        pick_the_first(page)
     expect(page.locator(".card")).to_have_count(10)

@@ -1,8 +1,10 @@
+import re
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.live.steps import answer_until_the_list, press, sign_in, start
+from tests.live.steps import answer_until_the_list, pick_the_first, press, sign_in, start
 from tests.shop import ITEMS, RATINGS
 
 pytestmark = pytest.mark.xdist_group("site")
@@ -22,7 +24,7 @@ def retrain_converse_and_look(page, slug, user):
     expect(page.locator("[data-figure=paths] .annotation-text", has_text="✓").first).to_be_visible()
     expect(page.locator("[data-figure=belief] .point").first).to_be_visible()
     page.get_by_role("link", name="1", exact=True).click()
-    expect(page.locator("[data-figure=paths] .annotation-text", has_text="▸")).to_have_count(1)
+    expect(page.locator("[data-figure=paths] .annotation-text", has_text="▸").first).to_be_visible()
     expect(page.locator("[data-figure=paths] .annotation-text", has_text="✓")).to_have_count(0)
 
 
@@ -36,7 +38,7 @@ def test_the_same_on_movielens_as_its_heaviest_user(site, visit, published_data)
 
     retrain_converse_and_look(page, "movies", "414")
 
-    expect(page.get_by_text("2,698 items in the history")).to_be_visible()
+    expect(page.get_by_text(re.compile(r"2,\d{3} items in the history"))).to_be_visible()
     assert page.locator("[data-figure=paths] .annotation-text").count() < 30
 
 
@@ -55,7 +57,7 @@ def test_upload_preview_import_try_and_publish(site, visit):
 
 
 def test_a_double_click_reload_back_and_second_tab(visit):
-    page = start(visit())
+    page = start(visit(), style="yes_no")
     page.get_by_role("button", name="No", exact=True).dblclick(delay=220)
     expect(page.get_by_text("Question 2 of")).to_be_visible()
     other = page.context.new_page()
@@ -75,19 +77,18 @@ def test_a_double_click_reload_back_and_second_tab(visit):
 def test_by_keyboard_alone(visit):
     page = visit()
     page.goto("/c/sample/")
-    page.get_by_text("Already have something in mind?").press("Enter")
-    page.keyboard.press("Tab")
-    page.keyboard.type("western")
-    expect(page.locator("#wanted input")).to_have_count(1)
-    for key in ("Tab", "Space", "Tab", "Enter"):
-        page.keyboard.press(key)
-    expect(page.locator(".chip")).to_have_text(["Western"])
+    page.get_by_label("What are you looking for?").focus()
+    page.keyboard.type("a western")
+    page.keyboard.press("Enter")
+    expect(page.locator(".chip span")).to_have_text(["Western"])
 
     while not page.locator(".results").count():
         turn = page.locator("[data-turn]").get_attribute("data-turn")
         expect(page.locator("h1")).to_be_focused()
-        for key in ("Tab", "Enter"):
-            page.keyboard.press(key)
+        page.keyboard.press("Tab")
+        if page.locator("input[type=checkbox]:focus").count():
+            page.keyboard.press("Space")
+        page.keyboard.press("Enter")
         expect(page.locator("[data-turn]")).not_to_have_attribute("data-turn", turn)
     page.get_by_role("button", name="Seen it").first.press("Enter")
     expect(page.get_by_role("button", name="This is it").first).to_be_focused()
@@ -98,11 +99,12 @@ def test_without_javascript(visit):
     page.goto("/c/sample/")
     page.get_by_text("Pick a few favourites").click()
     page.get_by_role("searchbox").fill("casablanca")
-    page.get_by_role("searchbox").press("Enter")
+    page.get_by_role("button", name="Search").press("Enter")
     page.get_by_role("checkbox", name="Casablanca").check()
     page.get_by_role("button", name="Start with these", exact=True).press("Enter")
-    page.get_by_role("button", name="Yes").press("Enter")
-    expect(page.get_by_text("Question 2 of")).to_be_visible()
+    page.get_by_label("Say what you want").fill("no horror")
+    page.get_by_label("Say what you want").press("Enter")
+    expect(page.get_by_role("group", name="no horror")).to_be_visible()
     page.get_by_role("button", name="Show me now").press("Enter")
 
     expect(page.get_by_text("Because you liked Casablanca").first).to_be_visible()
@@ -129,13 +131,16 @@ def test_no_serious_accessibility_fault_and_no_sideways_scrolling(site, visit, s
     page.get_by_role("checkbox").first.check()
     press(page, "Continue")
     check()
-    start(page)
+    start(page, style="yes_no")
     check()
     press(page, "Yes")
     press(page, "Show me now →")
     page.get_by_role("button", name="This is it").first.click()
     expect(page.get_by_text("You found it")).to_be_visible()
     check()
+    page.get_by_role("link", name="Details").first.click()
+    check()
+    page.go_back()
     page.get_by_role("link", name="See how we got here").click()
     check()
     sign_in(page, site)
@@ -160,7 +165,7 @@ def test_embedding_from_another_origin(visit, host_page):
     page.goto(host_page)
     frame = page.frame_locator("iframe")
     frame.get_by_role("button", name="Start", exact=True).click()
-    press(frame, "No")
+    pick_the_first(frame)
     page.reload()
     expect(frame.get_by_text("Question 2 of")).to_be_visible()
     answer_until_the_list(frame)

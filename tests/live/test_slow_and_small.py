@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.site import Client
-from tests.live.steps import press, sign_in, start
+from tests.live.steps import pick_the_first, press, sign_in, start
 from tests.shop import PASSWORD
 
 pytestmark = pytest.mark.xdist_group("site")
@@ -63,7 +63,7 @@ def test_reactions_on_a_slow_line_all_count_and_show_as_busy(visit):
 
 def test_the_steppers_turn_is_in_the_address_and_outlasts_a_sign_in(site, visit):
     page = start(sign_in(visit(), site))
-    press(page, "No")
+    pick_the_first(page)
     page.goto(page.url.replace("/talk/", "/dashboard/conversations/"))
 
     page.get_by_role("link", name="1", exact=True).click()

@@ -18,8 +18,8 @@ CATALOG = "/api/v1/catalogs/sample"
 STALLING_IMPORT = """
 import pathlib, time
 from django.core.management import call_command
-from conversations.catalog.staging import Stage
-Stage.replaces = lambda stage, model, ids: model.__name__ == "Rating" and (pathlib.Path({!r}).touch(), time.sleep(300))
+from conversations.catalog.staging import Staging
+Staging.replaces = lambda _, model, ids: model.__name__ == "Rating" and (pathlib.Path({!r}).touch(), time.sleep(300))
 call_command("import_catalog", "sample", *{!r})
 """
 # Python discards an exception that is raised in a finalizer, even KeyboardInterrupt.
@@ -99,7 +99,7 @@ def test_a_killed_import_leaves_the_catalogue_as_it_was(site, tmp_path):
 def test_serving_needs_no_torch(site):
     assert "False" in site.python(
         "import sys, rfcr_site.wsgi; from conversations.dialogue.starting import *;"
-        "start(Catalog.named('sample')).answer(1, 'yes'); print('torch' in sys.modules)"
+        "start(Catalog.named('sample')).answer(1, 'none'); print('torch' in sys.modules)"
     )
 
 
