@@ -80,7 +80,7 @@ class StartForm(forms.Form):
     favourites = IdsField(MOST_FAVOURITES)
     text = RequestField()
     item_search = forms.CharField(required=False, max_length=100)
-    style = forms.ChoiceField(label="Style of questions", choices=QuestionStyle, required=False)
+    style = forms.ChoiceField(label="Kind of questions", choices=QuestionStyle, required=False)
     strategy = forms.ChoiceField(required=False)
     converse_as = forms.CharField(required=False, max_length=200, widget=forms.TextInput({"list": "personas"}))
 
