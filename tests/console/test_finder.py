@@ -148,6 +148,7 @@ def test_ticks_change_the_card(admin, catalog):
 def test_the_trial_is_the_finder_itself_and_only_this_site_may_frame_it(admin, catalog):
     catalog.change(published=False)
     saved(admin)
+    admin.handler.enforce_csrf_checks = True
     url = admin.get(f"{FINDER}trial/").url
     page = admin.get(url)
     assert "Where to?" in page.text
