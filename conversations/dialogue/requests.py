@@ -61,7 +61,7 @@ def _wish_from(understood: Understood, served: ServedModel) -> AnyWish | None:
                 return None  # its chip would give a draft's title away
             return wishes.LikenessWish.to(served, int(served.id_index.item_ids[row]), evidence.wanted)
         case RefusalEvidence(text=text, phrases=phrases):
-            label = f"{'no' if must else 'not'} {text}"
+            label = f"{'no' if must and not words.lower().startswith('not ') else 'not'} {text}"
             return wishes.RefusalWish(
                 label=label, text=text, phrases=list(phrases), attributes=attributes, wanted=False, must=must
             )
@@ -69,5 +69,5 @@ def _wish_from(understood: Understood, served: ServedModel) -> AnyWish | None:
             wish = wishes.WordsWish(label=f"“{words}”", text=text, stems=list(stems))
             return wish if evidence.finds_anything(served.graph) else None
     if len(attributes) > 1:
-        return wishes.AlternativesWish(label=words, attributes=attributes, must=must)
+        return wishes.AlternativesWish(label=words, attributes=attributes, wanted=evidence.wanted, must=must)
     return replace(wishes.AttributeWish.about(served, attributes[0], evidence.wanted), must=must)

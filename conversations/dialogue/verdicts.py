@@ -58,7 +58,7 @@ def _verdicts(evidence: Evidence, served: ServedModel, row: int, met: bool) -> l
 def _(evidence: AttributeEvidence, served: ServedModel, row: int, met: bool) -> list[Verdict]:
     """Of alternatives, a match names those that the item has, and a miss names them all."""
     if evidence.called and not met:
-        return [Verdict.called(evidence.called, evidence.wanted, met)]
+        return [Verdict.called(evidence.called, True, met)]
     has = served.graph.attributes_of(row).tolist()
     named = (one for one in evidence.attributes if not met or (one in has) == evidence.wanted)
     return [Verdict.about(served.label_at(attribute), evidence.wanted, met) for attribute in named]

@@ -65,7 +65,7 @@ class AlternativesWish(Wish, frozen=True, kw_only=True, tag="alternatives"):
 
     def evidence(self, served: ServedModel) -> Evidence:
         rows = [served.attribute_rows[attribute] for attribute in self.attributes]
-        return about(rows, served.graph, weight=TICK_WEIGHT, must=self.must, called=self.label)
+        return about(rows, served.graph, wanted=self.wanted, weight=TICK_WEIGHT, must=self.must, called=self.label)
 
 
 class LimitWish(Wish, frozen=True, kw_only=True, tag="limit"):

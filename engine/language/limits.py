@@ -47,6 +47,8 @@ def read_limits(request: Request, lexicon: Lexicon, mentions: list[Mention]) -> 
                 said.start -= request.before(said.start, _REFUSED)
                 evidence = [replace(one, wanted=not one.wanted) for one in evidence]
             request.take(said.start, said.end, *evidence)
+        elif said.way and said.unit and measured_by(said.unit) != "data":  # the catalogue doesn't know this measure
+            request.take(said.start, said.end)
     if players := lexicon.scale_of("players"):
         for count, cue in _COMPANY.items():
             for start, end in request.find(cue):

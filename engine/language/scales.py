@@ -113,7 +113,7 @@ MEASURES = (
     Measure(
         "year published released",
         "release publication written",
-        "old/older earlier/earlier",
+        "old/older earlier/earlier classic vintage",
         "new/newer recent modern latest",
         critiques=("Older", "Newer"),
     ),

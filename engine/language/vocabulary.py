@@ -55,7 +55,7 @@ FILLER = THINGS | listed("""
 SYNONYMS = table("""
     funny hilarious humorous comedic laugh laughs: comedy, humor, humour
     scary spooky frightening terrifying: horror
-    kid kids child childrens kiddie toddler toddlers family: children, childrens, kids, juvenile
+    kid kids child childrens kiddie toddler toddlers family: children, childrens, kids, juvenile, family
     romantic lovestory: romance
     cartoon cartoons animated: animation, cartoon
     scifi sf: sci fi, science fiction

@@ -142,3 +142,11 @@ def test_a_quote_is_the_passage_with_most_of_the_words():
 
     assert [text for text, matched in found.pieces if matched] == ["lemons", "honey"]
     assert (str(found)[0], str(found)[-1], quote(description, {"lime": 1})) == ("…", "…", None)
+
+
+def test_a_period_that_no_decade_lies_in_leaves_nothing(load):
+    load(items="id,title,decade\n" + "".join(f"{n},Film {n},{1970 + n % 3 * 10}s\n" for n in range(12)))
+    api = Api(ApiKey.issue(train("shop")))
+
+    assert api.ids(api.start(text="after 2030")) == []
+    assert api.start(text="under 100 minutes")["understood"] == []
