@@ -25,6 +25,7 @@ MILLI = 1000  # information is counted in thousandths of a bit
 AT_A_LIST = 0
 _ID_BITS = 48
 LIMITS = 1 << 47  # a question's id is its attribute's, or for limits on a number this plus their facet's
+OWN = 1 << 46  # or for one of the owner's questions, this plus its own
 
 
 class Measure(IntEnum):
@@ -101,14 +102,16 @@ def facts_of(conversation: Conversation, transcript: Transcript) -> Counter[int]
 
 
 def _questions(turn: Turn) -> list[int]:
+    if turn.own_question:
+        return [OWN + turn.own_question]
     return [LIMITS + turn.number_facet] if turn.number_facet else turn.attributes
 
 
 def _said(turn: Turn, question: int) -> Measure:
-    """Choosing any limit counts as a yes."""
+    """Choosing any limit, or any of the owner's answers, counts as a yes."""
     if turn.chosen is None:
         return Measure.UNSURE
-    return Measure.YES if question in turn.chosen or (turn.number_facet and turn.chosen) else Measure.NO
+    return Measure.YES if question in turn.chosen or (turn.chosen and not turn.attributes) else Measure.NO
 
 
 def unmet_demand(transcript: Transcript) -> Unmet | None:
@@ -124,7 +127,8 @@ def unmet_demand(transcript: Transcript) -> Unmet | None:
         for option in turn.options
         if turn.number_facet and option.id in (turn.chosen or ())
     }
-    alternatives, others = set(), set()
+    own = (turn for turn in said.answered if turn.own_question)
+    alternatives, others = set(), {one.label for turn in own for one in turn.options if one.id in (turn.chosen or ())}
     for wish in said.standing_wishes:
         match wish:
             case AttributeWish():

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from conversations.catalog.models import Catalog
 from conversations.catalog.presenting import Label, facets_of, labels_of
-from conversations.dashboard.facts import LIMITS
+from conversations.dashboard.facts import LIMITS, OWN
 from conversations.dashboard.models import Gap
 
 A_LIMIT = ": a limit"
@@ -15,6 +15,9 @@ def question_names(catalog: Catalog, questions: Collection[int]) -> dict[int, st
     names = {pk: str(label) for pk, label in labels_of(catalog, questions).items()}
     if any(question > LIMITS for question in questions):
         names |= {LIMITS + pk: facet.name + A_LIMIT for pk, facet in facets_of(catalog).items()}
+    if own := [question for question in questions if OWN < question < LIMITS]:
+        names |= dict.fromkeys(own, "A deleted question of the owner’s")
+        names |= {OWN + question.pk: question.text for question in catalog.own_questions.all()}
     return names
 
 

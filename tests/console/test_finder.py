@@ -235,6 +235,22 @@ def test_it_all_survives_imports_and_travels_in_the_export(admin, catalog, load,
     assert shaping.described(Catalog.named("copy")) == shape
 
 
+def test_the_dashboard_counts_the_owners_questions(admin, catalog, api):
+    question = saved(admin, answer("Dear tents", "kind:Tent", **{f"at_least{PRICE}": 100}), answer("Any"))
+    conversation = api.start()
+    api.answer(conversation, chosen=[conversation["turn"]["attributes"][0]["id"]])
+    api.answer(api.start(), answer="unsure")
+
+    def row(name):
+        page = admin.get("/dashboard/catalogs/shop/questions/")
+        assert "Dear tents" in page.text  # as unmet demand
+        return next([cell.value for cell in row[1:5]] for row in page.context["table"].rows if row[0].text == name)
+
+    assert row("Where to?") == [2, 0.5, 0, 0.5]
+    shaping.delete_question(question)
+    assert row("A deleted question of the owner’s") == [2, 0.5, 0, 0.5]
+
+
 def test_the_sample_shop_is_well_shaped(admin, client):
     Catalog.objects.create(slug="sample", name="Films")
 

@@ -57,7 +57,8 @@ def questions(request: HttpRequest, catalog: Catalog) -> HttpResponse:
             "questions",
             "Questions",
             "A good question gains about one bit, and few are unsure of it or leave at it. "
-            "A screen’s gain is shared between its options. For a limit, “Yes” means that one was chosen or typed.",
+            "A screen’s gain is shared between its options. "
+            "For a limit or a question of the owner’s, “Yes” means that an answer was chosen or typed.",
             HEADER,
             table,
         ),
