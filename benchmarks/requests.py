@@ -11,7 +11,7 @@ from benchmarks.report import Figure
 from benchmarks.request_sets import UNKNOWN, Catalog, Request
 from engine.arrays import Floats, top
 from engine.conversation import LIST_LENGTH, Kind, Opening
-from engine.data import Dataset, Heard, PastRequest
+from engine.data import TOP_LIKING, Dataset, Heard, History, PastRequest
 from engine.evaluation.protocols import converse
 from engine.evaluation.simulator import SimulatedUser
 from engine.evaluation.split import subset
@@ -26,6 +26,7 @@ from engine.rfcr_plus.training.precedents import fit_precedents
 from engine.settings import Settings
 from engine.text.encoder import Encoder
 from engine.text.requests import leads_anywhere, request_of, requesting
+from engine.text.texts import TextIndex
 from engine.training import pipeline
 
 BATCH = 200  # conversations
@@ -53,8 +54,13 @@ def _films(encoder: Encoder) -> Iterator[Figure]:
         lists = [opened(model, catalog, [request]).rank(0).items.tolist() for request in test]
         beside = f"{recall(lists, strictly):.3f} if years must agree; {reference}"
         yield Figure(f"ReDial: Recall@10, {name}", recall(lists, test), beside, target)
+    wordless = trained(replace(catalog.dataset, graph=replace(new.graph, texts=TextIndex(new.graph.item_count))))
+    ours, plain = (recall_from_favourites(model, catalog, test) for model in (new, wordless))
+    yield Figure("ReDial: Recall@10 with only the named films, as favourites", ours, f"{plain:.3f} without texts")
     before, after = (recall_after_questions(model, catalog, test, second_opinion) for model in (new, learned))
-    yield Figure("ReDial: the same, and three simulated questions", after, f"{before:.3f} on a new site", 0.40)
+    yield Figure(
+        "ReDial: Recall@10 after learning and three simulated questions", after, f"{before:.3f} on a new site", 0.40
+    )
 
 
 def _recipes(encoder: Encoder) -> Iterator[Figure]:
@@ -98,6 +104,16 @@ def opened(model: Model, catalog: Catalog, requests: Sequence[Request]) -> RfcrP
 def recall(lists: Sequence[list[int]], requests: Sequence[Request]) -> float:
     pairs = zip(lists, requests, strict=True)
     return float(np.mean([target in listed for listed, request in pairs for target in request.targets]))
+
+
+def recall_from_favourites(model: Model, catalog: Catalog, requests: Sequence[Request]) -> float:
+    """Over the requests that name a film."""
+    naming = [
+        (request, np.unique(liked)) for request in requests if (liked := request_of(_said(catalog, request)).liked)
+    ]
+    openings = [Opening(History(items, np.full(len(items), TOP_LIKING, np.float32))) for _, items in naming]
+    lists = [RfcrPlus(model, Settings(), [opening]).rank(0).items.tolist() for opening in openings]
+    return recall(lists, [request for request, _ in naming])
 
 
 def recall_after_questions(model: Model, catalog: Catalog, requests: Sequence[Request], truth: Graph) -> float:

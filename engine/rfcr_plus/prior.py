@@ -4,13 +4,14 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array
 
-from engine.arrays import Floats, Indices, dense_rows, padded, ranks, thinned
+from engine.arrays import Floats, Indices, dense_rows, padded, ranks, standardised, thinned, top
 from engine.data import WARM_LIKING, History
 from engine.graph import Graph
 from engine.rfcr_plus.taste import DEFAULT_WEIGHTS, Taste, length_mixture, strengths
-from engine.text.meanings import Meanings
+from engine.text.meanings import MOST_COMPARED, Meanings
 
 DISLIKE_PULL = 1.0  # logits lost for each unit of likeness to the disliked items
+FAVOURITE_PULL = 0.5  # logits for each standard deviation of likeness in meaning to one of a few favourites
 BOOST = 1.5  # logits for the most promoted item. It is the owner's wish, and so is never fitted.
 HALF_FADED = 3.0  # likes for each item, at which the catalogue's own numbers count half
 _LIKENESS = [list(DEFAULT_WEIGHTS).index(name) for name in ("score", "similarity", "meaning")]
@@ -111,6 +112,7 @@ class Prior:
         self._liked, self._disliked = history.liked, history.disliked
         self._likeness = Likeness(priors, self._liked) if len(self._liked) else None
         self.mixture = length_mixture(len(self._liked))
+        self.shortness = float(self.mixture[:2].sum())  # it is 1 up to a few favourites, and 0 for a real history
         self.relative_length = (len(self._liked) + 1) / (priors.mean_length + 1)
 
     def logits(self) -> Floats:
@@ -118,9 +120,20 @@ class Prior:
         features = self.features()
         logits: Floats = self._priors.taste.blend.logits(features, self.mixture)
         logits += BOOST * self._priors.graph.standings.boost
+        if self._priors.meanings and len(self._liked) and self.shortness:
+            logits += FAVOURITE_PULL * self.shortness * self._nearness()
         if len(self._disliked):
             logits -= self._aversion(features[_LIKENESS].sum(axis=0))
         return logits
+
+    def _nearness(self) -> Floats:
+        """How like the nearest of the person's favourites each item is in meaning.
+
+        Whoever names a few expects items like them. The fitted blend can't learn that, since what people go on to
+        rate is mostly whatever is popular.
+        """
+        meanings, favourites = self._priors.meanings, self._liked.items[top(self._liked.likings, MOST_COMPARED)]
+        return standardised(meanings.products(meanings.of_items(favourites)).max(axis=0))
 
     def _aversion(self, likeness_to_liked: Floats) -> Floats:
         """Logits lost by items that are more like the disliked ones than like the liked ones.

@@ -13,7 +13,7 @@ from engine.evidence import Evidence
 from engine.graph import Graph
 from engine.model import Model
 from engine.rfcr_plus.precedents import Precedents
-from engine.rfcr_plus.prior import Priors
+from engine.rfcr_plus.prior import Prior, Priors
 from engine.rfcr_plus.signs import Signs, share_of_each
 from engine.rfcr_plus.taste import Taste
 
@@ -23,7 +23,7 @@ DEFAULT_WEIGHTS = {
     "log popularity": -0.2,
     "log age": -0.95,  # likes pile up over the years, so they overstate how much an old item is asked for
     "log likes of its year": -0.55,  # nor does every year have as many people who rate it
-    "described": 0.4,
+    "described": 0.55,
     # The words
     "meaning": 0.65,
     "meaning of the leaders": 0.25,
@@ -49,11 +49,12 @@ DEFAULT_WEIGHTS = {
 }
 
 
-def request_logits(request: Request, model: Model) -> Floats:
-    precedents, logits = model[Precedents], np.zeros(model.graph.item_count, np.float32)
-    weights = DEFAULT_WEIGHTS | precedents.weights
-    for name, values in model.shared(signs_of).of(request, precedents).items():
-        logits += np.float32(weights[name]) * values
+def request_logits(request: Request, model: Model, prior: Prior) -> Floats:
+    """What any request favours gives way as the person's history grows, since their own prior then knows better."""
+    signs, precedents = model.shared(signs_of), model[Precedents]
+    weights, logits = DEFAULT_WEIGHTS | precedents.weights, np.zeros(model.graph.item_count, np.float32)
+    for name, values in signs.of(request, precedents).items():
+        logits += np.float32(weights[name] * (prior.shortness if name in signs.usual else 1)) * values
     return logits
 
 

@@ -11,14 +11,15 @@ from engine.numbers import are_years
 from engine.rfcr_plus.precedents import Key, Precedents
 from engine.rfcr_plus.prior import Prior, Priors
 from engine.rfcr_plus.resemblance import Group, Resemblance
+from engine.text.meanings import MOST_COMPARED
 
-MOST_NAMED = 8  # the items whose meanings are compared one by one; they are the last that were named
 GOOD_MATCH, MOST_CONFIDENCE = 0.4, 1.5  # words have their full weight when some item's meaning is this near to them
 LEADERS, CONTENDERS = 8, 200
 COSINE_SCALE = 8  # about one over the spread of cosines, for those that are not standardised
 SHARPNESS = 4  # a past request counts by this power of its likeness to the present one
 LONE_PRECEDENT = 3  # a single like request is much evidence, so it counts as so many before the log is taken
 NEWEST_SHARE = 0.005  # of the items, which count as new, so that no mistyped year ages all the others
+TITLE_LENGTH = 10  # in words; an item with no more than these has no description to speak of
 USUAL_LIKES = 300  # added to each year's, so that a year with few is not favoured without end
 
 Values = dict[str, Floats]  # by the name of each sign, one for every item
@@ -29,7 +30,7 @@ class Signs:
 
     def __init__(self, priors: Priors) -> None:
         self.graph, self._popularity, self._meanings = priors.graph, priors.popularity, priors.meanings
-        self._resemblance, self._usual = Resemblance(priors.taste, priors.graph), _usual_signs(priors)
+        self._resemblance, self.usual = Resemblance(priors.taste, priors.graph), _usual_signs(priors)
 
     def of(self, request: Request, precedents: Precedents, left_out: int = -1) -> Values:
         """Those that the request has. A past request is weighed with its own row of the precedents `left_out`."""
@@ -39,7 +40,7 @@ class Signs:
         if "meaning after similar" in products:
             learned["meaning after similar"] = COSINE_SCALE * products.pop("meaning after similar")
         said = self._by_meaning(products, liked) | self._by_catalog(request) | self._by_taste(request, typical)
-        return self._usual | learned | {name: share * values for name, values in said.items()}
+        return self.usual | learned | {name: share * values for name, values in said.items()}
 
     def key(self, request: Request) -> Key:
         """The attributes of the items that it names count as half named."""
@@ -91,7 +92,7 @@ class Signs:
             "meaning after similar": self._meaning_of(chosen),
         }
         vectors = {name: vector for name, vector in vectors.items() if vector.any()}
-        stacked = np.vstack([*vectors.values(), meanings.of_items(np.array(request.liked[-MOST_NAMED:], np.int64))])
+        stacked = np.vstack([*vectors.values(), meanings.of_items(np.array(request.liked[-MOST_COMPARED:], np.int64))])
         products = meanings.products(stacked) if len(stacked) else stacked
         return dict(zip(vectors, products, strict=False)), products[len(vectors) :]
 
@@ -158,7 +159,7 @@ def _usual_signs(priors: Priors) -> Values:
     signs = {
         "guest prior": priors.taste.blend.logits(guest.features(), guest.mixture),  # without the owner's boosts
         "log popularity": priors.log_popularity,
-        "described": np.log1p(priors.graph.texts.lengths, dtype=np.float32),
+        "described": np.log(np.maximum(priors.graph.texts.lengths / TITLE_LENGTH, 1), dtype=np.float32),
     }
     if (years := _years(priors.graph)) is not None:
         signs["log age"] = np.log1p(np.maximum(np.quantile(years, 1 - NEWEST_SHARE) - years, 0), dtype=np.float32)

@@ -71,7 +71,7 @@ class RfcrPlus(Strategy):
                 earlier, its_logits = self._requests[row]
                 request = earlier.joined(request)
                 self._log_likelihoods[row] -= its_logits
-            logits = request_logits(request, self.model)
+            logits = request_logits(request, self.model, self._priors[row])
             self._requests[row] = request, logits
             self._log_likelihoods[row] += logits
 

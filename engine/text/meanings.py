@@ -6,6 +6,7 @@ from engine.arrays import Floats, Indices, standardised
 from engine.text.texts import TextIndex
 
 SAMPLED_ITEMS = 4096
+MOST_COMPARED = 8  # of a person's items, with which every item is compared one by one
 
 
 class Meanings:

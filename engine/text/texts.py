@@ -174,7 +174,12 @@ class TextIndex:
     @cached_property
     def lengths(self) -> Indices:
         """How many different stems each item has."""
-        return self._of_all_items(lambda texts: np.bincount(texts.mentions.indices, minlength=len(texts.years)))
+
+        def count(texts: Texts) -> NDArray[Any]:
+            pieces = np.array_split(texts.mentions.indices, 8)  # since counting copies what it counts
+            return np.asarray(sum(np.bincount(piece, minlength=len(texts.years)) for piece in pieces))
+
+        return self._of_all_items(count)
 
     @cached_property
     def _places_among_changed(self) -> Indices:

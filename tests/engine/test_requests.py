@@ -140,3 +140,10 @@ def test_what_was_learned_serves_a_catalogue_that_has_grown_or_lost_its_encoder(
     said = words("submarine"), LikenessEvidence(items=(COUNT - 1,), wanted=False)
 
     assert after(Model(graph, model.parts.values()), *said).rank(0).items[0] == COUNT
+
+
+def test_what_any_request_favours_gives_way_to_a_long_history():
+    model = library([f"Tale ({1940 + item})" for item in range(COUNT)], encoder=None)
+    regular = after(model, AttributeEvidence(attributes=(0,)), opening=Opening(history(dict.fromkeys(range(30), 5))))
+
+    np.testing.assert_allclose(regular.belief(0), regular.prior(0), rtol=1e-4)
