@@ -23,6 +23,7 @@ from engine.rfcr_plus.strategy import RfcrPlus
 from engine.rfcr_plus.taste import Taste
 from engine.rfcr_plus.training.opinions import fit_opinions
 from engine.settings import Settings
+from engine.text.texts import TextIndex
 
 LOGGED = 3000  # conversations
 FIVE, SCREENS = Settings(), Settings(2, style=Style.CHOICE)
@@ -60,6 +61,7 @@ def run() -> Iterator[Figure]:
     threadpool_limits(1, "blas")
     cinema = Cinema()
     yield from _before_any_logs(cinema)
+    yield from _with_summaries(cinema)
     yield from _after_logs(cinema)
 
 
@@ -77,6 +79,14 @@ def _before_any_logs(cinema: Cinema) -> Iterator[Figure]:
                 filtered = simulated(cinema.split, FilteredAls, peer, settings, truth=truth)["hit@10"]
                 beside += f"; filtered implicit {filtered.mean:.3f}"
             yield Figure(f"{people}: hit@10 after {form}", ours.mean, beside, target)
+
+
+def _with_summaries(cinema: Cinema) -> Iterator[Figure]:
+    described = replace(cinema.catalog, texts=TextIndex.of(datasets.film_texts(), datasets.encoder()))
+    model = trained(random_split(replace(datasets.films().dataset, graph=described)), RfcrPlus.name)
+    for people, truth in (("Second opinion", cinema.tmdb), ("People who agree", cinema.catalog)):
+        ours = cinema.hits(model, truth)
+        yield Figure(f"{people}: five questions, with summaries", ours.mean, f"± {ours.margin:.3f}")
 
 
 def _after_logs(cinema: Cinema) -> Iterator[Figure]:

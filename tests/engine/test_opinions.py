@@ -19,7 +19,7 @@ from engine.rfcr_plus.training import guesses, opinions
 from engine.rfcr_plus.views import Views
 from engine.settings import Settings
 from tests.engine.test_rfcr_plus import BITS, ask, begin
-from tests.engine.worlds import TRIBES, WordEncoder, flat_model, graph_of, trained_world, with_texts
+from tests.engine.worlds import TRIBES, flat_model, graph_of, trained_world, with_texts
 
 UNLABELLED = np.arange(0, 32, TRIBES)  # items of the first tribe that have lost its attribute
 
@@ -129,7 +129,7 @@ def test_descriptions_tell_which_unlabelled_items_have_an_attribute():
     truly, labelled = np.arange(200) % 2 == 0, np.arange(200) >= 20
     graph = with_opinions((truly & labelled)[:, None])
 
-    chances = views(fitted(with_texts(graph, np.where(truly, "jokes", "tears"), WordEncoder()))).of_attribute(0)
+    chances = views(fitted(with_texts(graph, np.where(truly, "jokes", "tears")))).of_attribute(0)
 
     assert chances[truly & ~labelled].min() > 0.5 > 0.1 > chances[~truly].max()
 
