@@ -98,7 +98,14 @@ class CountSerializer(s.Serializer[Any]):
     limit = s.IntegerField(min_value=1, max_value=100, default=LIST_LENGTH)
 
 
-class AttributeSerializer(s.Serializer[Any]):
+class PlainSerializer(s.Serializer[Any]):
+    """For an object whose attributes are JSON values already. A conversation has scores of such, as options."""
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        return {name: getattr(instance, name) for name in self.fields}
+
+
+class AttributeSerializer(PlainSerializer):
     id = s.IntegerField()
     facet = s.CharField()
     value = s.CharField()
@@ -117,7 +124,7 @@ class VerdictSerializer(AttributeSerializer):
     wanted = s.BooleanField(help_text="What the person said of the attribute.")
 
 
-class WishSerializer(s.Serializer[Any]):
+class WishSerializer(PlainSerializer):
     id = s.IntegerField()
     label = s.CharField(help_text="The wish as it was understood.")  # type: ignore[assignment]
     must = s.BooleanField()
@@ -143,7 +150,7 @@ class AnsweredTurnSerializer(TurnSerializer):
     chosen = s.ListField(child=s.IntegerField(), allow_null=True)
 
 
-class ProgressSerializer(s.Serializer[Any]):
+class ProgressSerializer(PlainSerializer):
     answered = s.IntegerField(help_text="Since the last list.")
     most = s.IntegerField()
 
@@ -167,7 +174,7 @@ class ConversationSerializer(s.Serializer[Any]):
     found = s.BooleanField(source="transcript.is_found")
 
 
-class FactSerializer(s.Serializer[Any]):
+class FactSerializer(PlainSerializer):
     facet = s.CharField()
     value = s.CharField(help_text="In words, with its unit.")
     number = s.FloatField(allow_null=True)
