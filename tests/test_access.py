@@ -54,6 +54,7 @@ ACCESS = {
             *("home", "new-catalog", "catalog", "publish", "settings", "export", "delete", "keys", "revoke-key"),
             *("imports", "preview", "import", "bad-rows", "items", "new-item", "item", "hide-item"),
             *("facets", "facet", "attributes", "attribute", "allow-asking", "delete-facet", "restore-facet"),
+            "merge-facet",
             *("training", "retrain", "training-settings", "activate", "cancel"),
             *("finder", "cards", "ask-facet", "trial", *(f"in-trial:{name}" for name in TALK)),
             *("new-own-question", "own-question", "move-own-question", "delete-own-question"),

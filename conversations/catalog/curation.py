@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Model, QuerySet
 
 from conversations.catalog import marks, ranges, shaping
+from conversations.catalog.grouping import Grouping
 from conversations.catalog.importing import passages
 from conversations.catalog.importing.shops.products import Product
 from conversations.catalog.models import Attribute, Catalog, Facet, FacetKind, Item, Listing, Mark, Profile
@@ -45,7 +46,7 @@ def describe(catalog: Catalog) -> dict[str, Any]:
     composed = Listing.objects.current(catalog).exclude(passages="").order_by("item__external_id")
     return {
         "settings": {name: getattr(catalog, name) for name in SETTINGS},
-        "facets": list(Facet.objects.current(catalog).order_by("name").values(*FACET_FIELDS)),
+        "facets": list(Facet.objects.current(catalog).order_by("name").values(*FACET_FIELDS, "grouping")),
         "attributes": [
             {"facet": attribute.facet.name} | {name: getattr(attribute, name) for name in (*ATTRIBUTE_FIELDS, *BOUNDS)}
             for attribute in attributes
@@ -105,7 +106,8 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
 
 def _checked_facet(given: dict[str, Any]) -> dict[str, Any]:
     if "kind" in given:
-        return _cleaned(Facet, FACET_FIELDS, {"label": ""} | given)
+        grouping = {"grouping": Grouping.checked(given["grouping"]).stored()} if given.get("grouping") else {}
+        return _cleaned(Facet, FACET_FIELDS, {"label": ""} | given) | grouping
     fields = _cleaned(Facet, RELEASED_FACET_FIELDS, given)
     return fields | {name: own_wording(fields["name"], fields[name]) for name in ("question", "prompt")}
 

@@ -1,11 +1,12 @@
 """Changes to a few items, from a form or the API. Each is a small import in one transaction."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from django.db import transaction
 
 from conversations.catalog import curation, links, marks
+from conversations.catalog.grouping import Grouping, grouping_of
 from conversations.catalog.importing.options import FACET_ROLES, Role
 from conversations.catalog.models import Attribute, Catalog, Facet, Item, Listing, Rating
 from conversations.catalog.records import ItemRecord
@@ -101,6 +102,25 @@ def _columns_of(catalog: Catalog, facet: Facet) -> set[str]:
         columns.add(without_unit)
     is_free = roles.get(name_key(facet.name), Role.IGNORE) in (*FACET_ROLES, Role.IGNORE)
     return columns | {name_key(facet.name)} if is_free else columns
+
+
+@transaction.atomic
+def regroup(catalog: Catalog, facet: Facet, change: Callable[[Grouping], Grouping]) -> None:
+    """Changes how the facet's values are merged and grouped. It may be a grouped facet, or one of the files' own."""
+    with _revising(catalog, None) as revision:
+        name, grouping = grouping_of(facet.name, revision.vocabulary.groupings)
+        changed = change(grouping)
+        values = {value for facet, value in revision.vocabulary.ids if facet in grouping.sources}
+        if all(changed.names_for(value) == grouping.names_for(value) for value in values):
+            raise RefusedError("That would change nothing.")
+        revision.group(name, changed)
+        Facet.objects.filter(catalog=catalog, name=name).update(grouping=changed.stored())  # even if no item changes
+    # A value that is asked as itself keeps what was decided about it.
+    attributes = Attribute.objects.current(catalog).words()
+    decided = attributes.filter(facet__name__in=grouping.sources).exclude(asked=True, phrase="", picture="")
+    new = attributes.filter(facet__name=name, since=catalog.generation)
+    for fields in decided.values("value", "asked", "phrase", "picture"):
+        new.filter(value=fields["value"]).update(**fields)
 
 
 def change_shop_address(catalog: Catalog, address: str) -> None:

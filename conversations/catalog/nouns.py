@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from conversations.catalog import kinds, limits
+from conversations.catalog.grouping import SUFFIX
 from conversations.catalog.text import words_of
 
 _SHORTHAND = {
@@ -30,7 +31,7 @@ _AMOUNT = re.compile(r"(\d+) ?(g|kg|ml|l|oz|lb)\b")
 @cache
 def default_noun(column: str) -> str:
     """A column's own capitals help, as in ScreenResolution. A facet's name has lost them."""
-    words = words_of(unnumbered(kinds.name_and_unit(column)[0]))
+    words = words_of(unnumbered(kinds.name_and_unit(column.removesuffix(SUFFIX))[0]))
     if kinds.currency_in(column):
         words = [word for word in words if word not in kinds.CURRENCIES]
         words = words[:-1] if words[-1:] == ["in"] else words

@@ -11,6 +11,7 @@ from django.db.models import Q
 from django.db.models.functions import Left
 
 from conversations.catalog import kinds, nouns, quantities, wording
+from conversations.catalog.grouping import SUFFIX
 from conversations.catalog.models import Attribute, Catalog, Facet, Listing
 from conversations.common.bulk import chunks
 from conversations.common.filters import hue
@@ -63,6 +64,11 @@ class FacetLabel(NamedTuple):
     help: str
     placement: str
     label: str = ""
+
+    @property
+    def is_grouped(self) -> bool:
+        """Its values sum up another facet's, which says the same more exactly."""
+        return self.name.endswith(SUFFIX)
 
     def noun(self, of_span: bool = False) -> str:
         """What visitors call it, such as "weight" for "weight in kg", or "players" for the span from "min players"."""
@@ -189,7 +195,11 @@ def facets_of(catalog: Catalog) -> dict[int, FacetLabel]:
 
 
 def labels_of(catalog: Catalog, attribute_ids: Collection[int] | None = None) -> dict[int, Label]:
-    attributes = Attribute.objects.current(catalog).annotate(facet_asked=Q(facet__asked=True, facet__deleted=False))
+    groupings = Facet.objects.current(catalog).filter(asked=True, grouping__isnull=False)
+    # A value that is asked by its group can still be asked for by name.
+    grouped = [source for sources in groupings.values_list("grouping__sources", flat=True) for source in sources]
+    is_asked = (Q(facet__asked=True) | Q(facet__name__in=grouped)) & Q(facet__deleted=False)
+    attributes = Attribute.objects.current(catalog).annotate(facet_asked=is_asked)
     columns = ("pk", "facet__name", "value", "phrase", "facet__question", "facet__prompt", "asked", "facet_asked")
     further = ("facet__unit", "at_least", "at_most", "picture", "facet__label")
     parts = [attributes] if attribute_ids is None else [attributes.filter(pk__in=ids) for ids in chunks(attribute_ids)]

@@ -1,13 +1,15 @@
 """Works out which listings a set of records changes. Nothing here writes."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
 from conversations.catalog import marks
+from conversations.catalog.grouping import Grouping
 from conversations.catalog.models import PASSING_REASONS, Availability, Catalog, Item, Listing, ListingQuerySet, Mark
 from conversations.catalog.ranges import Cut
 from conversations.catalog.records import ItemRecord, Stock
@@ -83,7 +85,14 @@ class Revision:
             if external_id not in external_ids and content.availability == Availability.SHOWN:
                 self.after[external_id] = content._replace(availability=Availability.MISSING.value)
 
+    def group(self, name: str, grouping: Grouping) -> None:
+        """Makes or changes a grouped facet. Every item must be loaded."""
+        self.vocabulary.group(name, grouping)
+        self.apply([ItemRecord(key) for key in self.after if self.holds(key)])
+
     def remove_facet(self, name: str) -> None:
+        if name in self.vocabulary.groupings:
+            self.vocabulary.ungroup(name)
         self.removed.add(name)
         self.vocabulary.deleted.add(name)
         self.marks = {key: {p: has for p, has in said.items() if p[0] != name} for key, said in self.marks.items()}
@@ -92,6 +101,7 @@ class Revision:
                 attributes=tuple(pair for pair in content.attributes if pair[0] != name),
                 numbers=tuple(pair for pair in content.numbers if pair[0] != name),
             )
+        self._replace_source(name, [])
 
     def rename_facet(self, old: str, new: str, but_for: Collection[str]) -> None:
         """The items in `but_for` have their values under the new name already."""
@@ -111,6 +121,7 @@ class Revision:
                     self._refile(said, heir, heir in self.after.get(key, ABSENT).attributes)
                     records.append(ItemRecord(key))
         self.vocabulary.renamed[new] = self.vocabulary.facets[old]
+        self._replace_source(old, [new])
         self.remove_facet(old)
         self.apply([record for record in records if self.holds(record.id)])
 
@@ -150,6 +161,14 @@ class Revision:
         added = sum(self.before.get(key, ABSENT).availability == Availability.DELETED for key in changes)
         return {"added": added, "changed": len(changes) - added, "unchanged": len(named - changes.keys())}
 
+    def _replace_source(self, old: str, new: list[str]) -> None:
+        for name, grouping in list(self.vocabulary.groupings.items()):
+            if old in grouping.sources:
+                if sources := [source for source in grouping.sources if source != old] + new:
+                    self.group(name, replace(grouping, sources=sources))
+                else:
+                    self.remove_facet(name)
+
     def _load(self, listings: ListingQuerySet) -> None:
         rows = listings.values_list("pk", "item_id", "item__external_id", *Content._fields)
         for pk, item_id, external_id, *fields, attributes, numbers in rows.iterator(10_000):
@@ -165,10 +184,10 @@ class Revision:
         numbers |= {facet(name): number for name, number in record.numbers.items() if number is not None}
         attributes = {pair for pair in old.attributes if pair[0] not in replaced}
         attributes |= {pair for pair in given if pair and pair[0] not in numbers}
-        if said := self.marks.get(record.id):
-            for pair in (pair for pair in said if pair[0] in replaced):
-                self._refile(said, pair, pair in attributes)
-            attributes = {pair for pair in marks.laid_over(attributes, said) if pair[0] not in numbers}
+        said = self.marks.get(record.id, {})
+        attributes = self._marked(attributes, said, replaced, numbers)
+        if groupings := self.vocabulary.groupings:
+            attributes = self._marked(self.vocabulary.with_groups(attributes), said, groupings, numbers)
         return Content(
             old.title if record.title is None else tidy(record.title),
             old.url if record.url is None else record.url,
@@ -180,6 +199,16 @@ class Revision:
             tuple(sorted(attributes)),
             tuple(sorted(numbers.items())),
         )
+
+    def _marked(
+        self, attributes: set[Pair], said: marks.Said, told: Container[str], numbers: Container[str]
+    ) -> set[Pair]:
+        """`told` are the facets whose values are new, and have no marks laid over them yet."""
+        if not said:
+            return attributes
+        for pair in (pair for pair in said if pair[0] in told):
+            self._refile(said, pair, pair in attributes)
+        return {pair for pair in marks.laid_over(attributes, said) if pair[0] not in numbers}
 
     def _refile(self, said: marks.Said, pair: Pair, in_file: bool) -> None:
         if said[pair].in_file != in_file:

@@ -58,8 +58,9 @@ class Staging:
             Attribute,
             ("catalog_id", "since", "facet_id", "value", "search_key", "phrase", "asked"),
             (
-                (*owner, vocabulary.facets[name].pk, value, search_key(value), default_phrase(name, value), True)
+                (*owner, vocabulary.facets[name].pk, value, search_key(value), default_phrase(name, value), is_asked)
                 for name, value in new_pairs
+                for is_asked in [(name, value) not in vocabulary.unasked]
             ),
         )
         vocabulary.read_ids(self._staged(Attribute))

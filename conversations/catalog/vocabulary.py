@@ -1,13 +1,15 @@
 """A catalogue's facets and attributes, under every spelling that means them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from typing import Any
 
 from django.db.models import QuerySet
 
 from conversations.catalog import kinds, merits
+from conversations.catalog.grouping import Grouping
 from conversations.catalog.models import IS_WORDS, Attribute, Catalog, Facet, FacetKind
+from conversations.catalog.nouns import default_noun
 from conversations.catalog.records import facet_name
 from conversations.catalog.text import is_placeholder, name_key, spelling_key, tidy
 from conversations.catalog.wording import offers_a_choice
@@ -17,6 +19,7 @@ Pair = tuple[str, str]  # a facet's name and a value
 TAG_FACETS = ("tag", "tags")
 # A tag that equals one of these facets' values is that attribute, and would otherwise be asked twice.
 FACETS_OVER_TAGS = ("genre", "genres", "type", "category", "categories", "brand", "vendor", "color", "colour", "decade")
+_PASSED_TO_GROUPS = ("label", "question", "prompt", "help", "placement", "kind", "asked", "variants")
 
 
 class Vocabulary:
@@ -34,6 +37,13 @@ class Vocabulary:
         self.renamed: dict[str, Facet] = {}  # the facets that new names take the place of
         self.settings: dict[str, dict[str, Any]] = {}  # of facets, as their columns' roles imply
         self.placeholders: Counter[str] = Counter()
+        self.unasked: set[Pair] = set()  # of new attributes
+        self.groupings = {
+            name: Grouping(**facet.grouping)
+            for name, facet in self.facets.items()
+            if facet.grouping and not facet.deleted
+        }
+        self._groups: dict[Pair, set[Pair]] = {}
 
     def facet(self, text: str) -> str:
         if text not in self._facet_cache:
@@ -72,6 +82,44 @@ class Vocabulary:
         if (facet, value) not in self._resolved:
             self.learn([(facet, value)])
         return self._resolved[facet, value]
+
+    def with_groups(self, attributes: Set[Pair]) -> set[Pair]:
+        """An item's attributes, with those of grouped facets worked out anew from the rest."""
+        given = [pair for pair in attributes if pair[0] not in self.groupings]
+        return set(given).union(*map(self._groups_of, given))
+
+    def group(self, name: str, grouping: Grouping) -> None:
+        """A grouped facet starts with its source's settings, and is asked in its place."""
+        if name not in self.groupings:
+            source = grouping.sources[0]
+            fields = _defaults(source) | self.settings.get(source, {})
+            if source in self.facets:
+                fields = {key: getattr(self.facets[source], key) for key in _PASSED_TO_GROUPS}
+            self.settings[name] = fields | {"label": fields.get("label") or default_noun(source), "shown": False}
+            for source in grouping.sources:
+                self._set(source, asked=False, placement="")
+        self.groupings[name], self._groups = grouping, {}
+        self._set(name, grouping=grouping.stored())
+
+    def ungroup(self, name: str) -> None:
+        for source in self.groupings.pop(name).sources:
+            self._set(source, asked=self.facets[name].asked)
+        self._groups = {}
+
+    def _set(self, facet: str, **fields: Any) -> None:
+        self.settings[facet] = self.settings.get(facet, {}) | fields
+
+    def _groups_of(self, pair: Pair) -> set[Pair]:
+        if pair not in self._groups:
+            facet, value = pair
+            groups = (
+                self.resolve(grouped, name)
+                for grouped, grouping in self.groupings.items()
+                if facet in grouping.sources
+                for name in grouping.names_for(value)
+            )
+            self._groups[pair] = set(filter(None, groups))
+        return self._groups[pair]
 
     def add_facets(self, names: Iterable[str], generation: int, numbers_of: Callable[[str], list[float]]) -> None:
         for name in sorted(set(names) - set(self.facets)):

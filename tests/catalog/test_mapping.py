@@ -72,13 +72,12 @@ def test_columns_that_are_not_what_their_names_or_commas_suggest(load):
     load(items="id;title;Size;Weight;Photo;Cover;Notes;Year\n" + "".join(rows))
 
     thing = contents()[0]["4"]
-    assert (thing.image, thing.description, thing.numbers) == ("", "", (("year", 1958),))
+    assert (thing.image, thing.description, thing.numbers) == ("", "", (("weight in kg", 1.2), ("year", 1958)))
     assert thing.attributes == (
         ("cover", "hardback"),
         ("size", "L"),
         ("size", "M"),
         ("size", "S"),
-        ("weight", "1,2 kg"),
     )
     assert not Facet.objects.filter(name__in=["notes", "photo"]).exists()
 

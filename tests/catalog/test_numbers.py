@@ -191,9 +191,9 @@ def test_a_facets_first_settings_follow_from_its_name_and_numbers(load):
         "genre": ("opinion", "", "either", False),
         "brand": ("fact", "", "either", True),
         "price": ("number", "currency", "at_most", True),
-        "weight (kg)": ("number", "kg", "at_most", False),
+        "weight (kg)": ("number", "kg", "at_most", True),
         "rating": ("number", "", "at_least", True),
-        "year": ("number", "year", "either", False),
+        "year": ("number", "year", "either", True),
         "year of study": ("number", "", "either", False),
     }
 

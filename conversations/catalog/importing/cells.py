@@ -14,6 +14,7 @@ from conversations.catalog.importing.options import Options
 from conversations.catalog.importing.tables import Table, per_value
 from conversations.catalog.limits import LAST_SECOND
 from conversations.catalog.text import is_placeholder, tidy
+from engine.language import units
 
 _CURRENCY = r"[$€£¥₹₩₽]|[A-Z]{3}|kr\.?|zł"
 _NUMBER = re.compile(
@@ -96,7 +97,7 @@ def with_decimal_points(cells: pd.Series, options: Options) -> pd.Series:
     """Respells a column of numbers that have decimal commas, so that 1,2 and 1.2 are one value. Others are kept."""
     filled = _filled(cells).unique()
     unit = unit_of(filled)
-    found = {cell: readings(cell.removesuffix(unit).strip()) for cell in filled}
+    found = {cell: readings(re.sub(r" ?[^\d ]+$", "", cell) if unit else cell) for cell in filled}
     has_commas = options.decimal == "comma" or any("point" not in ways for ways in found.values())
     if not has_commas or not all("comma" in ways for ways in found.values()):
         return cells
@@ -110,11 +111,32 @@ def year_in(cell: str) -> str:
 
 
 def unit_of(cells: Iterable[str]) -> str:
-    """Such as "g", if nine in ten cells are a number followed by it."""
+    """Such as "g", if nine in ten cells are a number followed by it or by another unit of weight."""
     matches = [QUANTITY.fullmatch(cell) for cell in cells if not is_placeholder(cell)]
-    units = Counter(match[1] for match in matches if match)
+    counts = Counter(match[1] for match in matches if match)
+    unit = min(counts, key=lambda unit: (-counts[unit], unit), default="")
+    convertible = sum(count for other, count in counts.items() if factor(other, unit))
     # "1990s" is a decade, not a time.
-    return next((unit for unit, count in units.items() if count >= 0.9 * len(matches) and unit != "s"), "")
+    return unit if convertible >= 0.9 * len(matches) and unit != "s" else ""
+
+
+def factor(unit: str, wanted: str) -> float | None:
+    """By which a number in one unit becomes one in the other. None if it can't."""
+    unit, wanted = unit.lower(), wanted.lower()
+    return None if unit != wanted and units.measured_by(unit) == "money" else units.converted(1, unit, wanted)
+
+
+def numbers_in(unit: str, table: Table, cells: pd.Series, options: Options) -> tuple[pd.Series, pd.Series]:
+    """The cells without their units, and their numbers in this unit. A number with no unit is taken to be in it."""
+
+    def parts(cell: str) -> tuple[str, float]:
+        match = QUANTITY.fullmatch(cell)
+        ratio = factor(match[1], unit) if match else None
+        return (cell.removesuffix(match[1]).strip(), ratio) if match and ratio else (cell.removesuffix(unit).strip(), 1)
+
+    bare, ratios = per_value(cells, lambda cell: parts(cell)[0]), per_value(cells, lambda cell: parts(cell)[1])
+    found = numbers(table, bare, options)
+    return bare, found.mask(ratios != 1, (found * ratios).map(lambda number: float(f"{number:.6g}")))
 
 
 def are_numbers(cells: Iterable[str]) -> bool:

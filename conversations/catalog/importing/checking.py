@@ -3,10 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import starmap
+from typing import Any
 
 import pandas as pd
 
+from conversations.catalog.grouping import Grouping
 from conversations.catalog.importing.batch import Batch
+from conversations.catalog.importing.drafting import draft
+from conversations.catalog.importing.namesakes import is_made_from_title
 from conversations.catalog.importing.options import Options
 from conversations.catalog.importing.renaming import follow_renamed_columns
 from conversations.catalog.importing.tables import Table, per_value
@@ -20,10 +25,10 @@ from conversations.common.errors import RefusedError
 FEWEST_TWINS = 3  # fewer new items with old titles are taken for other editions
 
 
-def revise_items(catalog: Catalog, batch: Batch, options: Options, edges: dict[str, list[float]]) -> Revision:
-    """`edges` are the ranges of an exported catalogue, for facets that this one lacks."""
+def revise_items(catalog: Catalog, batch: Batch, options: Options, curated: dict[str, Any]) -> Revision:
+    """`curated` is what an export says of its catalogue, if the files are one."""
     revision = Revision(catalog)
-    revision.exported_edges = edges
+    revision.exported_edges = curated.get("edges", {})
     if options.shop_url:
         relink(revision, options.shop_url)
     for read in batch.readers:
@@ -60,6 +65,10 @@ def revise_items(catalog: Catalog, batch: Batch, options: Options, edges: dict[s
                 record.values = {name: given for name, given in record.values.items() if name not in values}
     revision.apply(list(batch.records.values()))
     follow_renamed_columns(batch, revision)
+    for facet in curated.get("facets", ()):
+        if facet.get("grouping"):
+            revision.group(facet["name"], Grouping(**facet["grouping"]))
+    draft(batch, revision)
     if options.hide_missing and batch.ids_in_file is not None:
         revision.hide_all_but(batch.ids_in_file)
     return revision
@@ -82,7 +91,7 @@ def _refuse_moved_ids(batch: Batch, revision: Revision) -> None:
 
 def _refuse_doubling(batch: Batch, revision: Revision) -> None:
     """Ids that were written another way, or taken from another column, would add the same items again."""
-    if batch.titles_are_ids and not known_by_title(revision):
+    if batch.titles_are_ids and not any(starmap(is_made_from_title, revision.after.items())):
         raise RefusedError(
             "The file has no id column, so its rows can't be matched to this catalogue's items. "
             "Say which column is the id (--map COLUMN=id)."

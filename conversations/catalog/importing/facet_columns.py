@@ -31,10 +31,14 @@ def read_facet(table: Table, column: Column, records: list[ItemRecord], options:
         if role == Role.BOOST:
             texts = per_value(texts, lambda cell: cell if not cell or cells.flag(cell) is None else _digit(cell))
         if unit := cells.unit_of(texts):
-            facet, texts = f"{facet} in {unit}", per_value(texts, lambda text: text.removesuffix(unit).strip())
-        elif not texts.any():
-            facet = next(iter(vocabulary.of_column(facet)), facet)  # blanks don't show their unit
-        numbers = cells.numbers(table, texts, options)
+            # However this file writes them, the numbers go on in the unit that the catalogue has.
+            earlier_units = (kinds.name_and_unit(known)[1] for known in vocabulary.of_column(facet))
+            unit = next((known for known in earlier_units if cells.factor(unit, known)), unit)
+            facet, (texts, numbers) = f"{facet} in {unit}", cells.numbers_in(unit, table, texts, options)
+        else:
+            if not texts.any():
+                facet = next(iter(vocabulary.of_column(facet)), facet)  # blanks don't show their unit
+            numbers = cells.numbers(table, texts, options)
         if name == column.name:  # an export's numbers are as they were stored
             unknown = kinds.stand_for_unknown(facet, numbers.to_numpy(), are_counts=role == Role.POPULARITY)
             texts, numbers = texts.mask(unknown, "unknown"), numbers.mask(unknown)

@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
+
 from conversations.catalog import kinds, limits, merits
-from conversations.catalog.importing import cells
+from conversations.catalog.importing import cells, signs
 from conversations.catalog.importing.options import REQUIRED_ROLES, SINGLE_ROLES, FileKind, Options, Role, roles_for
 from conversations.catalog.importing.tables import Table
-from conversations.catalog.models import Catalog, LimitDirection
+from conversations.catalog.models import Catalog, Facet, LimitDirection
 from conversations.catalog.ranges import RANGES_SUFFIX
 from conversations.catalog.records import facet_name
 from conversations.catalog.text import is_placeholder, name_key, spelling_key, words_of
 from conversations.catalog.wording import offers_a_choice
 from conversations.common.errors import RefusedError
+from engine.arrays import Floats
 
 SAMPLED_ROWS = 20_000
 ENOUGH_ROWS = 20  # to judge a column by how its values repeat
@@ -64,6 +67,8 @@ _CODE_WORDS = frozenset(
 )
 _CODES, _PICTURES, _PROSE = "codes, different for each item", "addresses of further images", "prose"
 _NOTES = "notes, which may not be meant for visitors"
+_TOO_LONG, _UNIQUE = "values that are too long", "different for each item"
+_COSTS = "sums that may be the shop’s own costs"
 _SENTENCES = re.compile(r"(\S+\s+){8}.*[^\W\d_]{3}[.!?](\s|$)", re.DOTALL)
 _LIST_WORDS = frozenset({"tag", "tags", "genres", "genre", "categories", "keywords"})
 _DATE_WORDS = frozenset({"date", "added", "created", "updated", "modified", "published", "released"})
@@ -123,6 +128,9 @@ def propose(table: Table, kind: FileKind, options: Options, catalog: Catalog) ->
         roles |= dict(zip((name for name in table.frame.columns if name not in roles), guessed, strict=False))
 
     span_ends = {end for span in kinds.spans_among(map(facet_name, table.frame.columns)).items() for end in span}
+    prices = next((_numbers_in(_sample(table, name)) for name, role in roles.items() if role == Role.PRICE), None)
+    facets = Facet.objects.current(catalog).values_list("name", flat=True) if catalog.generation else ()
+    filled = {name_key(name) for facet in facets for name in (facet, kinds.name_and_unit(facet)[0])}
 
     def column(name: str) -> Column:
         if name in roles:
@@ -130,14 +138,17 @@ def propose(table: Table, kind: FileKind, options: Options, catalog: Catalog) ->
             return Column(name, roles[name], reason if roles[name] == Role.IGNORE else "")
         if kind != FileKind.ITEMS:
             return Column(name, Role.IGNORE, f"not part of a file of {kind}")
-        return _by_content(name, [cell.strip() for cell in table.frame[name].head(SAMPLED_ROWS)], span_ends)
+        sample = _sample(table, name)
+        usual = _by_content(name, sample, span_ends)
+        # A column that has filled a facet goes on doing so, whatever these rows look like.
+        return usual if name_key(name) in filled else _on_a_closer_look(usual, sample, prices, span_ends)
 
     columns = _with_vacancies_filled(list(map(column, table.frame.columns)), catalog)
     return Mapping(kind, columns, list(map(str, doubts)))
 
 
 def split(cell: str, role: Role) -> list[str]:
-    return re.split("[|,;]" if role == Role.LIST else r"\|", cell)
+    return re.split({Role.LIST: "[|,;]", Role.NAMES: "[|;]"}.get(role, r"\|"), cell)
 
 
 def values_in(cell: str, facet: str, role: Role) -> list[str]:
@@ -218,15 +229,62 @@ def _by_content(name: str, sample: list[str], span_ends: set[str]) -> Column:
             return left_out(_NOTES)
         return left_out(_PROSE)
     if max(map(len, parts)) > limits.VALUE_LENGTH:
-        return left_out(_PROSE if fmean(len(value.split()) for value in values) > 6 else "values that are too long")
+        return left_out(_PROSE if fmean(len(value.split()) for value in values) > 6 else _TOO_LONG)
     if judged and len(set(map(spelling_key, parts))) > 0.97 * len(parts):
-        return left_out("different for each item")
+        return left_out(_UNIQUE)
     return Column(name, role, settled=role == Role.LIST)
 
 
+def _on_a_closer_look(column: Column, sample: list[str], prices: Floats | None, span_ends: set[str]) -> Column:
+    """Some columns could be asked about, and would make silly questions as they are."""
+    name, values = column.name, [cell for cell in sample if not is_placeholder(cell)]
+    is_askable = column.role in (Role.VALUES, Role.RANGES) and not name.endswith(RANGES_SUFFIX)
+    if not is_askable and column.reason not in (_TOO_LONG, _UNIQUE):
+        return column
+    if len(values) >= ENOUGH_ROWS and signs.are_codes(values) and not kinds.is_money(name):
+        return Column(name, Role.IGNORE, "codes")
+    if cells.are_numbers(values):
+        return _numbers_on_a_closer_look(column, sample, prices, span_ends)
+    parts = [split(cells.unescaped(value), Role.NAMES) for value in values]
+    names = [part.strip() for some in parts for part in some]
+    is_listed = fmean(";" in cells.unescaped(value) for value in values) >= 0.02
+    if is_listed and max(map(len, names)) <= limits.VALUE_LENGTH and len(set(names)) <= 0.97 * len(names):
+        return Column(name, Role.NAMES)
+    is_wordy = fmean(len(name.split()) for name in names) >= 3
+    if is_askable and is_wordy and signs.are_mostly_unique(names) and not kinds.is_telling(name):
+        return Column(name, Role.TEXT)
+    return column
+
+
+def _numbers_on_a_closer_look(column: Column, sample: list[str], prices: Floats | None, span_ends: set[str]) -> Column:
+    name, numbers = column.name, _numbers_in(sample)
+    known = numbers[~np.isnan(numbers)]
+    if signs.names_a_cost(name) or (prices is not None and "cost" in words_of(name) and "per" not in words_of(name)):
+        return Column(name, Role.IGNORE, _COSTS)
+    if not len(known) or facet_name(name) in span_ends or kinds.name_and_unit(name)[1]:
+        return column
+    if prices is not None and signs.shadow_prices(numbers, prices):
+        return Column(name, Role.IGNORE, _COSTS)
+    if kinds.default_limit(name) != LimitDirection.EITHER:
+        return column
+    if set(known) == {0, 1}:
+        return Column(name, Role.FLAG)
+    if signs.are_positions(known):
+        return Column(name, Role.IGNORE, "row numbers or ranks")
+    return Column(name, Role.POPULARITY) if signs.are_tallies(known) else column
+
+
+def _sample(table: Table, name: str) -> list[str]:
+    return [cell.strip() for cell in table.frame[name].head(SAMPLED_ROWS)]
+
+
+def _numbers_in(sample: list[str]) -> Floats:
+    """Of two readings, such as 4.125 and 4,125, the smaller is enough to judge a column by."""
+    return np.array([min(cells.readings(cell).values(), default=np.nan) for cell in sample])
+
+
 def _of_numbers(name: str, values: list[str], span_ends: set[str]) -> Column:
-    # Of two readings, such as 4.125 and 4,125, the smaller is enough to tell a grade from a count.
-    numbers = [min(ways.values()) for ways in map(cells.readings, values) if ways]
+    numbers = [number for number in _numbers_in(values).tolist() if not np.isnan(number)]
     if numbers and (merit := merits.default_merit(name, numbers)):
         return Column(name, Role(merit))
     judged, distinct = len(values) >= ENOUGH_ROWS, len(set(map(spelling_key, values)))

@@ -23,6 +23,7 @@ class Role(models.TextChoices):
     STOCK = "stock", "Stock (a count, or yes or no)"
     VALUES = "values", "Ask: values, split at |"
     LIST = "list", "Ask: a list, split at , ; or |"
+    NAMES = "names", "Ask: names, split at ; or |"
     RANGES = "ranges", "Ask: numbers, as ranges"
     FLAG = "flag", "Ask: yes or no"
     FACT = "fact", "Show, but never ask"
@@ -49,7 +50,7 @@ ENCODINGS = {
     "gb18030": "Chinese",
 }
 MERIT_ROLES = (Role.POPULARITY, Role.QUALITY, Role.BOOST)
-FACET_ROLES = (Role.VALUES, Role.LIST, Role.RANGES, Role.FLAG, Role.FACT, *MERIT_ROLES)
+FACET_ROLES = (Role.VALUES, Role.LIST, Role.NAMES, Role.RANGES, Role.FLAG, Role.FACT, *MERIT_ROLES)
 REQUIRED_ROLES = {
     FileKind.ITEMS: (Role.ID, Role.TITLE),
     FileKind.ATTRIBUTES: (Role.ITEM, Role.FACET, Role.VALUE),

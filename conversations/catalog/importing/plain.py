@@ -7,17 +7,18 @@ from functools import partial
 import pandas as pd
 
 from conversations.catalog.importing import cells, passages
-from conversations.catalog.importing.batch import Batch, skipped_ids
+from conversations.catalog.importing.batch import Batch, listed, skipped_ids
 from conversations.catalog.importing.checking import respelt
 from conversations.catalog.importing.facet_columns import currency_of, read_facet
 from conversations.catalog.importing.left_out import settle_left_out
 from conversations.catalog.importing.mapping import Mapping
+from conversations.catalog.importing.namesakes import Row, is_made_from_title, tell_apart
 from conversations.catalog.importing.options import FACET_ROLES, Options, Role
 from conversations.catalog.importing.tables import Table, per_value
 from conversations.catalog.models import PASSING_REASONS, Availability, Reaction
 from conversations.catalog.records import ItemRecord, Stock, attribute_fault, id_fault
 from conversations.catalog.revising import ABSENT, Revision
-from conversations.catalog.text import is_placeholder, name_key, tidy
+from conversations.catalog.text import is_placeholder, name_key, spelling_key, tidy
 
 USUAL_TOP_GRADES = (5, 10)
 _TEXT_FIELDS: dict[Role, Callable[[str], str]] = {
@@ -46,6 +47,12 @@ def _read_items(batch: Batch, table: Table, mapping: Mapping, options: Options, 
     ids, skipped = _ids(batch, table, id_column), pd.Series(list(skipped_ids(table, id_column)), dtype=object)
     if mapping.titles_are_ids:
         ids, skipped = _titles_as_ids(ids, revision), respelt(skipped, revision)
+    nameless = set(ids.index if mapping.titles_are_ids else ())
+    if not mapping.titles_are_ids and not batch.is_export and (title_column := mapping.column_of(Role.TITLE)):
+        titles = _titles_for_empty_ids(table, ids, table.ids(title_column), revision)
+        ids, nameless = ids.mask(ids.index.isin(titles.index), titles), set(titles.index)
+        if len(titles):
+            batch.notes.append(f"Rows with no id are known by their titles: {listed(titles.tolist())}.")
     batch.has_rows_for(skipped)
     batch.has_named_columns = not batch.is_export
     records = [ItemRecord(cell) for cell in ids]
@@ -61,7 +68,14 @@ def _read_items(batch: Batch, table: Table, mapping: Mapping, options: Options, 
         elif column.role == Role.STOCK:
             _read_stock(table, column.name, records, options)
     if not batch.is_export:
-        _read_passages(table, mapping, records, revision)
+        texts = _passages_in(table, mapping, revision)
+        rows = (
+            Row(line, records[row], [cells_read[row] for cells_read in texts.values()])
+            for row, line in enumerate(table.frame.index)
+            if line in nameless and line not in table.bad_rows
+        )
+        tell_apart(batch, table, rows, revision)
+        _add_passages(records, texts, revision)
     if mapping.titles_are_ids:
         batch.titles_are_ids = True
         batch.notes.append(f"{table.name} has no id column, so its titles serve as ids.")
@@ -72,7 +86,7 @@ def _read_items(batch: Batch, table: Table, mapping: Mapping, options: Options, 
         batch.catalog_fields["currency"] = currency
 
 
-def _read_passages(table: Table, mapping: Mapping, records: list[ItemRecord], revision: Revision) -> None:
+def _passages_in(table: Table, mapping: Mapping, revision: Revision) -> dict[str, list[str]]:
     """A column that used to be text and has another role now takes its passages away."""
     earlier, texts = revision.catalog.column_roles, {}
     for name, role, *_ in mapping.columns:
@@ -81,6 +95,10 @@ def _read_passages(table: Table, mapping: Mapping, records: list[ItemRecord], re
                 "" if role != Role.TEXT or is_placeholder(cell) else cells.plain_text(cell).replace("\r\n", "\n")
                 for cell in table.column(name)
             ]
+    return texts
+
+
+def _add_passages(records: list[ItemRecord], texts: dict[str, list[str]], revision: Revision) -> None:
     for row, record in enumerate(records):
         old = revision.after.get(record.id, ABSENT)
         if texts or (old.passages and record.description is not None):
@@ -97,6 +115,22 @@ def _titles_as_ids(titles: pd.Series, revision: Revision) -> pd.Series:
     ids = per_value(titles, lambda title: title if title.isprintable() else tidy(title))
     meant = respelt(ids, revision)
     return meant.mask(meant.isin(ids), ids)
+
+
+def _titles_for_empty_ids(table: Table, ids: pd.Series, titles: pd.Series, revision: Revision) -> pd.Series:
+    """By line. A row of totals stays bad, and so does one that may be a known item whose id has been lost."""
+    titles = titles[(ids == "") & (titles != "")]
+    if titles.empty:
+        return titles
+    in_file = set(ids)
+    lost = {
+        spelling_key(content.title)
+        for key, content in revision.before.items()
+        if revision.holds(key) and key not in in_file and not is_made_from_title(key, content)
+    }
+    is_full = (table.frame.loc[titles.index] != "").mean(axis="columns") > 0.5
+    titles = _titles_as_ids(titles[is_full & ~titles.map(spelling_key).isin(lost)], revision)
+    return titles[~titles.isin(in_file)]
 
 
 def _read_attributes(batch: Batch, table: Table, mapping: Mapping) -> None:

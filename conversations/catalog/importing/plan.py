@@ -35,7 +35,7 @@ class ImportPlan:
     def of(cls, catalog: Catalog, sources: Sources, options: Options) -> "ImportPlan":
         batch, curated = sources.batch(), curation.checked(sources.curation)
         batch.is_export = bool(curated)
-        revision = revise_items(catalog, batch, options, curated.get("edges", {}))
+        revision = revise_items(catalog, batch, options, curated)
         for part, field in (("products", "shop_facts"), ("passages", "passages")):
             for key in curated.get(part, {}).keys() & batch.records.keys():
                 revision.after[key] = revision.after[key]._replace(**{field: curated[part][key]})

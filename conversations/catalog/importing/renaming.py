@@ -25,7 +25,7 @@ def follow_renamed_columns(batch: Batch, revision: Revision) -> None:
         return
     before = _columns((record.id, revision.before[record.id]) for record in records)
     after = _columns((record.id, revision.after[record.id]) for record in records)
-    lacking = sorted(before.keys() - named - revision.removed - {"price"})
+    lacking = sorted(before.keys() - named - revision.removed - vocabulary.groupings.keys() - {"price"})
     for name in list(new):
         if old := next((old for old in lacking if _agree(before[old], after[name], len(records))), None):
             revision.rename_facet(old, name, but_for=batch.records)

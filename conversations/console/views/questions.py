@@ -87,7 +87,7 @@ def facets(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     )
     labels = labels_of(catalog, [facet.example for facet in rows if facet.example])
     context = {"catalog": catalog, "rows": [(facet, labels.get(facet.example)) for facet in rows]}
-    deleted = Facet.objects.with_deleted(catalog).filter(deleted=True).order_by("name")
+    deleted = Facet.objects.with_deleted(catalog).filter(deleted=True, grouping__isnull=True).order_by("name")
     return render(request, "console/facets.html", context | {"deleted": deleted})
 
 
@@ -100,7 +100,8 @@ def attributes(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     page = page_of(request, found.order_by("facet__name", F("at_least").asc(nulls_first=True), "value"))
     labels = labels_of(catalog, [attribute.pk for attribute in page])
     context = {"catalog": catalog, "page": page, "rows": [(attribute, labels[attribute.pk]) for attribute in page]}
-    return render(request, "console/attributes.html", context)
+    in_words = Facet.objects.current(catalog).exclude(kind=FacetKind.NUMBER)
+    return render(request, "console/attributes.html", context | {"to_merge": in_words.filter(name=facet).first()})
 
 
 @catalog_view

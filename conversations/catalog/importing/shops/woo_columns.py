@@ -15,6 +15,7 @@ _NAMES = {
     "sku": "SKU|Artikelnummer|UGS",
     "name": "Name|Naam|Nom|Nombre",
     "published": "Published|Gepubliceerd|Publié|Veröffentlicht|Publicado",
+    "featured": "Is featured?|Uitgelicht?|Mis en avant ?|Ist hervorgehoben?|¿Está destacado?",
     "visibility": "Visibility in catalog|Visibility in catalogue|Zichtbaarheid in catalogus|"
     "Visibilité dans le catalogue|Sichtbarkeit im Katalog|Katalogsichtbarkeit|Visibilidad en el catálogo",
     "summary": "Short description|Korte omschrijving|Korte beschrijving|Description courte|Kurzbeschreibung|"
@@ -42,8 +43,8 @@ _ATTRIBUTE_NAMES = {
 }
 # A whole export's columns from the name on. The dots are those that aren't read.
 _ORDER = (
-    "name published . visibility summary description starts ends tax . in_stock . . . . . . . . reviews . sale price "
-    "category tag . image . . parent grouped . . url . ."
+    "name published featured visibility summary description starts ends tax . in_stock . . . . . . . . reviews . "
+    "sale price category tag . image . . parent grouped . . url . ."
 )
 _TYPES = re.compile(r"(simple|variable|variation|grouped|external)(, (downloadable|virtual))*")
 _VISIBILITIES = ("visible", "catalog", "search", "hidden")

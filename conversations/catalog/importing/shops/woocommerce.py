@@ -95,6 +95,8 @@ def _read_product(line: int, row: Facts, key: str, product: Product) -> Update:
     if "image" in row:
         record.image = next(iter(_list(row["image"])), "")
     record.url = row.get("url") or None
+    if "featured" in row:
+        record.numbers["featured"] = 1 if cells.flag(row["featured"]) else None
     facets: Values = {facet: _list(row[facet]) for facet in ("category", "tag", "brand") if facet in row}
     if "category" in facets:
         facets["category"] = [level for path in facets["category"] for level in path.split(">")]
