@@ -11,6 +11,7 @@ from conversations.catalog.grouping import LONGEST_TERM, Phrase, phrase_of, runs
 LONG_TAIL = 30  # values; a few screens can show fewer
 FEWEST_IN_A_GROUP = 3  # values
 WIDEST = 0.8  # the share of items past which a term tells too little
+ECHO = 0.9  # two terms that share so many of their items say the same
 NESTED_SHARE = 0.25
 WORDS_IN_A_SPECIFICATION = 2.5  # on average
 MOST_COMPARED = 2000  # the commonest values
@@ -23,12 +24,14 @@ def shared_terms(counts: Mapping[str, int]) -> list[str]:
     """Terms by which a long tail is better asked, or none. Names of people and firms share words that mean nothing."""
     if len(counts) < LONG_TAIL:
         return []
+    return _families_of_specifications(counts) if are_specifications(counts) else _broader_values(counts)
+
+
+def are_specifications(counts: Mapping[str, int]) -> bool:
     total = sum(counts.values())
     with_digits = sum(count for value, count in counts.items() if re.search(r"\d", value))
     words = sum(count * len(words_in(value)) for value, count in counts.items())
-    if with_digits > total / 2 and words >= WORDS_IN_A_SPECIFICATION * total:
-        return _families_of_specifications(counts)
-    return _broader_values(counts)
+    return with_digits > total / 2 and words >= WORDS_IN_A_SPECIFICATION * total
 
 
 def spellings(counts: Mapping[str, int]) -> list[list[str]]:
@@ -79,20 +82,25 @@ def _families_of_specifications(counts: Mapping[str, int]) -> list[str]:
             place, term = _widened(word, values)
             if _is_a_name(phrase_of(term)):
                 candidates[term] = (place, set(values))
-    terms, left = [], set(counts)
+    terms: dict[str, set[str]] = {}
+    left = set(counts)
 
     def rank(term: str) -> tuple[float, int, str]:
         place, values = candidates[term]
         is_in_figures = not re.search(r"[^\W\d_]{2}", term)  # "Full HD" says more than "1920x1080"
         return -len(values & left) / (1 + is_in_figures), place, term
 
+    def items(values: set[str]) -> int:
+        return sum(map(counts.__getitem__, values))
+
     while candidates:
         term = min(candidates, key=rank)
-        if not (taken := candidates.pop(term)[1] & left):
-            break
-        terms.append(term)
-        left -= taken
-    return terms
+        values = candidates.pop(term)[1]
+        is_echo = any(items(values & other) >= ECHO * items(values | other) for other in terms.values())
+        if values & left and not is_echo:
+            terms[term] = values
+            left -= values
+    return list(terms)
 
 
 def _widened(word: str, values: list[str]) -> tuple[int, str]:

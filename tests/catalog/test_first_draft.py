@@ -106,6 +106,8 @@ def test_rows_that_share_a_name_get_the_same_ids_in_any_order(load):
     assert len(contents()[0]) == 4
     assert contents()[0] == contents("other")[0]
     assert "Sencha" in contents()[0]
+    load(slug="mirrored", items="\n".join(",".join(row.split(",")[::-1]) for row in teas(TEAS).split()))
+    assert contents("mirrored")[0] == contents()[0]
 
 
 def test_namesakes_keep_their_ids_when_their_rows_change(load):

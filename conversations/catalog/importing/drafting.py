@@ -98,6 +98,9 @@ def _group(batch: Batch, revision: Revision, words: Values) -> None:
         if name in revision.vocabulary.facets or (grouping == Grouping(sources[:1])):
             continue
         revision.group(name, grouping)
+        if grouping.terms and not likeness.are_specifications(counts):
+            # Whoever has asked for Ethiopia has said where it should be from, though its regions are values too.
+            revision.vocabulary.settings[name]["variants"] = True
         examples = [*grouping.terms, *dict.fromkeys(grouping.merges.values())][:3]
         how = f"by groups, such as {listed(examples)}" if examples else "as one"
         batch.notes.append(f"The values of {listed(sources)} are asked {how}. You can change that under Questions.")

@@ -52,13 +52,15 @@ def tell_apart(batch: Batch, table: Table, rows: Iterable[Row], revision: Revisi
         items = sorted((stored[spelling_key(title)] | ({title} if revision.holds(title) else set())) - taken)
         if not title or (len(group) == 1 and items in ([], [title])):
             continue
-        versions = defaultdict(list)  # rows that say the same are one item
+        versions, said = defaultdict(list), {}  # rows that say the same are one item
         for row in group:
-            versions[f"{fingerprint(repr(row[1:])) % 16**8:08x}"].append(row)
+            statements = _of_row(row, revision)
+            mark = f"{fingerprint(repr(sorted(map(repr, statements)))) % 16**8:08x}"
+            versions[mark].append(row)
+            said[mark] = statements
         if (len(versions) == 1 and items in ([], [title])) or max(len(versions), len(items)) > MOST_NAMESAKES:
             continue
-        said = {mark: _of_row(versions[mark][0], revision) for mark in sorted(versions)}
-        found = _matched(said, {key: _of_item(revision.before[key]) for key in items})
+        found = _matched(dict(sorted(said.items())), {key: _of_item(revision.before[key]) for key in items})
         taken.update(filter(None, found.values()))
         for mark, same in versions.items():
             its_id = found.get(mark, f"{title[:_TITLE_LENGTH]} #{mark}")
@@ -66,7 +68,7 @@ def tell_apart(batch: Batch, table: Table, rows: Iterable[Row], revision: Revisi
                 if its_id is None:
                     batch.has_rows_for(items)
                     table.reject(row.line, f"several items are called {title[:60]!r}, and the row doesn't show which")
-                row.record.id = its_id or title
+                row.record.id, row.record.values = its_id or title, same[0].record.values  # their case may differ
         shared.append(title)
     if shared:
         batch.notes.append(f"Items that share a title were told apart by their other cells: {listed(shared)}.")
