@@ -12,7 +12,7 @@ from conversations.console.views import (
     training,
     trial,
 )
-from conversations.dialogue.urls import _actions
+from conversations.dialogue.urls import conversation_urls
 
 app_name = "console"
 
@@ -36,7 +36,7 @@ _catalog: list[URLPattern | URLResolver] = [
     path("finder/questions/<int:pk>/move/", own_questions.move, name="move-own-question"),
     path("finder/questions/<int:pk>/delete/", own_questions.delete, name="delete-own-question"),
     path("finder/trial/", trial.begin, name="trial"),
-    path("finder/trial/<uuid:conversation_id>/", include((_actions(trial.let_in), "in-trial"))),
+    path("finder/trial/<uuid:conversation_id>/", include((conversation_urls(trial.let_in), "in-trial"))),
     path("items/", items.search, name="items"),
     path("items/new/", items.edit, name="new-item"),
     path("items/<int:pk>/", items.edit, name="item"),

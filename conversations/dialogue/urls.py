@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 from conversations.dialogue.views import access, account, results, start, talk
 
 
-def _actions(let_in: Callable[[access.VisitView], access.VisitView]) -> list[URLPattern]:
+def conversation_urls(let_in: Callable[[access.VisitView], access.VisitView]) -> list[URLPattern]:
     return [
         path("", require_safe(let_in(talk.show)), name="show"),
         path("answer/", require_POST(let_in(talk.answer)), name="answer"),
@@ -23,11 +23,11 @@ def _actions(let_in: Callable[[access.VisitView], access.VisitView]) -> list[URL
 
 urlpatterns = [
     path("", start.home, name="home"),
-    path("talk/<uuid:conversation_id>/", include((_actions(access.on_site), "talk"))),
+    path("talk/<uuid:conversation_id>/", include((conversation_urls(access.on_site), "talk"))),
     path("c/<slug:slug>/", start.on_site, name="start"),
     path("c/<slug:slug>/picks/<str:token>/", results.shared, name="shared"),
     path("embed/<slug:slug>/", start.in_frame, name="embed"),
-    path("embed/talk/<str:token>/", include((_actions(access.in_frame), "frame"))),
+    path("embed/talk/<str:token>/", include((conversation_urls(access.in_frame), "frame"))),
     path("account/", account.overview, name="account"),
     path("account/ratings/<slug:slug>/", account.own_ratings, name="own-ratings"),
     path("account/export/", account.export, name="export-account"),

@@ -75,7 +75,11 @@ class ServedModel:
         """The words by which typed requests are read."""
         graph, labels = self.graph, map(self.label_at, range(self.graph.attribute_count))
         nameable = (graph.support > 0) & ~graph.is_bounded
-        values = {row: (label.facet, label.value) for row, label in enumerate(labels) if nameable[row] and label.asked}
+        values = {
+            row: (label.facet, label.value)
+            for row, label in enumerate(labels)
+            if nameable[row] and self.may_be_named(label.pk)
+        }
         numbers = [
             NumberFacet(facet.pk, facet.noun(of_span), facet.unit, of_span)
             for facet in self.number_facets
@@ -135,7 +139,9 @@ class ServedModel:
         return facts
 
     def may_be_named(self, attribute_id: int) -> bool:
-        return attribute_id in self.attribute_rows and self.labels[attribute_id].asked
+        """Whatever visitors can be asked about, or can see on cards, they can speak of."""
+        row = self.attribute_rows.get(attribute_id)
+        return row is not None and (self.labels[attribute_id].asked or self.facets[self.graph.facets[row]].shown)
 
     @cached_property
     def nameable(self) -> list[tuple[str, Label]]:

@@ -155,7 +155,9 @@ def test_the_trial_is_the_finder_itself_and_only_this_site_may_frame_it(admin, c
     assert "frame-ancestors 'self'" in page["Content-Security-Policy"]
     assert admin.get(f"{FINDER}trial/").url == url
 
-    assert len(shop.listed_items(admin, url)) == 10
+    assert admin.post(f"{url}list/").status_code == 403
+    token = re.search(r'csrfmiddlewaretoken" value="(\w+)"', page.text)[1]
+    assert admin.post(f"{url}list/", {"csrfmiddlewaretoken": token}, follow=True).text.count('id="title-') == 10
 
     assert admin.get(f"{FINDER}trial/").url != url
     assert set(Conversation.objects.values_list("origin", flat=True)) == {"trial"}

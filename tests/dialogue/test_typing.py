@@ -6,7 +6,7 @@ import re
 import pytest
 
 from conversations.accounts.models import ApiKey
-from conversations.catalog.models import Catalog, Item
+from conversations.catalog.models import Catalog, Facet, Item
 from conversations.dialogue.models import StoredEvent
 from conversations.dialogue.quoting import quote
 from tests.shop import Api, begin, open_turn, train, transcript_of
@@ -150,3 +150,10 @@ def test_a_period_that_no_decade_lies_in_leaves_nothing(load):
 
     assert api.ids(api.start(text="after 2030")) == []
     assert api.start(text="under 100 minutes")["understood"] == []
+
+
+def test_a_facet_that_is_only_shown_can_still_be_refused(api):
+    Facet.objects.filter(name="course").update(asked=False, shown=True)
+    Catalog.named("shop").change()
+
+    assert not {"Lemon Tart", "Cashew Fudge"} & set(api.ids(api.start(text="no dessert"), 20))

@@ -12,7 +12,6 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.clickjacking import xframe_options_sameorigin
-from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
 from conversations.accounts.access import visitor_of
@@ -54,10 +53,7 @@ def begin(request: HttpRequest, catalog: Catalog) -> HttpResponse:
 
 
 def let_in(view: VisitView) -> VisitView:
-    """Framed pages carry no CSRF token. A forger would need the trial's id, and could change nothing but the trial."""
-
     @idempotent
-    @csrf_exempt
     @_in_own_frame
     @catalog_view
     @wraps(view)

@@ -150,7 +150,7 @@ def _page(visit: Visit, turn: Turn, notice: str | None = None, fragment: bool = 
     context = {
         "catalog": dialogue.served.catalog,
         "conversation": dialogue.conversation,
-        "csrf_token": new_page_token() if visit.embedded else get_token(visit.request),
+        "csrf_token": new_page_token() if visit.token else get_token(visit.request),
         "url": visit.url,
         "embedded": visit.embedded,
         "notice": NOTICES.get(notice or ""),
