@@ -95,11 +95,11 @@ def _families_of_specifications(counts: Mapping[str, int]) -> list[str]:
 
     while candidates:
         term = min(candidates, key=rank)
-        values = candidates.pop(term)[1]
-        is_echo = any(items(values & other) >= ECHO * items(values | other) for other in terms.values())
-        if values & left and not is_echo:
-            terms[term] = values
-            left -= values
+        members = candidates.pop(term)[1]
+        is_echo = any(items(members & other) >= ECHO * items(members | other) for other in terms.values())
+        if members & left and not is_echo:
+            terms[term] = members
+            left -= members
     return list(terms)
 
 
