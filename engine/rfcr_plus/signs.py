@@ -20,6 +20,7 @@ SHARPNESS = 4  # a past request counts by this power of its likeness to the pres
 LONE_PRECEDENT = 3  # a single like request is much evidence, so it counts as so many before the log is taken
 NEWEST_SHARE = 0.005  # of the items, which count as new, so that no mistyped year ages all the others
 TITLE_LENGTH = 10  # in words; an item with no more than these has no description to speak of
+SHARP_PRIOR = 1.2  # the standard deviation of its logits
 USUAL_LIKES = 300  # added to each year's, so that a year with few is not favoured without end
 
 Values = dict[str, Floats]  # by the name of each sign, one for every item
@@ -162,9 +163,12 @@ def _usual_signs(priors: Priors) -> Values:
         "described": np.log(np.maximum(priors.graph.texts.lengths / TITLE_LENGTH, 1), dtype=np.float32),
     }
     if (years := _years(priors.graph)) is not None:
-        signs["log age"] = np.log1p(np.maximum(np.quantile(years, 1 - NEWEST_SHARE) - years, 0), dtype=np.float32)
+        # Age corrects a prior that rests on years of likes. Beside a flat one, it would decide every list.
+        trust = np.float32(min(float(signs["guest prior"].std()) / SHARP_PRIOR, 1) ** 2)
+        ages = np.maximum(np.quantile(years, 1 - NEWEST_SHARE) - years, 0)
+        signs["log age"] = trust * np.log1p(ages, dtype=np.float32)
         likes = np.bincount(years, priors.popularity)
-        signs["log likes of its year"] = np.log1p(likes / USUAL_LIKES, dtype=np.float32)[years]
+        signs["log likes of its year"] = trust * np.log1p(likes / USUAL_LIKES, dtype=np.float32)[years]
     return signs
 
 
