@@ -5,6 +5,7 @@ what was heard moves them: first for the whole catalogue, then for each attribut
 move that item's own chance.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from engine.graph import Graph
 from engine.rfcr_plus.opinions import Opinions
 from engine.rfcr_plus.taste import Taste
 from engine.rfcr_plus.training.guesses import guessed_labels, values_per_item
+from engine.topics.labelling import Labeller, Topic
 from engine.training.run import Run
 
 MOST_DETAILED, FEWEST_DETAILED, TABLE_CELLS = 64, 8, 16_000_000  # attributes, and attributes × items
@@ -73,11 +75,12 @@ class Votes(NamedTuple):
         return Votes(*(column[keep] for column in self))
 
 
-def train_opinions(run: Run) -> Opinions:
-    return fit_opinions(run.train, run.part(Taste))
+def train_opinions(run: Run, topics: Mapping[int, Topic] | None = None) -> Opinions:
+    return fit_opinions(run.train, run.part(Taste), topics)
 
 
-def fit_opinions(dataset: Dataset, taste: Taste) -> Opinions:
+def fit_opinions(dataset: Dataset, taste: Taste, topics: Mapping[int, Topic] | None = None) -> Opinions:
+    """`topics` are the attributes whose labels were inferred. They have the inference's own chances, which are less sure."""
     graph, heard, votes = dataset.graph, dataset.heard, Votes.of(dataset.heard)
     soft = graph.opinions & ~graph.variants & ~graph.is_bounded & (graph.support > 0)
     signs = Signs(graph, taste)
@@ -85,11 +88,14 @@ def fit_opinions(dataset: Dataset, taste: Taste) -> Opinions:
 
     # Those that have been asked about come first, and then those that would split the likely items most evenly.
     promise = np.bincount(votes.attributes, minlength=len(soft)) + signs.base_rates * (1 - signs.base_rates)
+    promise[list(topics or ())] = len(votes.items) + 1
     count = np.clip(TABLE_CELLS // max(graph.item_count, 1), FEWEST_DETAILED, MOST_DETAILED)
     detailed = np.sort(top(np.where(soft & graph.askable, promise, -np.inf), count))
     chances = np.empty((0, graph.item_count), np.float32)
     if len(detailed) and taste.is_finite():
         chances = _fitted(signs, detailed, guessed_labels(graph, detailed, signs.weights, taste), votes)
+        if topics:
+            _take_topics(chances, usual, detailed, Labeller(graph, taste), topics)
         _take_votes(chances, detailed, votes.subset(np.isin(votes.attributes, detailed)))
     detailed = detailed[: len(chances)]
 
@@ -173,6 +179,16 @@ def _fitted(signs: Signs, attributes: Indices, guesses: Floats, votes: Votes) ->
         its_weights = _logistic(*lessons[attribute], weights, ATTRIBUTE_FIRMNESS) if attribute in lessons else weights
         chances[row] = expit(signs.of_items(attribute, guesses[row]) @ its_weights.astype(np.float32))
     return chances.clip(CERTAIN, 1 - CERTAIN, out=chances)
+
+
+def _take_topics(
+    chances: Floats, usual: Floats, detailed: Indices, labeller: Labeller, topics: Mapping[int, Topic]
+) -> None:
+    for attribute, topic in topics.items():
+        inferred, labels = labeller.chances(topic), labeller.graph.by_attribute[[attribute]].toarray()[0] > 0
+        if inferred.any() and 0 < labels.mean() < 1:
+            usual[attribute] = inferred[~labels].mean(), inferred[labels].mean()
+            chances[detailed == attribute] = inferred
 
 
 def _take_votes(chances: Floats, attributes: Indices, votes: Votes) -> None:

@@ -1,0 +1,1 @@
+"""Questions made from descriptions: proposing topics, and labelling every item with them."""
