@@ -17,6 +17,7 @@ BENCHMARKS = (
     "needs",
     "typed_needs",
     "first_day",
+    "topics",
     "turn",
     "training",
     "answers",

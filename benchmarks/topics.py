@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
@@ -15,14 +16,15 @@ from engine.data import Dataset
 from engine.evaluation.metrics import Estimate
 from engine.evaluation.split import random_split
 from engine.graph import Graph
-from engine.model import Model
+from engine.rfcr_plus.opinions import Opinions
 from engine.rfcr_plus.strategy import RfcrPlus
 from engine.rfcr_plus.taste import Taste
-from engine.rfcr_plus.training.opinions import fit_opinions
+from engine.rfcr_plus.training.opinions import train_opinions
 from engine.settings import Settings
 from engine.text.encoder import Encoder
 from engine.text.texts import ItemText, TextIndex
 from engine.topics.labelling import Labeller, Topic
+from engine.training import pipeline
 
 NOT_NAMED = ("IMAX", "Film-Noir")
 MARKED_AT_A_TIME = 5  # as on the console's page
@@ -72,7 +74,9 @@ class Cinema:
     def hits(self, labels: Mask, topics: dict[int, Topic]) -> Estimate:
         graph = self.graph_with(labels)
         graph.askable[:] = graph.support > 0
-        model = Model(graph, [self.taste, fit_opinions(replace(self.split.train, graph=graph), self.taste, topics)])
+        run = pipeline.start(replace(self.split.train, graph=graph), self.split.validation)
+        run.trainers = run.trainers | {Opinions: partial(train_opinions, topics=topics)}
+        model = pipeline.model_for(run, [RfcrPlus.name])
         return simulated(self.split, RfcrPlus, model, Settings(), truth=self.graph_with(self.genres))["hit@10"]
 
 

@@ -9,7 +9,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from django.utils.http import urlsafe_base64_encode
 
 from conversations.accounts.models import ApiKey, User
-from conversations.catalog import lifecycle
+from conversations.catalog import lifecycle, topics
 from conversations.catalog.models import Attribute, Facet, Item
 from conversations.console.models import Upload
 from conversations.dialogue import starting
@@ -58,6 +58,7 @@ ACCESS = {
             *("training", "retrain", "training-settings", "activate", "cancel"),
             *("finder", "cards", "ask-facet", "trial", *(f"in-trial:{name}" for name in TALK)),
             *("new-own-question", "own-question", "move-own-question", "delete-own-question"),
+            *("topics", "add-topics", "mark-topic", "rename-topic", "remove-topic"),
             *("people", "new-person", "person", "delete-person"),
         )
     },
@@ -116,6 +117,7 @@ def world(catalog, load, member, analyst, admin, settings):
         "import|bad-rows|cancel": imported,
         "item": item,
         "own-question": catalog.own_questions.create(text="Where to?"),
+        "topic": topics.add(catalog, "light"),
         "facet": Facet.objects.first(),
         "attribute|asking": Attribute.objects.first(),
     }

@@ -6,11 +6,11 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db.models import Model, QuerySet
 
-from conversations.catalog import marks, ranges, shaping
+from conversations.catalog import marks, ranges, shaping, topics
 from conversations.catalog.grouping import Grouping
 from conversations.catalog.importing import passages
 from conversations.catalog.importing.shops.products import Product
-from conversations.catalog.models import Attribute, Catalog, Facet, FacetKind, Item, Listing, Mark, Profile
+from conversations.catalog.models import Attribute, Catalog, Facet, FacetKind, Item, Listing, Mark, Profile, Topic
 from conversations.catalog.released_ranges import bounds_from_words
 from conversations.catalog.released_wording import own_wording
 from conversations.catalog.revising import DeletedFacets
@@ -59,6 +59,7 @@ def describe(catalog: Catalog) -> dict[str, Any]:
         },
         "withheld": sorted(Item.objects.filter(catalog=catalog, withheld=True).values_list("external_id", flat=True)),
         "marks": marks.described(catalog),
+        "topics": topics.described(catalog),
         "shape": shaping.described(catalog),
         "sources": dict(self_made.order_by("external_id").values_list("external_id", "source").distinct()),
         "shop": {name: getattr(catalog, name) for name in SHOP_FIELDS},
@@ -88,6 +89,12 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
                 | _cleaned(Attribute, ("value",), mark)
                 | {name: str(mark[name]) for name in ("item", "facet")}
                 for mark in given.get("marks", ())
+            ],
+            "topics": [
+                _cleaned(Topic, ("words", "removed"), topic)
+                | _cleaned(Attribute, ("value",), topic)
+                | {"facet": str(topic["facet"])}
+                for topic in given.get("topics", ())
             ],
             "sources": {
                 user: _cleaned(Profile, ("source",), {"source": source})["source"]
@@ -128,6 +135,7 @@ def apply(catalog: Catalog, curation: dict[str, Any], is_first_import: bool) -> 
     for external_ids in chunks(curation["withheld"]):
         Item.objects.filter(catalog=catalog, external_id__in=external_ids).update(withheld=True)
     marks.restore(catalog, curation["marks"])
+    topics.restore(catalog, curation["topics"])
     shaping.restore(catalog, curation["shape"])
     _keep_sources(catalog, curation["sources"])
     if is_first_import:

@@ -418,6 +418,22 @@ class Mark(models.Model):
         return f"mark on item {self.item_id}"
 
 
+class Topic(models.Model):
+    """An attribute, such as "floral", whose links are inferred from the items' texts and the owner's marks."""
+
+    LONGEST = 60
+
+    attribute = models.OneToOneField(Attribute, models.CASCADE, related_name="topic")
+    words = models.CharField(max_length=LONGEST)  # that the inference starts from; renaming leaves them
+    removed = models.BooleanField(default=False)  # the row stays, so that the topic is not adopted again
+    is_labelled = models.BooleanField(default=False)
+    is_due = models.BooleanField(default=True)  # items or marks have changed since it was labelled
+    doubtful = models.JSONField(default=list)  # the ids of the items most worth marking, in order
+
+    def __str__(self) -> str:
+        return self.attribute.value
+
+
 class Profile(models.Model):
     """The owner of ratings. It is not an account, though an account or a guest's cookie may point at one."""
 

@@ -8,6 +8,7 @@ from conversations.catalog.presenting import Label
 from conversations.dialogue import limits
 from conversations.dialogue.replay import Replay
 from conversations.serving.served import ServedModel
+from conversations.serving.topics import is_inferred
 from engine.evidence import AttributeEvidence, Evidence, LimitEvidence
 from engine.text.evidence import RefusalEvidence, WordsEvidence
 
@@ -24,8 +25,9 @@ class Verdict(NamedTuple):
     at_most: float | None = None
 
     @classmethod
-    def about(cls, label: Label, wanted: bool, met: bool) -> "Verdict":
+    def about(cls, label: Label, wanted: bool, met: bool, inferred: bool = False) -> "Verdict":
         text = label.text if wanted == met else f"not {label.text}"
+        text = f"probably {text}" if inferred else text
         return cls(label.pk, label.facet, label.value, label.text, wanted, met, text)
 
     @classmethod
@@ -61,7 +63,7 @@ def _(evidence: AttributeEvidence, served: ServedModel, row: int, met: bool) -> 
         return [Verdict.called(evidence.called, True, met)]
     has = served.graph.attributes_of(row).tolist()
     named = (one for one in evidence.attributes if not met or (one in has) == evidence.wanted)
-    return [Verdict.about(served.label_at(attribute), evidence.wanted, met) for attribute in named]
+    return [Verdict.about(served.label_at(one), evidence.wanted, met, is_inferred(served, one, row)) for one in named]
 
 
 @_verdicts.register

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import asdict, replace
+from functools import partial
 
 from django.conf import settings
 from django.db.models import Max
@@ -9,7 +10,7 @@ from django.db.models import Max
 from conversations.catalog.models import Catalog
 from conversations.jobs.attempt import Attempt
 from conversations.jobs.models import Job
-from conversations.training import data, files, versions
+from conversations.training import data, files, topics, versions
 from conversations.training.hearing import Hearing
 from conversations.training.id_index import IdIndex
 from conversations.training.learned import Learned
@@ -21,6 +22,7 @@ from engine.model import Model
 from engine.part import Part
 from engine.registry import parts_needed, strategy_named
 from engine.rfcr_plus.opinions import Opinions
+from engine.rfcr_plus.training.opinions import train_opinions
 from engine.training import pipeline
 from engine.training.config import Reporter, Step
 from engine.training.run import Run
@@ -37,6 +39,9 @@ def run(attempt: Attempt) -> None:
     attempt.details["data"] = data.fingerprint(catalog)
     attempt.report(0, "Reading the catalogue")
     generation, source = catalog.generation, data.read(catalog, lambda share, note: attempt.report(READ * share, note))
+    if topics.adopt_at_first(catalog, source.id_index, source.graph):
+        attempt.details["data"] = data.fingerprint(catalog)
+        generation, source = catalog.generation, data.read(catalog, lambda share, note: attempt.report(READ, note))
     held, scored = source.ratings.held_out(), source.ratings.scored()
     train, for_fitting = (source.ratings[part].matrix(source.id_index) for part in (~held, held & ~scored))
 
@@ -44,6 +49,8 @@ def run(attempt: Attempt) -> None:
     agreed = source.hearing.agreed()
     dataset = Dataset(source.graph, train, agreed.heard(source.id_index))
     training = pipeline.start(dataset, for_fitting, config, settings.RFCR_DEVICE, reporter)
+    inferred = topics.for_engine(catalog, source.id_index, source.graph)
+    training.trainers = training.trainers | {Opinions: partial(train_opinions, topics=inferred)}
     attempt.details["device"] = describe(training.device)
     # When the default has changed, the active version can only be compared on its own default.
     earlier = serving.strategies[:1] if serving else []

@@ -9,24 +9,25 @@ from scipy.optimize import brentq
 from scipy.sparse import csr_array, diags_array
 from scipy.special import expit
 
-from engine.arrays import Floats, Indices, Mask, padded, top
+from engine.arrays import Floats, Indices, Mask, padded, sparse, top
 from engine.graph import Graph
 from engine.language.vocabulary import FILLER
 from engine.rfcr_plus.taste import Taste
 from engine.text.words import stems_of, words_in
 
 # The first guess, in log odds.
-NAME_WEIGHT = 1.3  # for each standard deviation of an item's nearness to the name
+NAME_WEIGHT = 1.0  # for each standard deviation of an item's nearness to the name
 MENTION_WEIGHT = 2.0  # for an item whose text has the name in it
 TASTE_WEIGHT = 1.0  # of what its audience's other items say, beside its own text
-# Of the items that don't mention a topic, the share presumed to have it grows with the share that do.
-LEAST_UNSAID, UNSAID_PER_MENTION, MOST_UNSAID = 0.12, 2, 0.2
+# Of the items that don't mention a topic, the share presumed to have it.
+MOST_UNSAID, LEAST_UNSAID = 0.33, 0.02
+RARITY_PER_SKEW = 1.5
 TASTE_RIDGE = 30.0
-SPREAD = 1.0  # the weight of being like the items that are near the name, beside being near it
+SPREAD = 1.5  # the weight of being like the items that are near the name, beside being near it
 USUAL_WORDS = 200
 HALF_KNOWN = 5  # the likings at which an item's factors are half trusted
 # How far marks may move that guess: the prior variance of the log odds that each kind of likeness carries.
-VARIANCES = {"everything": 1.0, "name": 0.2, "words": 4.0, "meaning": 8.0, "taste": 8.0}
+VARIANCES = {"everything": 2.0, "name": 0.5, "words": 3.0, "meaning": 4.0, "taste": 5.0}
 NEWTON_STEPS = 8
 MOST_MARKS = 1000  # that are learned from; all are obeyed
 MARKED = 0.98  # the chance that a visitor agrees with a mark
@@ -56,9 +57,8 @@ class Labeller:
         mentions = self._mentioning(topic.words)
         if not (self.texts.encoder or mentions.any() or yeses.any()):
             return np.zeros(self.graph.item_count, np.float32)
-        nearness = self._nearness(topic.words, mentions)
-        said = float(mentions.mean())
-        share = said + (1 - said) * min(LEAST_UNSAID + UNSAID_PER_MENTION * said, MOST_UNSAID)
+        by_text = self._nearness(topic.words, mentions)
+        nearness, share = self._spread(by_text), _share(by_text, float(mentions.mean()))
         log_odds = _averaging(NAME_WEIGHT * nearness + MENTION_WEIGHT * mentions, min(share, 0.95))
         if len(items):
             log_odds += self._lesson(items[-MOST_MARKS:], yeses[-MOST_MARKS:], log_odds, nearness)
@@ -87,14 +87,15 @@ class Labeller:
         return mentions
 
     def _nearness(self, name: str, mentions: Mask) -> Floats:
-        """In standard deviations. A summary rarely says "comedy", but comedies share an audience."""
+        """Of each item's text to the name, in standard deviations."""
         if encoder := self.texts.encoder:
-            nearness = _standardised(self._meanings @ (encoder.request_vector(name) - self._usual_word))
-            # Items that are like the near ones are near too, in whatever words they are described.
-            nearness = _standardised(nearness + SPREAD * _standardised(self._meanings @ (nearness @ self._meanings)))
-        else:
-            # Each item's own words are left out of what it is compared with.
-            nearness = _standardised(self._words @ (mentions.astype(np.float32) @ self._words) - mentions)
+            return _standardised(self._meanings @ (encoder.request_vector(name) - self._usual_word))
+        # Each item's own words are left out of what it is compared with.
+        return _standardised(self._words @ (mentions.astype(np.float32) @ self._words) - mentions)
+
+    def _spread(self, nearness: Floats) -> Floats:
+        """To items that are like the near ones. A summary rarely says "comedy", but comedies share an audience."""
+        nearness = _standardised(nearness + SPREAD * _standardised(self._meanings @ (nearness @ self._meanings)))
         audiences = self._audiences
         weighted = audiences.T * np.sqrt(self.popularity)
         ridge = TASTE_RIDGE * np.eye(len(weighted), dtype=np.float32)
@@ -135,11 +136,16 @@ class Labeller:
 
     @cached_property
     def _words(self) -> csr_array:
-        """Items × stems, idf-weighted and of unit length. Items added since the training have none."""
-        mentions = self.texts.trained.mentions
-        idf = np.log((1 + mentions.shape[1]) / (1 + np.diff(mentions.indptr))).astype(np.float32)
-        words = (diags_array(idf) @ mentions).T.tocsr()
-        words.resize(self.graph.item_count, words.shape[1])
+        """Items × the stems that training met, idf-weighted and of unit length."""
+        trained, changed, rows = self.texts.trained, self.texts.changed, self.texts.changed_items
+        old, new = trained.mentions.tocoo(), changed.mentions.tocoo()
+        new_stems = np.array([trained.stem_rows.get(stem, -1) for stem in changed.stems], np.int64)[new.row]
+        kept, known = ~np.isin(old.col, rows), new_stems >= 0
+        items = np.concatenate([old.col[kept], rows[new.col[known]]])
+        stems = np.concatenate([old.row[kept], new_stems[known]])
+        idf = np.log((1 + old.shape[1]) / (1 + np.diff(trained.mentions.indptr)))
+        weights = idf[stems] * np.concatenate([old.data[kept], new.data[known]])
+        words = sparse(items, stems, (self.graph.item_count, len(idf)), weights)
         return csr_array(diags_array(1 / np.maximum(np.sqrt(words.power(2).sum(axis=1)), 1e-6)) @ words)
 
     @cached_property
@@ -159,6 +165,12 @@ class Labeller:
         vectors = self.texts.vectors_of(np.arange(self.graph.item_count))
         vectors -= vectors.mean(axis=0)
         return _unit(vectors)
+
+
+def _share(nearness: Floats, mentioned: float) -> float:
+    """How common a topic is. A few items stand far out for a rare one, such as vampires, and none do for drama."""
+    skew = max(float(np.mean(nearness**3)), 0)
+    return mentioned + (1 - mentioned) * max(MOST_UNSAID * float(np.exp(-RARITY_PER_SKEW * skew)), LEAST_UNSAID)
 
 
 def _averaging(log_odds: Floats, share: float) -> Floats:

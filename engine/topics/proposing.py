@@ -13,6 +13,8 @@ from engine.graph import Graph
 from engine.language.vocabulary import FILLER, listed
 from engine.text.words import folded, stems_in, stems_of
 
+FEWEST_ITEMS, PROSE_LENGTH = 100, 20  # the length is in different words
+DESCRIBING_VALUES = 1.5  # of one facet, for the average item
 SAMPLED = 2000  # items
 OPENING = 800  # characters of each description; praise and small print come last
 LONGEST = 3  # words
@@ -25,15 +27,19 @@ SAME_MEANING = 0.55  # the cosine of two names
 FACET_OVERLAP = 0.5  # the correlation of a phrase's mentions with an attribute
 WORDY = 0.5  # the worth of a phrase such as "cocoa nib", beside a single word or a name
 LEAST_TELLING = 0.3  # standard deviations
-# Words by which things are sold and described, and others too vague to ask about.
+# Words by which things are sold and described, which are never what they are about.
 SHOP_TALK = listed("""
     author authors writer writers writing written reader readers edition editions volume volumes page pages
     published publication publisher bestselling bestseller selling award winning acclaimed review reviews reprint
     introduction chapter chapters text copies print printing work works collection series tale tales times
     new first second third two three four five includes including included features featuring available shipping
     evaluated aroma cup finish structure mouthfeel toned body hint hints long short small
+    deeply gently richly sweetly crisply delicately himself herself themselves
+""")
+# Only as part of a phrase do these say something.
+VAGUE = listed("""
     world life lives year years old young man men woman people day days time way home house high set century
-    himself herself themselves later soon back fresh dried deeply gently richly sweetly crisply delicately
+    later soon back fresh dried black white red cut gentle become offers change age
 """)
 _CLAUSE_END = re.compile(r"[^\w\s'’]|\b(?:no|non|not|without)\b.\w+|['’]s\b|\d+", re.IGNORECASE)
 
@@ -47,6 +53,14 @@ class _Phrase(NamedTuple):
     stems: tuple[str, ...]
     words: str
     texts: list[int]  # places in the sample
+
+
+def lies_in_prose(graph: Graph) -> bool:
+    """Whether most items have a real description, while no facet describes them as genres or tags would."""
+    if graph.offer_count < FEWEST_ITEMS or np.median(graph.texts.lengths[graph.on_offer]) < PROSE_LENGTH:
+        return False
+    values = np.bincount(graph.facets, graph.support * (graph.askable & ~graph.variants), minlength=1)
+    return bool(values.max() < DESCRIBING_VALUES * graph.offer_count)
 
 
 def sample_of(graph: Graph) -> Indices:
@@ -79,7 +93,9 @@ def propose(graph: Graph, descriptions: Sequence[str], known: Iterable[str], cou
 
     chosen: list[int] = []
     for row in top(scores, len(scores)).tolist():
-        alike = (nearness[chosen] @ nearness[row] / len(items) > TOO_ALIKE) | (names[chosen] @ names[row] > SAME_MEANING)
+        alike = (nearness[chosen] @ nearness[row] / len(items) > TOO_ALIKE) | (
+            names[chosen] @ names[row] > SAME_MEANING
+        )
         shares_a_word = any(set(phrases[row].stems) & set(phrases[other].stems) for other in chosen)
         if len(chosen) < count and not (alike.any() or shares_a_word):
             chosen.append(row)
@@ -119,7 +135,8 @@ def _runs_of_words(text: str) -> Iterator[tuple[tuple[str, ...], str]]:
             if word in FILLER or word in SHOP_TALK or len(word) < 2:
                 start = end
             for first in range(max(start, end - LONGEST), end):
-                yield tuple(stems[first:end]), " ".join(words[first:end])
+                if not VAGUE.issuperset(plain[first:end]):
+                    yield tuple(stems[first:end]), " ".join(words[first:end])
 
 
 def _usual_spelling(spellings: list[str]) -> str:
