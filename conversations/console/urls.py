@@ -38,7 +38,6 @@ _catalog: list[URLPattern | URLResolver] = [
     path("finder/questions/<int:pk>/delete/", own_questions.delete, name="delete-own-question"),
     path("finder/trial/", trial.begin, name="trial"),
     path("finder/trial/<uuid:conversation_id>/", include((conversation_urls(trial.let_in), "in-trial"))),
-    path("finder/trial/<uuid:conversation_id>/", include((_actions(trial.let_in), "in-trial"))),
     path("finder/topics/", topics.show, name="topics"),
     path("finder/topics/new/", topics.add, name="add-topics"),
     path("finder/topics/<int:pk>/mark/", topics.mark, name="mark-topic"),

@@ -81,7 +81,7 @@ def remove(catalog: Catalog, topic: Topic) -> None:
 
 def proposals(catalog: Catalog, id_index: IdIndex, graph: Graph, count: int) -> list[proposing.Proposal]:
     """They take no account of the catalogue's topics, so that accepting one leaves the others in place."""
-    item_ids, descriptions = id_index.item_ids[proposing.sample_of(graph)].tolist(), {}
+    item_ids, descriptions = id_index.item_ids[proposing.sample_of(graph)].tolist(), dict[int, str]()
     for some in chunks(item_ids):
         descriptions |= descriptions_of(catalog, some)
     asked = Attribute.objects.current(catalog).filter(facet__asked=True, topic=None)

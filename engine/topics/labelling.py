@@ -73,7 +73,7 @@ class Labeller:
 
     def doubtful(self, topic: Topic, chances: Floats, count: int) -> Indices:
         """The items most worth marking: those that many people want, and that could go either way."""
-        worth = (chances * (1 - chances) + 1e-6) * np.sqrt(1 + self.popularity + self.graph.standings.fame)
+        worth = (chances * (1 - chances) + 1e-6) * (1 + self.popularity + self.graph.standings.fame)
         worth[~self.graph.on_offer] = worth[list(topic.marks)] = -np.inf
         return top(worth, count)
 

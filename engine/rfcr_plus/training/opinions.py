@@ -80,7 +80,7 @@ def train_opinions(run: Run, topics: Mapping[int, Topic] | None = None) -> Opini
 
 
 def fit_opinions(dataset: Dataset, taste: Taste, topics: Mapping[int, Topic] | None = None) -> Opinions:
-    """`topics` are the attributes whose labels were inferred. They have the inference's own chances, which are less sure."""
+    """`topics` are the attributes whose labels were inferred. They keep the inference's own chances."""
     graph, heard, votes = dataset.graph, dataset.heard, Votes.of(dataset.heard)
     soft = graph.opinions & ~graph.variants & ~graph.is_bounded & (graph.support > 0)
     signs = Signs(graph, taste)
