@@ -1,5 +1,6 @@
 // Shows a catalogue's conversation where this script stands:
 // <script src="https://your-rfcr/static/embed.js" data-catalog="SLUG"></script>
+// Its frame fires the events rfcr:list and rfcr:chosen, which bubble up to the document.
 (() => {
   const script = document.currentScript;
   const { origin } = new URL(script.src);
@@ -23,6 +24,12 @@
 
   addEventListener("message", ({ source, data, origin: sender }) => {
     if (source !== frame.contentWindow || sender !== origin) return;
+    if (data.event) {
+      const detail = { catalog: script.dataset.catalog, ...data.detail };
+      frame.dispatchEvent(new CustomEvent(`rfcr:${data.event}`, { bubbles: true, detail }));
+      return;
+    }
+    frame.title = script.dataset.title ?? data.title;
     const shrinks = data.height < frame.offsetHeight - 200 && frame.getBoundingClientRect().top < 0;
     frame.style.height = `${data.height}px`;
     if (shrinks) frame.scrollIntoView();

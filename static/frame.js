@@ -4,7 +4,7 @@
 function report() {
   const expired = new URLSearchParams(location.search).has("expired");
   const conversation = expired ? "" : location.pathname.match(/^\/embed\/talk\/[^/]+\//)?.[0];
-  parent.postMessage({ height: document.body.offsetHeight, path: location.pathname + location.search, conversation }, "*");
+  parent.postMessage({ height: document.body.offsetHeight, title: document.title, path: location.pathname + location.search, conversation }, "*");
 }
 new ResizeObserver(report).observe(document.body);
 
@@ -15,6 +15,27 @@ addEventListener("message", ({ source, data }) => {
   resume.href = data.conversation;
   resume.hidden = false;
 });
+
+// Tells the host of lists and choices, once it has answered from an origin that the owner has allowed.
+const allowedOrigins = document.currentScript.dataset.origins.split(" ");
+let host, lastList;
+const itemOf = ({ dataset: { id, title } }) => ({ id, title });
+
+function announce() {
+  if (!host) return;
+  const items = document.querySelector(".results") && [...document.querySelectorAll(".card")].map(itemOf);
+  if (items && JSON.stringify(items) !== lastList) parent.postMessage({ event: "list", detail: { items } }, host);
+  lastList = JSON.stringify(items);
+  const chosen = document.querySelector("[data-just-chosen]");
+  if (chosen) parent.postMessage({ event: "chosen", detail: { item: itemOf(chosen) } }, host);
+  chosen?.removeAttribute("data-just-chosen");
+}
+addEventListener("message", ({ source, origin }) => {
+  if (host || source !== parent || !allowedOrigins.includes(origin)) return;
+  host = origin;
+  announce();
+});
+document.addEventListener("htmx:afterSwap", announce);
 
 // Keeps notices in the part of the frame that is on screen. A frame isn't told when its host scrolls, so it asks.
 const onScreen = new IntersectionObserver(([{ intersectionRect, isIntersecting }]) => {

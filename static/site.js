@@ -9,9 +9,9 @@ function complain(text) {
 
 document.addEventListener("htmx:responseError", ({ detail }) => {
   const page = new DOMParser().parseFromString(detail.xhr.responseText, "text/html");
-  complain(page.querySelector("[data-cause]")?.textContent ?? "Something went wrong. Please try again.");
+  complain(page.querySelector("[data-cause]")?.textContent ?? trouble.dataset.failed);
 });
-document.addEventListener("htmx:sendError", () => complain("The site can’t be reached just now. Please try again."));
+document.addEventListener("htmx:sendError", () => complain(trouble.dataset.unreachable));
 document.addEventListener("htmx:afterSwap", () => (trouble.hidden = true));
 
 // A screen reader starts at the new question. The autofocus attribute would not work inside another site's frame.

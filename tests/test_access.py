@@ -9,7 +9,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from django.utils.http import urlsafe_base64_encode
 
 from conversations.accounts.models import ApiKey, User
-from conversations.catalog import lifecycle, topics
+from conversations.catalog import lifecycle, logos, topics
 from conversations.catalog.models import Attribute, Facet, Item
 from conversations.console.models import Upload
 from conversations.dialogue import starting
@@ -34,7 +34,8 @@ TALK = ("show", "answer", "list", "react", "revisit", "follow", "wish", "change-
 
 ACCESS = {
     **dict.fromkeys(
-        ["home", "start", "shared", "embed", "api:schema", "api:docs", *(f"frame:{name}" for name in TALK)], EVERYONE
+        ["home", "start", "shared", "logo", "embed", "api:schema", "api:docs", *(f"frame:{name}" for name in TALK)],
+        EVERYONE,
     ),
     **dict.fromkeys(["sign-in", "sign-out", "sign-up", "request-reset", "confirm-reset"], EVERYONE),
     **dict.fromkeys(["account", "export-account", "delete-account", "change-password", "change-email"], MEMBERS),
@@ -56,7 +57,7 @@ ACCESS = {
             *("facets", "facet", "attributes", "attribute", "allow-asking", "delete-facet", "restore-facet"),
             "merge-facet",
             *("training", "retrain", "training-settings", "activate", "cancel"),
-            *("finder", "cards", "ask-facet", "trial", *(f"in-trial:{name}" for name in TALK)),
+            *("finder", "look", "cards", "ask-facet", "trial", *(f"in-trial:{name}" for name in TALK)),
             *("new-own-question", "own-question", "move-own-question", "delete-own-question"),
             *("topics", "add-topics", "mark-topic", "rename-topic", "remove-topic"),
             *("people", "new-person", "person", "delete-person"),
@@ -90,6 +91,7 @@ def world(catalog, load, member, analyst, admin, settings):
     """Everyone's client, and a function from a route to a real address."""
     settings.RFCR_SENDS_MAIL = True
     catalog.change(embed_origins=["https://shop.example"])
+    logos.replace(catalog, b"a picture")
     load("--skip-bad-rows", ratings="user,item\nu0,p1\nu0,nope\n")
     catalog.refresh_from_db()
     user, version = User.objects.create_user("owner"), catalog.versions.get()

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db.models import Model, QuerySet
 
-from conversations.catalog import marks, ranges, shaping, topics
+from conversations.catalog import look, marks, ranges, shaping, topics
 from conversations.catalog.grouping import Grouping
 from conversations.catalog.importing import passages
 from conversations.catalog.importing.shops.products import Product
@@ -61,6 +61,7 @@ def describe(catalog: Catalog) -> dict[str, Any]:
         "marks": marks.described(catalog),
         "topics": topics.described(catalog),
         "shape": shaping.described(catalog),
+        "look": look.described(catalog),
         "sources": dict(self_made.order_by("external_id").values_list("external_id", "source").distinct()),
         "shop": {name: getattr(catalog, name) for name in SHOP_FIELDS},
         "products": dict(products.order_by("item__external_id").values_list("item__external_id", "shop_facts")),
@@ -84,6 +85,7 @@ def checked(given: dict[str, Any]) -> dict[str, Any]:
             "edges": {str(name): sorted(map(float, edges)) for name, edges in given["edges"].items()},
             "withheld": list(map(str, given["withheld"])),
             "shape": shaping.checked(given.get("shape", {})),
+            "look": look.checked(given.get("look", {})),
             "marks": [
                 _cleaned(Mark, marks.FIELDS, mark)
                 | _cleaned(Attribute, ("value",), mark)
@@ -141,6 +143,7 @@ def apply(catalog: Catalog, curation: dict[str, Any], is_first_import: bool) -> 
     if is_first_import:
         shop = {name: value for name, value in curation["shop"].items() if not getattr(catalog, name)}
         catalog.change(**curation["settings"] | shop | {"name": catalog.name})
+        look.restore(catalog, curation["look"])
 
 
 def mark_deleted(catalog: Catalog, facets: DeletedFacets) -> None:

@@ -7,9 +7,10 @@ import secrets
 from collections.abc import Iterable
 from typing import Any, Self, TypeVar
 
-from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator, URLValidator
 from django.db import models
 from django.db.models import Exists, F, OuterRef, Q, Subquery
+from django.utils.translation import gettext_lazy
 
 from conversations.catalog import limits
 from conversations.catalog.text import search_key
@@ -34,14 +35,21 @@ def new_pseudonym() -> str:
 
 
 class QuestionStyle(models.TextChoices):
-    AUTO = "auto", "Whatever suits each question"
-    YES_NO = "yes_no", "Yes or no"
-    CHOICE = "choice", "Tick all that apply"
+    AUTO = "auto", gettext_lazy("Whatever suits each question")
+    YES_NO = "yes_no", gettext_lazy("Yes or no")
+    CHOICE = "choice", gettext_lazy("Tick all that apply")
 
 
 class ShopFormat(models.TextChoices):
     SHOPIFY = "Shopify", "Shopify"
     WOOCOMMERCE = "WooCommerce", "WooCommerce"
+
+
+class Language(models.TextChoices):
+    ENGLISH = "en", "English"
+    GERMAN = "de", "German (model-translated)"
+    FRENCH = "fr", "French (model-translated)"
+    SPANISH = "es", "Spanish (model-translated)"
 
 
 class Catalog(models.Model):
@@ -57,6 +65,25 @@ class Catalog(models.Model):
     published = models.BooleanField(default=False)
     simulated = models.BooleanField(default=False)  # its ratings are made up, so no quality figure comes from it
     embed_origins = models.JSONField(default=list, blank=True)
+
+    language = models.CharField(
+        max_length=10,
+        choices=Language,
+        default=Language.ENGLISH,
+        db_default=Language.ENGLISH,
+        help_text="Of visitors’ pages, the usual questions, money and numbers. What you wrote yourself stays as it is.",
+    )
+    accent = models.CharField(
+        "Accent colour",
+        max_length=7,
+        blank=True,
+        default="",
+        db_default="",
+        validators=[RegexValidator(r"\A#[0-9a-fA-F]{6}\Z", "Write a colour as #1a7f5a.")],
+    )
+    logo = models.CharField(max_length=40, blank=True, default="", db_default="")  # a file in its folder
+    button_words = models.JSONField(null=True, blank=True)  # the owner's, by the names in `look.BUTTONS`
+    offers_seen = models.BooleanField(null=True, blank=True)  # None leaves it to whether items have prices
 
     questions = models.PositiveSmallIntegerField(
         default=5,

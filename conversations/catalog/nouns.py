@@ -3,9 +3,14 @@
 import re
 from functools import cache
 
+from django.utils.text import capfirst
+from django.utils.translation import gettext, gettext_noop
+
 from conversations.catalog import kinds, limits
 from conversations.catalog.grouping import SUFFIX
+from conversations.catalog.quantities import COUNTED
 from conversations.catalog.text import words_of
+from conversations.common.languages import spoken
 
 _SHORTHAND = {
     "opsys": "operating system",
@@ -26,6 +31,32 @@ _BOOKKEEPING = re.compile(
 )
 _NUMBERED = re.compile(r"(.*[^\W\d_]{3})[ _#-]*[1-9]")
 _AMOUNT = re.compile(r"(\d+) ?(g|kg|ml|l|oz|lb)\b")
+# The names that shops' exports and imports give to facets, whatever the language of the items.
+_TRANSLATED = {
+    gettext_noop("price"),
+    gettext_noop("brand"),
+    gettext_noop("vendor"),
+    gettext_noop("type"),
+    gettext_noop("category"),
+    gettext_noop("tags"),
+    gettext_noop("tag"),
+    gettext_noop("topic"),
+    gettext_noop("topics"),
+    gettext_noop("genre"),
+    gettext_noop("year"),
+    gettext_noop("decade"),
+    gettext_noop("size"),
+    gettext_noop("color"),
+    gettext_noop("colour"),
+    gettext_noop("weight"),
+    *COUNTED,
+}
+
+
+def in_words(noun: str) -> str:
+    """In the language that is being spoken. German nouns get back the capital that a facet's name has lost."""
+    noun = gettext(noun) if noun in _TRANSLATED else noun
+    return str(capfirst(noun)) if spoken() == "de" else noun
 
 
 @cache

@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from django.db.models import Q
 from django.db.models.functions import Left
+from django.utils.translation import gettext
 
 from conversations.catalog import kinds, nouns, quantities, wording
 from conversations.catalog.grouping import SUFFIX
 from conversations.catalog.models import Attribute, Catalog, Facet, Listing
 from conversations.common.bulk import chunks
 from conversations.common.filters import hue
+from conversations.common.languages import ENGLISH, in_own_language, speaking
 from engine.numbers import Bounds
 
 BLURB_LENGTH = 140
@@ -64,6 +66,7 @@ class FacetLabel(NamedTuple):
     help: str
     placement: str
     label: str = ""
+    language: str = ENGLISH
 
     @property
     def is_grouped(self) -> bool:
@@ -75,14 +78,21 @@ class FacetLabel(NamedTuple):
         noun = self.label or nouns.default_noun(self.name)
         return kinds.span_name(noun) if of_span else noun
 
+    @in_own_language
+    def heading(self) -> str:
+        return nouns.in_words(self.noun())
+
+    @in_own_language
     def number_in_words(self, number: float) -> str:
         """Such as "1.3 kg"."""
         return quantities.number_in_words(number, self.unit, self.currency)
 
+    @in_own_language
     def bounds_in_words(self, bounds: Bounds) -> str:
         """Such as "at least 8 GB"."""
         return quantities.bounds_in_words(bounds, self.unit, self.currency)
 
+    @in_own_language
     def named(self, words: str) -> str:
         """Those words on their own, such as "memory: at least 8 GB"."""
         return _named(words, self.noun(), self.unit, self.currency)
@@ -106,6 +116,7 @@ class Label:
     at_most: float | None = None
     picture: str = ""
     facet_label: str = ""
+    language: str = ENGLISH
 
     def __str__(self) -> str:
         return f"{self.facet}: {self.value}"
@@ -116,8 +127,9 @@ class Label:
         return self.facet_label or nouns.default_noun(self.facet)
 
     @property
+    @in_own_language
     def prompt(self) -> str:
-        return self.own_prompt or wording.default_wording(self.noun).prompt
+        return wording.stored_wording(self.own_prompt) or wording.default_wording(self.noun).prompt
 
     @property
     def bounds(self) -> Bounds | None:
@@ -125,6 +137,7 @@ class Label:
         return None if self.at_least is None and self.at_most is None else Bounds.of(self.at_least, self.at_most)
 
     @cached_property
+    @in_own_language
     def text(self) -> str:
         """On its own, as on a button."""
         if self.bounds:
@@ -132,9 +145,11 @@ class Label:
         return wording.label_of(self.noun, self.value, self.currency)
 
     @cached_property
+    @in_own_language
     def question(self) -> str:
-        if not self.bounds or self.phrase:
-            return wording.question_about(self.noun, self.template, self.phrase or self.value, self.currency)
+        phrase = wording.phrase_to_say(self.facet, self.value, self.phrase)
+        if not self.bounds or phrase:
+            return wording.question_about(self.noun, self.template, phrase or self.value, self.currency)
         template = self.template or wording.default_wording(self.noun).question
         has_unit = self.unit and re.search(
             rf"{re.escape(f'{wording.PLACEHOLDER} {self.unit}')}\b", template, re.IGNORECASE
@@ -142,6 +157,7 @@ class Label:
         return template.replace(wording.PLACEHOLDER, quantities.bounds_in_words(self.bounds) if has_unit else self.bare)
 
     @property
+    @in_own_language
     def bare(self) -> str:
         """For places that name the facet anyway."""
         if self.bounds:
@@ -155,10 +171,15 @@ def _named(words: str, noun: str, unit: str, currency: str) -> str:
         return words
     if unit and noun.endswith(f" {unit}"):
         return f"{noun.removesuffix(unit)}{words}"  # as in "max 4 players"
-    return f"{noun}: {words}"
+    return f"{nouns.in_words(noun)}: {words}"
 
 
 def cards_of(catalog: Catalog, item_ids: Collection[int]) -> dict[int, Card]:
+    with speaking(catalog.language):
+        return _cards_of(catalog, item_ids)
+
+
+def _cards_of(catalog: Catalog, item_ids: Collection[int]) -> dict[int, Card]:
     cards = {}
     for ids in chunks(item_ids):
         listings = Listing.objects.current(catalog).filter(item__in=ids)
@@ -167,7 +188,8 @@ def cards_of(catalog: Catalog, item_ids: Collection[int]) -> dict[int, Card]:
             "item_id", "item__external_id", "title", "url", "image", start, "numbers"
         ):
             blurb = text if len(text) <= BLURB_LENGTH else text.rsplit(" ", 1)[0].rstrip(",.;:") + "…"
-            price = f"{catalog.currency}{numbers['price']:,.2f}" if "price" in numbers else ""
+            price = f"{numbers['price']:,.2f}" if "price" in numbers else ""
+            price = price and quantities.as_money(price, catalog.currency)
             cards[pk] = Card(pk, key, title, url, image, blurb, price)
     return cards
 
@@ -182,7 +204,7 @@ def title_of(cards: Mapping[int, Card], item_id: int) -> str:
 
 def facets_of(catalog: Catalog) -> dict[int, FacetLabel]:
     """Deleted facets are among them, since conversations refer to those too. They are neither shown nor asked."""
-    wordings = ("question", "prompt", "help", "placement", "label")
+    wordings = ("question", "prompt", "help", "placement", "label", "catalog__language")
     rows = Facet.objects.with_deleted(catalog).values_list(
         "pk", "name", "kind", "unit", "limit", "shown", "asked", "deleted", *wordings
     )
@@ -201,7 +223,7 @@ def labels_of(catalog: Catalog, attribute_ids: Collection[int] | None = None) ->
     is_asked = (Q(facet__asked=True) | Q(facet__name__in=grouped)) & Q(facet__deleted=False)
     attributes = Attribute.objects.current(catalog).annotate(facet_asked=is_asked)
     columns = ("pk", "facet__name", "value", "phrase", "facet__question", "facet__prompt", "asked", "facet_asked")
-    further = ("facet__unit", "at_least", "at_most", "picture", "facet__label")
+    further = ("facet__unit", "at_least", "at_most", "picture", "facet__label", "catalog__language")
     parts = [attributes] if attribute_ids is None else [attributes.filter(pk__in=ids) for ids in chunks(attribute_ids)]
     rows = (row for part in parts for row in part.values_list(*columns, *further))
     return {
@@ -215,7 +237,7 @@ def labels_of(catalog: Catalog, attribute_ids: Collection[int] | None = None) ->
 def question_text(labels: Sequence[Label]) -> str:
     if len(labels) == 1:
         return labels[0].question
-    return labels[0].prompt if len({label.facet for label in labels}) == 1 else wording.MIXED_PROMPT
+    return labels[0].prompt if len({label.facet for label in labels}) == 1 else gettext(wording.MIXED_PROMPT)
 
 
 def reading_order(label: Label) -> tuple[str, Bounds, str]:

@@ -4,11 +4,16 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from conversations.catalog.quantities import COUNTED
+from django.utils.text import capfirst
+from django.utils.translation import gettext, gettext_noop
+
+from conversations.catalog import nouns
+from conversations.catalog.quantities import COUNTED, as_money
 from conversations.catalog.text import name_key, spelling_key, words_of
+from conversations.common.languages import ENGLISH, spoken
 
 PLACEHOLDER = "{value}"
-MIXED_PROMPT = "Which of these appeal to you?"
+MIXED_PROMPT = gettext_noop("Which of these appeal to you?")
 
 
 class Wording(NamedTuple):
@@ -18,25 +23,49 @@ class Wording(NamedTuple):
 
 # The first entry with a word of the facet's name applies.
 _WORDINGS = {
-    "price prices cost": Wording("Are you looking to spend {value}?", "How much would you like to spend?"),
-    "genre genres": Wording("Are you in the mood for {value}?", "What are you in the mood for?"),
-    "decade year": Wording("Would you like something from {value}?", "When should it be from?"),
-    "mood moods": Wording("Do you want something {value}?", "How should it feel?"),
-    "theme themes": Wording("Would you like a story about {value}?", "What should it be about?"),
-    "director directors": Wording("How about something directed by {value}?", "Any of these directors?"),
-    "author authors artist writer": Wording("How about something by {value}?", "Anything by one of these?"),
-    "publisher": Wording("Would you like something published by {value}?", "Any of these publishers?"),
-    "brand brands vendor manufacturer company maker": Wording(
-        "Would you like something from {value}?", "Which brands do you like?"
+    "price prices cost": Wording(
+        gettext_noop("Are you looking to spend {value}?"), gettext_noop("How much would you like to spend?")
     ),
-    "color colour colors colours": Wording("Would you like it in {value}?", "Which colours would you like?"),
-    "size sizes": Wording("Do you need it in size {value}?", "Which sizes would do?"),
-    "material materials": Wording("Should it be made of {value}?", "What should it be made of?"),
-    "rating score stars": Wording("Should it be rated {value}?", "How should it be rated?"),
-    "language": Wording("Would you like it in {value}?", "Which languages would do?"),
-    "country origin": Wording("Would you like something from {value}?", "Where should it be from?"),
-    "type kind category categories": Wording("Are you looking for {value}?", "What are you looking for?"),
-    "tag tags keyword keywords": Wording("Does “{value}” sound like what you want?", "Which of these sound right?"),
+    "genre genres": Wording(
+        gettext_noop("Are you in the mood for {value}?"), gettext_noop("What are you in the mood for?")
+    ),
+    "decade year": Wording(
+        gettext_noop("Would you like something from {value}?"), gettext_noop("When should it be from?")
+    ),
+    "mood moods": Wording(gettext_noop("Do you want something {value}?"), gettext_noop("How should it feel?")),
+    "theme themes": Wording(
+        gettext_noop("Would you like a story about {value}?"), gettext_noop("What should it be about?")
+    ),
+    "director directors": Wording(
+        gettext_noop("How about something directed by {value}?"), gettext_noop("Any of these directors?")
+    ),
+    "author authors artist writer": Wording(
+        gettext_noop("How about something by {value}?"), gettext_noop("Anything by one of these?")
+    ),
+    "publisher": Wording(
+        gettext_noop("Would you like something published by {value}?"), gettext_noop("Any of these publishers?")
+    ),
+    "brand brands vendor manufacturer company maker": Wording(
+        gettext_noop("Would you like something from {value}?"), gettext_noop("Which brands do you like?")
+    ),
+    "color colour colors colours": Wording(
+        gettext_noop("Would you like it in {value}?"), gettext_noop("Which colours would you like?")
+    ),
+    "size sizes": Wording(gettext_noop("Do you need it in size {value}?"), gettext_noop("Which sizes would do?")),
+    "material materials": Wording(
+        gettext_noop("Should it be made of {value}?"), gettext_noop("What should it be made of?")
+    ),
+    "rating score stars": Wording(gettext_noop("Should it be rated {value}?"), gettext_noop("How should it be rated?")),
+    "language": Wording(gettext_noop("Would you like it in {value}?"), gettext_noop("Which languages would do?")),
+    "country origin": Wording(
+        gettext_noop("Would you like something from {value}?"), gettext_noop("Where should it be from?")
+    ),
+    "type kind category categories": Wording(
+        gettext_noop("Are you looking for {value}?"), gettext_noop("What are you looking for?")
+    ),
+    "tag tags keyword keywords": Wording(
+        gettext_noop("Does “{value}” sound like what you want?"), gettext_noop("Which of these sound right?")
+    ),
 }
 
 _ONLY_ALONE = ("type", "kind", "size", "rating", "score")
@@ -65,8 +94,22 @@ _GENRE_PHRASES = {
 _TYPE_PHRASES = {"movie": "a movie", "tv": "a TV series", "special": "a special", "ova": "an OVA", "ona": "an ONA"}
 
 
-@cache
 def default_wording(noun: str) -> Wording:
+    return Wording(*(with_noun(gettext(text), noun) for text in _usual_wording(noun)))
+
+
+def stored_wording(text: str) -> str:
+    """A facet of topics is stored with the usual wording, which follows the language until an admin changes it."""
+    return gettext(text) if text in (MIXED_PROMPT, _usual_wording("tag").question) else text
+
+
+def with_noun(sentence: str, noun: str) -> str:
+    """A language that would need the noun's gender puts it first instead, as in "Marke: Was darf es sein?"."""
+    return str(capfirst(sentence.replace("{noun}", nouns.in_words(noun))))
+
+
+@cache
+def _usual_wording(noun: str) -> Wording:
     words = words_of(noun)
     for names, wording in _WORDINGS.items():
         keys = set(words) & set(names.split())
@@ -74,8 +117,8 @@ def default_wording(noun: str) -> Wording:
         if keys and "per" not in words and (len(words) == 1 or keys.isdisjoint(_ONLY_ALONE)):
             return wording
     if noun in COUNTED:
-        return Wording(f"Would {PLACEHOLDER} {noun} suit you?", f"How many {noun}?")
-    return Wording(f"Would you like {PLACEHOLDER} as the {noun}?", f"Which {noun} would you like?")
+        return Wording(gettext_noop("Would {value} {noun} suit you?"), gettext_noop("How many {noun}?"))
+    return Wording(gettext_noop("Would you like {value} as the {noun}?"), gettext_noop("Which {noun} would you like?"))
 
 
 def offers_a_choice(facet: str) -> bool:
@@ -90,6 +133,11 @@ def default_phrase(facet: str, value: str) -> str:
     return f"the {value}" if re.fullmatch(r"\d{3}0s", value) else ""
 
 
+def phrase_to_say(facet: str, value: str, phrase: str) -> str:
+    """The default phrases are English, so another language does without them."""
+    return phrase if spoken() == ENGLISH or phrase != default_phrase(facet, value) else ""
+
+
 def label_of(noun: str, value: str, currency: str) -> str:
     """A value on its own, as on a button. A bare number or "yes" means nothing without its facet."""
     if noun == "price" and currency:
@@ -99,11 +147,11 @@ def label_of(noun: str, value: str, currency: str) -> str:
         value,
         re.IGNORECASE,
     )
-    return f"{noun}: {value}" if bare and "year" not in words_of(noun) else value
+    return f"{nouns.in_words(noun)}: {value}" if bare and "year" not in words_of(noun) else value
 
 
 def question_about(noun: str, own_template: str, phrase: str, currency: str) -> str:
-    template = own_template or _suited_to(phrase, noun) or default_wording(noun).question
+    template = stored_wording(own_template) or _suited_to(phrase, noun) or default_wording(noun).question
     # `replace`, not `format`: the admin's wording is text, and never reaches into objects.
     return template.replace(PLACEHOLDER, with_currency(phrase, currency) if noun == "price" else phrase)
 
@@ -113,13 +161,13 @@ def _suited_to(phrase: str, noun: str) -> str | None:
     if name_key(phrase) == name_key(noun) or phrase.casefold() in (f"is {noun}", f"has {noun}"):
         return default_wording("tag").question  # a yes/no column, whose one value is its name
     if phrase.casefold() == "yes":
-        return f"Would you like it with {noun}?"
+        return with_noun(gettext("Would you like it with {noun}?"), noun)
     if phrase.casefold() == "no":
-        return f"Would you like it without {noun}?"
+        return with_noun(gettext("Would you like it without {noun}?"), noun)
     if noun in COUNTED and noun.removesuffix("s") in phrase.casefold():
-        return f"Would {PLACEHOLDER} suit you?"
+        return gettext("Would {value} suit you?")
     return None
 
 
 def with_currency(text: str, currency: str) -> str:
-    return re.sub(r"\d[\d,.]*", lambda number: currency + re.sub(r"(\.\d)$", r"\g<1>0", number[0]), text)
+    return re.sub(r"\d[\d,.]*", lambda number: as_money(re.sub(r"(\.\d)$", r"\g<1>0", number[0]), currency), text)

@@ -1,3 +1,5 @@
+from django.utils.translation import gettext
+
 from engine.errors import EngineError
 
 
@@ -37,7 +39,7 @@ class ThrottledError(RefusedError):
     code = "throttled"
 
     def __init__(self, wait: int) -> None:
-        super().__init__(f"That was too many requests. Try again in {wait} seconds.")
+        super().__init__(gettext("That was too many requests. Try again in %d seconds.") % wait)
         self.headers = {"Retry-After": str(wait)}
 
 

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from django.template import Context, Library
@@ -9,7 +10,10 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import mark_safe
 
+from conversations.common import colours, languages
+
 register = Library()
+register.simple_tag(languages.spoken, name="spoken_language")
 
 
 @register.filter
@@ -21,6 +25,15 @@ def percent(share: float | None, digits: int = 0) -> str:
 def hue(text: str) -> int:
     """A steady colour for something that has no picture."""
     return zlib.crc32(text.encode()) % 360
+
+
+@register.filter
+@lru_cache(maxsize=100)
+def accent_style(colour: str) -> str:
+    """Overrides the accent of base.css."""
+    rule = ":root {{ --accent: {}; --accent-soft: {}; --on-accent: {}; }}"
+    light, dark = (format_html(rule, *colours.palette(colour, theme)) for theme in (colours.LIGHT, colours.DARK))
+    return format_html("<style>{} @media (prefers-color-scheme: dark) {{ {} }}</style>", light, dark)
 
 
 @register.simple_tag(takes_context=True)

@@ -7,6 +7,7 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext
 from django.views import defaults
 
 from conversations.common.errors import (
@@ -50,7 +51,7 @@ class RefusalMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, OperationalError | InterfaceError):
             logger.error("The database is unavailable: %s", error)
-            error = UnavailableError("The site is busy or restarting. Nothing is lost; try again in a moment.")
+            error = UnavailableError(gettext("The site is busy or restarting. Nothing is lost; try again in a moment."))
         if is_from_bucket(error):
             logger.error("The storage is unavailable: %s", error)
             error = StorageAwayError()

@@ -9,11 +9,13 @@ from typing import Concatenate, NamedTuple, ParamSpec, Self
 from uuid import UUID
 
 from django.http import Http404
+from django.utils.translation import gettext
 from msgspec.structs import replace
 
 from conversations.catalog.models import Reaction
 from conversations.catalog.presenting import Card
 from conversations.common.errors import ConflictError, RefusedError
+from conversations.common.languages import in_own_language, speaking
 from conversations.dialogue import asking, events, lists, ratings, replies
 from conversations.dialogue.events import Entry, Title
 from conversations.dialogue.models import Origin
@@ -49,7 +51,8 @@ def _action(method: Callable[Concatenate["Dialogue", Args], None]) -> Callable[C
     def act(self: "Dialogue", /, *args: Args.args, **kwargs: Args.kwargs) -> None:
         while True:
             try:
-                method(self, *args, **kwargs)
+                with speaking(self.language):
+                    method(self, *args, **kwargs)
                 return self.stored.save()
             except OvertakenError:
                 self._hold(StoredConversation.load(self.id))
@@ -79,6 +82,10 @@ class Dialogue:
     def turn(self) -> Turn:
         """The open one."""
         return self.transcript.turn
+
+    @property
+    def language(self) -> str:
+        return self.served.catalog.language
 
     @property
     def replay(self) -> Replay:
@@ -114,6 +121,7 @@ class Dialogue:
 
     # What a person can do
 
+    @in_own_language
     def begin(self, request: Request, excluded: Sequence[int], turned_down: Sequence[int]) -> None:
         """Plans the first turn of a conversation that is not stored yet."""
         if excluded:
@@ -147,7 +155,9 @@ class Dialogue:
     def wish(self, request: Request) -> None:
         self._check_room_for_a_turn()
         if len(self.transcript.typed) >= MOST_TURNS:
-            raise ConflictError(f"A conversation takes {MOST_TURNS} typed requests at most. Start a new one.")
+            raise ConflictError(
+                gettext("A conversation takes %d typed requests at most. Start a new one.") % MOST_TURNS
+            )
         if self._hear(request, shown=self.turn.items or [item.id for item in self.turn.belief.leaders]):
             self._plan_again()
 
@@ -190,7 +200,9 @@ class Dialogue:
         reactions, chosen = self.transcript.reactions, self.transcript.chosen
         if reactions.get(item_id) != reaction or item_id in self.transcript.overruled:
             if (reaction and len(reactions) >= MOST_FEEDBACK) or len(self.transcript.events) >= MOST_EVENTS:
-                raise ConflictError("This conversation has had all the feedback that one takes. Start a new one.")
+                raise ConflictError(
+                    gettext("This conversation has had all the feedback that one takes. Start a new one.")
+                )
             if reaction == Reaction.CHOSEN and chosen and chosen.item != item_id:
                 self._add(events.Reacted(self._title(chosen.item), None))
             self._add(events.Reacted(self._title(item_id), reaction))
@@ -269,7 +281,7 @@ class Dialogue:
             if numbered != standing.get(subject):
                 new.append(numbered)
         if len(standing) + last_id - self.transcript.wishes_made > MOST_WISHES:
-            raise RefusedError(f"A conversation takes {MOST_WISHES} wishes at most. Take one back first.")
+            raise RefusedError(gettext("A conversation takes %d wishes at most. Take one back first.") % MOST_WISHES)
         if typed and (new or [typed] != self.transcript.typed[-1:]):
             self._add(typed)
         if new:
@@ -284,7 +296,7 @@ class Dialogue:
 
     def _check_room_for_a_turn(self) -> None:
         if self.turn.number >= MOST_TURNS:
-            raise ConflictError(f"A conversation has {MOST_TURNS} turns at most. Start a new one.")
+            raise ConflictError(gettext("A conversation has %d turns at most. Start a new one.") % MOST_TURNS)
 
     def _wish_numbered(self, wish_id: int) -> AnyWish:
         if wish_id not in self.transcript.wishes:

@@ -41,6 +41,8 @@ class Option(Struct, frozen=True, omit_defaults=True):
     @property
     def bare(self) -> str:
         """For places that name the facet anyway."""
+        if (self.at_least, self.at_most) != (None, None):
+            return self.label.rpartition(": ")[2]  # a range's value is always English
         return self.value if self.label.endswith(f": {self.value}") else self.label
 
 

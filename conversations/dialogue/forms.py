@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.db.models import Q
+from django.utils.translation import gettext, gettext_lazy
 
 from conversations.catalog.models import Profile, QuestionStyle, Reaction
 from conversations.common.errors import RefusedError
@@ -27,7 +28,7 @@ class IdsField(forms.Field):
         one = forms.IntegerField(min_value=0, max_value=LARGEST_ID)
         ids = list(dict.fromkeys(one.clean(text) for text in value or ()))
         if len(ids) > self.most:
-            raise forms.ValidationError(f"Pick {self.most} at most.")
+            raise forms.ValidationError(gettext("Pick %d at most.") % self.most)
         return ids
 
 
@@ -80,9 +81,11 @@ class StartForm(forms.Form):
     favourites = IdsField(MOST_FAVOURITES)
     text = RequestField()
     item_search = forms.CharField(required=False, max_length=100)
-    style = forms.ChoiceField(label="Kind of questions", choices=QuestionStyle, required=False)
+    style = forms.ChoiceField(label=gettext_lazy("Kind of questions"), choices=QuestionStyle, required=False)
     strategy = forms.ChoiceField(required=False)
-    converse_as = forms.CharField(required=False, max_length=200, widget=forms.TextInput({"list": "personas"}))
+    converse_as = forms.CharField(
+        label=gettext_lazy("Converse as"), required=False, max_length=200, widget=forms.TextInput({"list": "personas"})
+    )
 
     def __init__(self, data: Any, served: ServedModel, analyst: bool = False, admin: bool = False) -> None:
         super().__init__(data, initial={"style": served.catalog.question_style, "strategy": served.catalog.strategy})
@@ -94,8 +97,11 @@ class StartForm(forms.Form):
         if Style.CHOICE not in strategy_named(served.catalog.strategy).styles:
             del self.fields["style"]
         if analyst or served.catalog.simulated:
-            known_by = "user id or pseudonym" if admin or served.catalog.simulated else "pseudonym"
-            self.fields["converse_as"].help_text = f"A profile's {known_by}. Their ratings are used, and never changed."
+            self.fields["converse_as"].help_text = (
+                gettext("A profile's user id or pseudonym. Their ratings are used, and never changed.")
+                if admin or served.catalog.simulated
+                else gettext("A profile's pseudonym. Their ratings are used, and never changed.")
+            )
         else:
             del self.fields["converse_as"]
 
@@ -121,4 +127,4 @@ class StartForm(forms.Form):
             allowed |= Q(external_id=name)
         if profile := Profile.objects.current(catalog).filter(allowed).first():
             return profile
-        raise forms.ValidationError(f"There is no such profile in {catalog}.")
+        raise forms.ValidationError(gettext("There is no such profile in %s.") % catalog)

@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from django.utils.translation import gettext
 
-from conversations.catalog import kinds, quantities, wording
+from conversations.catalog import kinds, nouns, quantities, wording
 from conversations.catalog.presenting import FacetLabel
 from conversations.catalog.text import name_key
 from conversations.common.errors import RefusedError
@@ -38,25 +39,29 @@ def bare_words(facet: FacetLabel, bounds: Bounds, of_span: bool) -> str:
     return facet.bounds_in_words(bounds)
 
 
+def negated(words: str) -> str:
+    return gettext("not %(thing)s") % {"thing": words}
+
+
 def words(facet: FacetLabel, bounds: Bounds, of_span: bool) -> str:
     """Such as "up to €800", "memory: at least 8 GB" and "for 5 players"."""
     bare = bare_words(facet, bounds, of_span)
-    return f"for {bare}" if of_span else facet.named(bare)
+    return gettext("for %(number)s") % {"number": bare} if of_span else facet.named(bare)
 
 
 def question(facet: FacetLabel, ask: Ask, options: Sequence[LimitEvidence]) -> str:
     """An admin's own wording goes before these."""
     noun = facet.noun(ask == Ask.SPAN)
     if len(options) > 1:
-        return facet.prompt or _prompt(ask, noun, facet.unit)
+        return facet.prompt or wording.with_noun(_prompt(ask, noun, facet.unit), noun)
     templates = {
-        Ask.BUDGET: f"Are you looking to spend {wording.PLACEHOLDER}?",
-        Ask.AT_MOST: f"Should the {noun} be {wording.PLACEHOLDER}?",
-        Ask.AT_LEAST: f"Should the {noun} be {wording.PLACEHOLDER}?",
-        Ask.SPAN: f"Is it for {wording.PLACEHOLDER}?",
+        Ask.BUDGET: gettext("Are you looking to spend {value}?"),
+        Ask.AT_MOST: gettext("Should the {noun} be {value}?"),
+        Ask.AT_LEAST: gettext("Should the {noun} be {value}?"),
+        Ask.SPAN: gettext("Is it for {value}?"),
     }
-    template = facet.question or (
-        f"Would {wording.PLACEHOLDER} suit you?" if noun == facet.unit and ask != Ask.SPAN else templates[ask]
+    template = facet.question or wording.with_noun(
+        gettext("Would {value} suit you?") if noun == facet.unit and ask != Ask.SPAN else templates[ask], noun
     )
     return template.replace(wording.PLACEHOLDER, bare_words(facet, options[0].bounds[0], ask == Ask.SPAN))
 
@@ -64,20 +69,20 @@ def question(facet: FacetLabel, ask: Ask, options: Sequence[LimitEvidence]) -> s
 def _prompt(ask: Ask, noun: str, unit: str) -> str:
     is_counted = noun in quantities.COUNTED or unit in ("", noun)
     if ask == Ask.BUDGET:
-        return "What is your budget?" if "price" in noun else f"What is your budget for {noun}?"
+        return gettext("What is your budget?") if "price" in noun else gettext("What is your budget for {noun}?")
     if ask == Ask.SPAN:
-        return f"For how many {noun}?" if is_counted else f"For what {noun}?"
+        return gettext("For how many {noun}?") if is_counted else gettext("For what {noun}?")
     if ask == Ask.AT_MOST:
-        return f"Do you have a limit on the {noun}?"
+        return gettext("Do you have a limit on the {noun}?")
     if noun in quantities.COUNTED:
-        return f"How many {noun} do you need?"
-    return f"How much {noun} do you need?" if unit else f"What {noun} do you need?"
+        return gettext("How many {noun} do you need?")
+    return gettext("How much {noun} do you need?") if unit else gettext("What {noun} do you need?")
 
 
 def miss(facet: FacetLabel, limit: LimitEvidence, low: float, high: float) -> str:
     """What an item has, and how far that is from the limit. A plain number is a span from itself to itself."""
     if np.isnan(low):
-        return f"{facet.noun(limit.of_span)} not given"
+        return gettext("%(noun)s not given") % {"noun": nouns.in_words(facet.noun(limit.of_span))}
     if limit.of_span:
         return words(facet, Bounds(low, high), of_span=True)
     has = facet.named(facet.number_in_words(low))
@@ -87,4 +92,5 @@ def miss(facet: FacetLabel, limit: LimitEvidence, low: float, high: float) -> st
     if not limit.wanted or facet.unit == quantities.YEAR:
         return has
     by = facet.number_in_words(float(f"{abs(low - nearest):.10g}"))
-    return f"{has} ({by} {'over' if low > nearest else 'short'})"
+    gap = gettext("%(amount)s over") if low > nearest else gettext("%(amount)s short")
+    return f"{has} ({gap % {'amount': by}})"

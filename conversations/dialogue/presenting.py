@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from django.utils.translation import gettext
+
+from conversations.catalog import nouns
 from conversations.catalog.presenting import Card, Fact, descriptions_of
-from conversations.dialogue import comparing
+from conversations.dialogue import comparing, limits
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.events import Entry, Unwished
 from conversations.dialogue.quoting import Quote, quote
@@ -74,14 +77,15 @@ def answer_text(turn: Turn) -> str:
     if turn.chosen:
         return ", ".join(option.label for option in turn.options if option.id in turn.chosen)
     if turn.own_question:
-        return f"{turn.text} No preference"
+        return f"{turn.text} {gettext('No preference')}"
     if turn.kind == Kind.CHOICE and (turn.number_facet or turn.chosen is None):
-        return f"{turn.options[0].facet}: {'no preference' if turn.chosen is None else 'none of those'}"
+        reply = gettext("no preference") if turn.chosen is None else gettext("none of those")
+        return f"{nouns.in_words(turn.options[0].facet)}: {reply}"
     names = [option.label for option in turn.options]
     options = names[0] if len(names) == 1 else f"{', '.join(names[:2])}{'…' if names[2:] else ''}"
     if turn.chosen is None:
-        return f"{options}: either way"
-    return f"not {options}" if len(names) == 1 else f"none of {options}"
+        return gettext("%(options)s: either way") % {"options": options}
+    return limits.negated(options) if len(names) == 1 else gettext("none of %(options)s") % {"options": options}
 
 
 def answered_questions(transcript: Transcript) -> list[Turn]:

@@ -1,12 +1,15 @@
 """Reads what a person says unasked, in fields or in their own words, as wishes."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.utils.translation import gettext
 from msgspec.structs import replace
 
 from conversations.common.errors import RefusedError
+from conversations.common.languages import ENGLISH, spoken
 from conversations.dialogue import limits, wishes
 from conversations.dialogue.events import Typed
 from conversations.dialogue.wishes import AnyWish
@@ -15,6 +18,7 @@ from engine.evidence import LimitEvidence
 from engine.language.reading import Understood, read
 from engine.numbers import Bounds
 from engine.text.evidence import LikenessEvidence, RefusalEvidence, WordsEvidence
+from engine.text.words import folded
 
 LONGEST_TEXT = 1000
 MOST_FROM_A_TEXT = 25  # wishes
@@ -45,11 +49,11 @@ class Request:
         if not (text := self.text.strip()):
             return None, given
         pieces = read(text, served.lexicon, served.id_index.items.known_rows(shown).tolist())
-        typed = [wish for piece in pieces[:MOST_FROM_A_TEXT] if (wish := _wish_from(piece, served))]
+        typed = [wish for piece in pieces[:MOST_FROM_A_TEXT] if (wish := _wish_from(piece, served, text))]
         return Typed(text, [wish.label for wish in typed]), [*typed, *given]
 
 
-def _wish_from(understood: Understood, served: ServedModel) -> AnyWish | None:
+def _wish_from(understood: Understood, served: ServedModel, typed: str) -> AnyWish | None:
     """None for words that lead to no item."""
     evidence, words = understood
     attributes, must = [served.attribute_ids[row] for row in evidence.attributes], evidence.must
@@ -61,13 +65,24 @@ def _wish_from(understood: Understood, served: ServedModel) -> AnyWish | None:
                 return None  # its chip would give a draft's title away
             return wishes.LikenessWish.to(served, int(served.id_index.item_ids[row]), evidence.wanted)
         case RefusalEvidence(text=text, phrases=phrases):
-            label = f"{'no' if must and not words.lower().startswith('not ') else 'not'} {text}"
+            text, is_no = _respelt(text, typed), must and not words.lower().startswith("not ")
+            label = gettext("no %(thing)s") % {"thing": text} if is_no else limits.negated(text)
             return wishes.RefusalWish(
                 label=label, text=text, phrases=list(phrases), attributes=attributes, wanted=False, must=must
             )
         case WordsEvidence(text=text, stems=stems):
-            wish = wishes.WordsWish(label=f"“{words}”", text=text, stems=list(stems))
+            wish = wishes.WordsWish(
+                label=gettext("“%(words)s”") % {"words": _respelt(words, typed)}, text=text, stems=list(stems)
+            )
             return wish if evidence.finds_anything(served.graph) else None
     if len(attributes) > 1:
         return wishes.AlternativesWish(label=words, attributes=attributes, wanted=evidence.wanted, must=must)
     return replace(wishes.AttributeWish.about(served, attributes[0], evidence.wanted), must=must)
+
+
+def _respelt(words: str, typed: str) -> str:
+    """Reading drops accents and capitals, without which "Nüsse" would look wrong."""
+    if spoken() == ENGLISH:
+        return words
+    spellings = {folded(word): word for word in re.findall(r"\w+", typed)}
+    return re.sub(r"\w+", lambda word: spellings.get(word[0], word[0]), words)

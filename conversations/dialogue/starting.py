@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from conversations.accounts.models import User, new_visitor
 from conversations.catalog import locks, ratings
@@ -83,7 +84,9 @@ def start(
     dialogue.begin(request or Request(), excluded, _turned_down_lately(conversation, served, {*likings, *excluded}))
     with transaction.atomic():
         if (is_member and not hold_account(visitor)) or (profile and not locks.hold_profile(catalog, profile.pk)):
-            raise ConflictError("The history that this conversation began from has just been deleted. Start again.")
+            raise ConflictError(
+                gettext("The history that this conversation began from has just been deleted. Start again.")
+            )
         if origin == Origin.REAL:
             conversation.profile_id = profile.pk if profile else ratings.profiles_for(catalog, [person], source)[person]
             if new_favourites:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple, assert_never
 
+from django.utils.translation import gettext, gettext_noop
+
 from conversations.catalog.models import Reaction
 from conversations.dialogue import events
 from conversations.dialogue.events import AnyEvent, Belief, Entry, Option, Title
@@ -12,7 +14,7 @@ from conversations.dialogue.wishes import AnyWish
 from conversations.training.likings import REACTION_LIKINGS
 from engine.conversation import LIST_LENGTH, Kind, Stage
 
-LIST_HEADING = "Here are your recommendations."
+LIST_HEADING = gettext_noop("Here are your recommendations.")
 
 
 class State(StrEnum):
@@ -56,7 +58,7 @@ class Turn:
 
     @property
     def text(self) -> str:
-        return self.put.text if isinstance(self.put, events.Asked) else LIST_HEADING
+        return self.put.text if isinstance(self.put, events.Asked) else gettext(LIST_HEADING)
 
     @property
     def options(self) -> list[Option]:

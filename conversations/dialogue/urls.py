@@ -3,7 +3,7 @@ from collections.abc import Callable
 from django.urls import URLPattern, include, path
 from django.views.decorators.http import require_POST, require_safe
 
-from conversations.dialogue.views import access, account, results, start, talk
+from conversations.dialogue.views import access, account, look, results, start, talk
 
 
 def conversation_urls(let_in: Callable[[access.VisitView], access.VisitView]) -> list[URLPattern]:
@@ -25,6 +25,7 @@ urlpatterns = [
     path("", start.home, name="home"),
     path("talk/<uuid:conversation_id>/", include((conversation_urls(access.on_site), "talk"))),
     path("c/<slug:slug>/", start.on_site, name="start"),
+    path("c/<slug:slug>/logo/", look.logo, name="logo"),
     path("c/<slug:slug>/picks/<str:token>/", results.shared, name="shared"),
     path("embed/<slug:slug>/", start.in_frame, name="embed"),
     path("embed/talk/<str:token>/", include((conversation_urls(access.in_frame), "frame"))),

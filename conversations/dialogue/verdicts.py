@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import singledispatch
 from typing import NamedTuple
 
+from django.utils.translation import gettext
+
 from conversations.catalog.presenting import Label
 from conversations.dialogue import limits
 from conversations.dialogue.replay import Replay
@@ -26,14 +28,14 @@ class Verdict(NamedTuple):
 
     @classmethod
     def about(cls, label: Label, wanted: bool, met: bool, inferred: bool = False) -> "Verdict":
-        text = label.text if wanted == met else f"not {label.text}"
-        text = f"probably {text}" if inferred else text
+        text = label.text if wanted == met else limits.negated(label.text)
+        text = gettext("probably %(thing)s") % {"thing": text} if inferred else text
         return cls(label.pk, label.facet, label.value, label.text, wanted, met, text)
 
     @classmethod
     def called(cls, words: str, wanted: bool, met: bool) -> "Verdict":
         """About something that is no one attribute."""
-        return cls(None, "", words, words, wanted, met, words if wanted == met else f"not {words}")
+        return cls(None, "", words, words, wanted, met, words if wanted == met else limits.negated(words))
 
 
 def verdicts_on(replay: Replay, item_ids: Sequence[int]) -> list[list[Verdict]]:
@@ -77,14 +79,14 @@ def _(evidence: LimitEvidence, served: ServedModel, row: int, met: bool) -> list
             continue
         attribute = served.attribute_ids[evidence.attributes[place]] if evidence.attributes else None
         value, label = (say(facet, bounds, evidence.of_span) for say in (limits.bare_words, limits.words))
-        text = (label if evidence.wanted else f"not {label}") if met else limits.miss(facet, evidence, low, high)
+        text = (label if evidence.wanted else limits.negated(label)) if met else limits.miss(facet, evidence, low, high)
         verdicts.append(Verdict(attribute, facet.name, value, label, evidence.wanted, met, text, *bounds.ends()))
     return verdicts
 
 
 @_verdicts.register
 def _(evidence: RefusalEvidence, served: ServedModel, row: int, met: bool) -> list[Verdict]:
-    text = f"no {evidence.text} listed" if met else evidence.text
+    text = gettext("no %(thing)s listed") % {"thing": evidence.text} if met else evidence.text
     return [Verdict.called(evidence.text, False, met)._replace(text=text)]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import ClassVar
 
+from django.utils.translation import gettext
 from msgspec import Struct
 
 from conversations.catalog.presenting import FacetLabel
@@ -43,7 +44,7 @@ class AttributeWish(Wish, frozen=True, kw_only=True, tag="attribute"):
         if not served.may_be_named(attribute):
             raise RefusedError(f"This catalogue has no attribute {attribute} that can be asked for.")
         text = served.labels[attribute].text
-        return cls(attribute=attribute, label=text if wanted else f"not {text}", wanted=wanted, must=not wanted)
+        return cls(attribute=attribute, label=text if wanted else limits.negated(text), wanted=wanted, must=not wanted)
 
     @property
     def subject(self) -> object:
@@ -83,7 +84,7 @@ class LimitWish(Wish, frozen=True, kw_only=True, tag="limit"):
         if bounds.at_least > bounds.at_most:
             raise RefusedError(f"The limit on {facet.name} has its lower end above its upper end.")
         label = limits.words(facet, bounds, of_span)
-        label = label if wanted else f"not {label}"
+        label = label if wanted else limits.negated(label)
         return cls(
             facet=facet.pk, at_least=at_least, at_most=at_most, of_span=of_span, label=label, wanted=wanted, must=True
         )
@@ -143,8 +144,9 @@ class LikenessWish(Wish, frozen=True, kw_only=True, tag="likeness"):
     @classmethod
     def to(cls, served: ServedModel, item: int, wanted: bool = True) -> "LikenessWish":
         if not (cards := served.cards([item])):
-            raise RefusedError("That item is no longer in the catalogue.")
-        return cls(item=item, wanted=wanted, label=f"{'like' if wanted else 'not like'} {cards[0].title}")
+            raise RefusedError(gettext("That item is no longer available."))
+        label = gettext("like %(title)s") if wanted else gettext("not like %(title)s")
+        return cls(item=item, wanted=wanted, label=label % {"title": cards[0].title})
 
     @property
     def subject(self) -> object:

@@ -86,7 +86,9 @@ class ServedModel:
             if facet.pk not in graph.span_ends
             for of_span in [graph.limits.get(facet.pk) == Ask.SPAN]
         ]
-        return Lexicon(graph, values, numbers, self.popularity, self._titles_at, self.catalog.currency)
+        return Lexicon(
+            graph, values, numbers, self.popularity, self._titles_at, self.catalog.currency, self.catalog.language
+        )
 
     @cached_property
     def number_facets(self) -> list[FacetLabel]:
@@ -131,11 +133,11 @@ class ServedModel:
         for facet, values in labels.items():
             if words := [label.value for label in values if label.asked or (facet.shown and not facet.asked)]:
                 label = values[0].text if len(values) == 1 else ", ".join(words)
-                facts.append(Fact(facet.name, facet.noun(), ", ".join(words), label, facet.shown))
+                facts.append(Fact(facet.name, facet.heading(), ", ".join(words), label, facet.shown))
         for facet in self.number_facets:
             if not np.isnan(number := float(graph.numbers_of(facet.pk)[row])):
                 exact = facet.number_in_words(number)
-                facts.append(Fact(facet.name, facet.noun(), exact, facet.named(exact), facet.shown, number))
+                facts.append(Fact(facet.name, facet.heading(), exact, facet.named(exact), facet.shown, number))
         return facts
 
     def may_be_named(self, attribute_id: int) -> bool:
@@ -156,7 +158,8 @@ class ServedModel:
         return [titles.get(item, "") for item in item_ids]
 
     def _unchanged_cards(self, now: Catalog) -> dict[int, Card]:
-        cards = dict(self._cards) if now.currency == self.catalog.currency else {}
+        same_prices = (now.currency, now.language) == (self.catalog.currency, self.catalog.language)
+        cards = dict(self._cards) if same_prices else {}
         changed = Listing.objects.filter(catalog=now, since__gt=self.catalog.generation)
         for item in changed.values_list("item", flat=True):
             cards.pop(item, None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from engine.arrays import Floats
 from engine.graph import Graph
@@ -24,10 +25,11 @@ class Lexicon:
         popularity: Floats,
         titles: Callable[[Sequence[int]], list[str]],
         currency: str = "",
+        language: str = "en",
     ) -> None:
         """`values` has the facet and value of each attribute that may be named. `titles` gives items' by their rows."""
         self.graph, self.values, self.numbers, self.currency = graph, values, numbers, currency
-        self.popularity, self.titles = popularity, titles
+        self.popularity, self.titles, self.language = popularity, titles, language
 
     @cached_property
     def names(self) -> AttributeNames:
@@ -40,6 +42,11 @@ class Lexicon:
         if not any(scale.is_year for scale in scales):
             scales.append(Decades(self.graph, self.values))
         return sorted((scale for scale in scales if len(scale.known)), key=lambda one: list(CUES).index(one.measure))
+
+    @cached_property
+    def word_pairs(self) -> set[tuple[str, str]]:
+        """Neighbouring words in the attributes' names."""
+        return {pair for _, value in self.values.values() for pair in pairwise(words_in(value))}
 
     def scale_of(self, measure: str) -> Scale | None:
         return next((scale for scale in self.scales if scale.measure.name == measure), None)

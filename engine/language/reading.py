@@ -5,6 +5,7 @@ from itertools import groupby
 
 from engine.language.attributes import mentions_in, read_attributes
 from engine.language.critiques import read_adjectives
+from engine.language.foreign import put_into_english
 from engine.language.lexicon import Lexicon
 from engine.language.likeness import is_only_a_title, read_named_items
 from engine.language.limits import read_limits
@@ -34,6 +35,7 @@ def read(text: str, lexicon: Lexicon, shown: Sequence[int] = ()) -> list[Underst
     if is_only_a_title(request, lexicon):
         title = " ".join(text[:LONGEST_REQUEST].split())
         return [Understood(WordsEvidence(text=title, stems=tuple(stems_in(title))), title)]
+    replaced = put_into_english(request, lexicon)
     liked = read_named_items(request, lexicon)
     for start, end in request.find(_SMALL_TALK):
         request.words[start:end] = ["just"] * (end - start)  # it says nothing, and it doesn't end a clause
@@ -47,19 +49,24 @@ def read(text: str, lexicon: Lexicon, shown: Sequence[int] = ()) -> list[Underst
     read_adjectives(request, lexicon, mentions, liked or shown)
     read_refusals(request, lexicon, mentions)
     said = read_attributes(request, lexicon, mentions)
-    return request.understood() + _meaning(request, said)
+    return request.understood() + _meaning(request, said, replaced)
 
 
-def _meaning(request: Request, said: set[int]) -> list[Understood]:
+def _meaning(request: Request, said: set[int], replaced: set[int]) -> list[Understood]:
     """What remains of each sentence, from its first telling word to its last. `said` are attributes' words."""
+
+    def words_between(start: int, end: int) -> list[str]:
+        words = (request.typed[at] if at in replaced else request[at] for at in range(start, end))
+        return list(filter(is_word, words))
+
     phrases, shown, telling = list[str](), list[str](), list[str]()
     for is_phrase, run in groupby(range(len(request)), lambda place: request[place] not in (TAKEN, *".!?;")):
         places = [place for place in run if is_phrase and request.is_telling(place)]
         if places:
             end = places[-1] + 1 + (request[places[-1] + 1] in THINGS)
-            phrases.append(" ".join(filter(is_word, request.words[places[0] : end])))
+            phrases.append(" ".join(words_between(places[0], end)))
         if unsaid := [place for place in places if place not in said]:
-            shown += filter(is_word, request.words[unsaid[0] : unsaid[-1] + 1])
+            shown += words_between(unsaid[0], unsaid[-1] + 1)
             telling += [request[place] for place in unsaid]
     if not (stems := tuple(dict.fromkeys(stems_in(" ".join(telling))))):
         return []

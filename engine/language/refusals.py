@@ -209,4 +209,6 @@ class _Reader:
 def _says_absent(value: str, refused: str) -> bool:
     """Whoever refuses nuts has nothing against "Nut-free"."""
     words = words_in(value)
-    return (words[-1:] == ["free"] or words[:1] in (["no"], ["non"])) and words != words_in(refused)
+    return (
+        words[-1:] == ["free"] or words[:1] in (["no"], ["non"], ["ohne"], ["sans"], ["sin"])
+    ) and words != words_in(refused)

@@ -11,6 +11,7 @@ from rest_framework.serializers import Serializer
 from conversations.api.access import Key, Paging
 from conversations.api.serializers import refuse_unknown
 from conversations.catalog.models import Catalog
+from conversations.common.languages import ENGLISH, speaking
 
 MOST_PER_CALL = 10_000
 PAGING = (Paging.cursor_query_param, Paging.page_size_query_param)
@@ -51,7 +52,8 @@ def respond(serializer: type[Serializer[Any]], subject: object, status: int = 20
 
 
 def _checked(serializer: type[Serializer[Any]], data: object) -> dict[str, Any]:
-    return dict(_instance(serializer).run_validation(data))
+    with speaking(ENGLISH):  # its faults are for programmers
+        return dict(_instance(serializer).run_validation(data))
 
 
 @cache

@@ -25,6 +25,7 @@ from conversations.api.serializers import (
 from conversations.api.views.base import KeyView, respond
 from conversations.catalog.editing import items_named
 from conversations.common.errors import RefusedError
+from conversations.common.languages import speaking
 from conversations.dialogue import presenting, recent, requests, starting
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.events import Option
@@ -85,7 +86,8 @@ class Conversations(KeyView):
             favourites=list(items_named(catalog, given["favourites"]).values()),
             excluded=list(items_named(catalog, given["exclude"]).values()),
         )
-        response = respond(ConversationSerializer, dialogue, 201)
+        with speaking(catalog.language):
+            response = respond(ConversationSerializer, dialogue, 201)
         recent.keep(dialogue)
         return response
 
@@ -107,7 +109,8 @@ class _InConversation(KeyView):
         with recent.opened(self.kwargs["id"]) as dialogue:
             if dialogue.conversation.catalog_id != self.catalog_id:
                 raise Http404
-            yield dialogue
+            with speaking(dialogue.language):
+                yield dialogue
 
 
 @tagged

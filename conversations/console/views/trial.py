@@ -22,7 +22,7 @@ from conversations.console.views.common import catalog_view
 from conversations.dialogue import starting
 from conversations.dialogue.models import Origin
 from conversations.dialogue.recent import opened
-from conversations.dialogue.views.access import Visit, VisitView
+from conversations.dialogue.views.access import Visit, VisitView, dress
 
 
 class TrialVisit(Visit):
@@ -59,6 +59,7 @@ def let_in(view: VisitView) -> VisitView:
     @wraps(view)
     def enter(request: HttpRequest, catalog: Catalog, conversation_id: UUID, **kwargs: Any) -> HttpResponse:
         get_object_or_404(catalog.conversations, pk=conversation_id, origin=Origin.TRIAL, visitor=visitor_of(request))
+        dress(request, catalog)
         with opened(conversation_id) as dialogue:
             return view(TrialVisit(request, dialogue, _address(catalog, conversation_id)), **kwargs)
 

@@ -19,6 +19,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from conversations.accounts.access import guest_of, is_analyst, turn_away, visitor_of
 from conversations.catalog.models import Catalog
 from conversations.common.errors import REFUSALS
+from conversations.common.languages import speak
 from conversations.common.once import idempotent
 from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import Conversation
@@ -79,6 +80,12 @@ def may_enter(request: HttpRequest, catalog: Catalog) -> bool:
     return catalog.published or is_analyst(request)
 
 
+def dress(request: HttpRequest, catalog: Catalog) -> None:
+    """From here on the request's page has the catalogue's look and language, even if it turns out to be an error."""
+    request.finder = catalog  # type: ignore[attr-defined]
+    speak(catalog.language)
+
+
 def owns(request: HttpRequest, conversation: Conversation) -> bool:
     # The cookie is tried first, since it needs no query.
     return conversation.visitor == guest_of(request) or conversation.visitor == visitor_of(request)
@@ -92,6 +99,7 @@ def on_site(view: VisitView) -> VisitView:
         with _opened_if_there(conversation_id) as dialogue:
             if not (dialogue and owns(request, dialogue.conversation) and may_enter(request, dialogue.served.catalog)):
                 return turn_away(request, url if request.method == "POST" else request.get_full_path())
+            dress(request, dialogue.served.catalog)
             return _uncached(view(Visit(request, dialogue, url), **kwargs))
 
     return enter
@@ -140,6 +148,7 @@ def framed(request: HttpRequest, catalog: Catalog, respond: Callable[[], HttpRes
     """Lets the catalogue's allowed origins, and no others, show the response in a frame."""
     if not (catalog.published and catalog.embed_origins):
         raise Http404
+    dress(request, catalog)
     try:
         response = respond()
     except REFUSALS as error:

@@ -13,7 +13,7 @@ from conversations.catalog.models import Catalog
 from conversations.catalog.presenting import Card, descriptions_of
 from conversations.dialogue import comparing, presenting
 from conversations.dialogue.forms import ComparisonForm
-from conversations.dialogue.views.access import Visit, may_enter
+from conversations.dialogue.views.access import Visit, dress, may_enter
 from conversations.serving.served import ServedModel, served_model
 
 MOST_COMPARED = 3
@@ -36,12 +36,13 @@ def sharing_address(catalog: Catalog, item_ids: Sequence[int]) -> str:
 @require_safe
 def shared(request: HttpRequest, slug: str, token: str) -> HttpResponse:
     catalog = get_object_or_404(Catalog, slug=slug)
+    if not may_enter(request, catalog):
+        raise Http404
+    dress(request, catalog)
     try:
         item_ids = _signer(catalog).unsign_object(token)
     except signing.BadSignature:
         raise Http404 from None
-    if not may_enter(request, catalog):
-        raise Http404
     served = served_model(catalog)
     cards = served.cards(served.on_offer(item_ids))
     context = {"catalog": catalog, "picks": list(zip(cards, presenting.summaries(served, cards), strict=True))}

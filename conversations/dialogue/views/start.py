@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from conversations.accounts import access
 from conversations.accounts.models import new_visitor
+from conversations.catalog.look import buttons_of
 from conversations.catalog.models import Catalog, Profile
 from conversations.catalog.presenting import Card, Fact
 from conversations.common import rates
@@ -23,7 +24,7 @@ from conversations.dialogue.forms import StartForm
 from conversations.dialogue.models import Conversation, Origin
 from conversations.dialogue.presenting import summaries
 from conversations.dialogue.requests import Request
-from conversations.dialogue.views.access import frame_url, framed, may_enter, returning_visitor, site_url
+from conversations.dialogue.views.access import dress, frame_url, framed, may_enter, returning_visitor, site_url
 from conversations.serving.search import find_items
 from conversations.serving.served import ServedModel, served_model
 from conversations.training.models import ModelVersion
@@ -55,6 +56,7 @@ def on_site(request: HttpRequest, slug: str) -> HttpResponse:
     catalog = get_object_or_404(Catalog, slug=slug)
     if not may_enter(request, catalog):
         raise Http404
+    dress(request, catalog)
     served, analyst = served_model(catalog), access.is_analyst(request)
     form = StartForm(posted(request), served, analyst, access.is_admin(request))
     visitor = access.visitor_of(request) or new_visitor()
@@ -125,6 +127,7 @@ def _page(request: HttpRequest, form: StartForm, served: ServedModel, **context:
     items = find_items(served, given.get("item_search", ""), SUGGESTIONS + len(favourites))
     context |= {
         "catalog": served.catalog,
+        "buttons": buttons_of(served.catalog),
         "form": form,
         "favourites": _item_picks(served, served.cards(favourites)),
         "items": _item_picks(served, [card for card in items if card.pk not in favourites][:SUGGESTIONS]),

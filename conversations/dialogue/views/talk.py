@@ -6,13 +6,16 @@ from django.http import Http404, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
+from django.utils.translation import gettext, gettext_lazy
 
-from conversations.catalog.models import Reaction
+from conversations.catalog import look
+from conversations.catalog.models import FacetKind, Reaction
 from conversations.catalog.presenting import Card
-from conversations.catalog.quantities import CURRENCY, YEAR
+from conversations.catalog.quantities import CURRENCY, YEAR, as_money, unit_in_words
 from conversations.common.errors import ConflictError
 from conversations.common.submissions import new_page_token
 from conversations.dialogue import presenting
+from conversations.dialogue.critiques import offered_critiques
 from conversations.dialogue.dialogue import LONGEST_LIST
 from conversations.dialogue.forms import AnswerForm, LengthForm, ReactionForm, WishChangeForm, WishForm
 from conversations.dialogue.models import Origin
@@ -23,19 +26,20 @@ from conversations.dialogue.views.access import Visit
 from conversations.dialogue.views.results import sharing_address
 from conversations.dialogue.wishes import RefusalWish
 from engine.conversation import LIST_LENGTH
-from engine.language.critiques import critiques
 from engine.numbers import Ask
 
 # Named in the address, since an embedded page has no cookie to carry a message in.
 NOTICES = {
-    "moved": "This conversation had moved on, perhaps in another tab. Here is where it stands.",
-    "changed": "Your answer is changed.",
-    "puzzled": "Sorry, nothing in that matches this catalogue. Try other words, or answer a few questions.",
-    "compare": "Tick two or three items to compare.",
-    "gone": "That item is no longer available.",
-    "like": "Liked. You’ll see more like it.",
-    "dislike": "Noted. You’ll see fewer like it.",
-    "seen": "Noted. It won’t come up again.",
+    "moved": gettext_lazy("This conversation had moved on, perhaps in another tab. Here is where it stands."),
+    "changed": gettext_lazy("Your answer is changed."),
+    "puzzled": gettext_lazy(
+        "Sorry, nothing in that matches this catalogue. Try other words, or answer a few questions."
+    ),
+    "compare": gettext_lazy("Tick two or three items to compare."),
+    "gone": gettext_lazy("That item is no longer available."),
+    "like": gettext_lazy("Liked. You’ll see more like it."),
+    "dislike": gettext_lazy("Noted. You’ll see fewer like it."),
+    "seen": gettext_lazy("Noted. It won’t come up again."),
 }
 
 
@@ -147,8 +151,12 @@ def _page(visit: Visit, turn: Turn, notice: str | None = None, fragment: bool = 
     dialogue, transcript = visit.dialogue, visit.dialogue.transcript
     answered = presenting.answered_questions(transcript)
     template = "dialogue/_list.html" if turn.is_list else "dialogue/_question.html"
+    buttons = look.buttons_of(dialogue.served.catalog)
+    reacted = buttons | {"like": gettext("Liked"), "dislike": gettext("Disliked")} if transcript.reactions else {}
     context = {
         "catalog": dialogue.served.catalog,
+        "buttons": buttons,
+        "just_chosen": fragment and notice == Reaction.CHOSEN,
         "conversation": dialogue.conversation,
         "csrf_token": new_page_token() if visit.token else get_token(visit.request),
         "url": visit.url,
@@ -160,7 +168,7 @@ def _page(visit: Visit, turn: Turn, notice: str | None = None, fragment: bool = 
         "refuses": any(isinstance(wish, RefusalWish) for wish in transcript.standing_wishes),
         "answers": [(earlier.number, presenting.answer_text(earlier)) for earlier in answered],
         "reactions": [
-            (transcript.titles[item], Reaction(reaction).label)
+            (transcript.titles[item], reacted[reaction])
             for item, reaction in transcript.reactions.items()
             if item not in turn.items  # a card has buttons of its own
         ],
@@ -174,9 +182,11 @@ def _page(visit: Visit, turn: Turn, notice: str | None = None, fragment: bool = 
 def _question_context(visit: Visit, turn: Turn, answered: list[Turn]) -> dict[str, Any]:
     progress, served = visit.dialogue.progress, visit.dialogue.served
     facet = served.facets.get(turn.number_facet or 0)
+    is_budget = served.graph.limits.get(turn.number_facet or 0) == Ask.BUDGET
     return {
-        "is_budget": served.graph.limits.get(turn.number_facet or 0) == Ask.BUDGET,
-        "unit": facet and {CURRENCY: facet.currency, YEAR: ""}.get(facet.unit, facet.unit),
+        "is_budget": is_budget,
+        "unit_leads": is_budget and as_money("1", "¤").startswith("¤"),
+        "unit": facet and {CURRENCY: facet.currency, YEAR: ""}.get(facet.unit, unit_in_words(facet.unit)),
         "pictured": any(option.picture for option in turn.options),
         "revisiting": turn.state == State.ANSWERED,
         "position": progress.answered + 1,
@@ -191,11 +201,15 @@ def _list_context(visit: Visit) -> dict[str, Any]:
     listed = presenting.recommendations(dialogue, dialogue.turn.entries)
     rows = dialogue.replay.rows(dialogue.turn.items)
     chosen = [item for item, reaction in dialogue.transcript.reactions.items() if reaction == Reaction.CHOSEN]
+    has_prices = any(
+        facet.unit == CURRENCY and facet.kind == FacetKind.NUMBER for facet in dialogue.served.facets.values()
+    )
     return {
         "fits": [entry for entry in listed if not entry.misses],
         "near_misses": [entry for entry in listed if entry.misses],
         "chosen": dialogue.served.cards(chosen[-1:]),
-        "critiques": [critique.words for critique in critiques(dialogue.served.lexicon, rows.tolist())],
+        "critiques": offered_critiques(dialogue.served, rows.tolist()),
+        "offers_seen": look.offers_seen(dialogue.served.catalog, has_prices),
         "obstacle": presenting.obstacle(dialogue),
         "longer": len(listed) == dialogue.turn.length < LONGEST_LIST and len(listed) + LIST_LENGTH,
         "sharing": visit.request.build_absolute_uri(sharing_address(dialogue.served.catalog, dialogue.turn.items)),
