@@ -85,7 +85,7 @@ MEASURES = (
         critiques=("", "Better rated"),
     ),
     Measure(
-        "weight",
+        "weight gewicht poids peso",
         "weigh weighs weighing",
         "light/lighter lightweight portable",
         "heavy/heavier bulky",

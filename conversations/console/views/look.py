@@ -29,10 +29,8 @@ class LookForm(forms.ModelForm[Catalog]):
     offers_seen = forms.NullBooleanField(
         label="Offer “Seen it”",
         required=False,
-        widget=forms.Select(
-            choices=[("", "Unless items have prices, or if I have worded it"), (True, "Always"), (False, "Never")]
-        ),
-        help_text="It takes an item off the list without counting as a dislike.",
+        widget=forms.Select(choices=[("", "Where it suits the items"), (True, "Always"), (False, "Never")]),
+        help_text="It doesn’t suit items with prices, unless you have given it words of your own above.",
     )
 
     class Meta:
