@@ -74,6 +74,8 @@ class Strategy(ABC):
         self.transcripts[row].append(exchange)
         self._changed(row)
         self._unasked[row, list(exchange.move.attributes)] = False
+        if exchange.chosen is None and len(exchange.move.attributes) > 1:  # no preference for any of that facet
+            self._unasked[row, self.graph.facets == self.graph.facets[exchange.move.attributes[0]]] = False
         self.leave_out(row, exchange.move.items)
         for evidence in evidence_of(exchange, self.graph):
             self.evidence[row].append(evidence)

@@ -102,7 +102,7 @@ class PlainSerializer(s.Serializer[Any]):
     """For an object whose attributes are JSON values already. A conversation has scores of such, as options."""
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
-        return {name: getattr(instance, name) for name in self.fields}
+        return {name: getattr(instance, name) for name in self._declared_fields}
 
 
 class AttributeSerializer(PlainSerializer):

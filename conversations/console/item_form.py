@@ -110,7 +110,11 @@ class ItemForm(forms.Form):
         values, numbers = defaultdict(list), self._listing.numbers if self._listing else {}
         for label in labels_of(self._catalog, self._listing.attributes if self._listing else []).values():
             values[label.facet].append(label.value)
-        facets = Facet.objects.current(self._catalog).annotate(size=Count("attributes"), first=Min("attributes__value"))
+        facets = (
+            Facet.objects.current(self._catalog)
+            .filter(grouping__isnull=True)
+            .annotate(size=Count("attributes"), first=Min("attributes__value"))
+        )
         for facet in facets.order_by("name"):
             name, key = facet.name, f"facet-{facet.pk}"
             self._facets[key] = name

@@ -127,4 +127,4 @@ def _limit_option(place: int, limit: LimitEvidence, served: ServedModel) -> Opti
     value, label = (say(facet, bounds, limit.of_span) for say in (limits.bare_words, limits.words))
     name = facet.noun(of_span=True) if limit.of_span else facet.name
     at_least, at_most = bounds.ends()
-    return Option(OPTION_IDS + place, name, value, label, at_least, at_most)
+    return Option(OPTION_IDS + place, name, value, label, at_least, at_most, noun=facet.noun(limit.of_span))

@@ -29,11 +29,14 @@ class Option(Struct, frozen=True, omit_defaults=True):
     at_least: float | None = None
     at_most: float | None = None
     picture: str = ""
+    noun: str = ""  # what visitors call its facet
     means: list[AnyWish] = []  # of an answer to one of the owner's questions
 
     @classmethod
     def of(cls, label: Label) -> Self:
-        return cls(label.pk, label.facet, label.value, label.text, label.at_least, label.at_most, label.picture)
+        return cls(
+            label.pk, label.facet, label.value, label.text, label.at_least, label.at_most, label.picture, label.noun
+        )
 
     def __str__(self) -> str:
         return f"{self.facet}: {self.value}"

@@ -80,7 +80,7 @@ def answer_text(turn: Turn) -> str:
         return f"{turn.text} {gettext('No preference')}"
     if turn.kind == Kind.CHOICE and (turn.number_facet or turn.chosen is None):
         reply = gettext("no preference") if turn.chosen is None else gettext("none of those")
-        return f"{nouns.in_words(turn.options[0].facet)}: {reply}"
+        return f"{nouns.in_words(turn.options[0].noun or turn.options[0].facet)}: {reply}"
     names = [option.label for option in turn.options]
     options = names[0] if len(names) == 1 else f"{', '.join(names[:2])}{'…' if names[2:] else ''}"
     if turn.chosen is None:

@@ -1,7 +1,6 @@
 """A model version as it serves now: its parts, with the catalogue's later changes laid over them."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
@@ -14,7 +13,7 @@ from conversations.catalog.models import Catalog, Listing, OwnQuestion
 from conversations.catalog.presenting import Card, FacetLabel, Fact, Label, cards_of, facets_of, labels_of
 from conversations.catalog.text import search_key, spelling_key
 from conversations.common.errors import ConflictError
-from conversations.serving import records, text_records
+from conversations.serving import facts, records, text_records
 from conversations.serving.models import GraphRecord
 from conversations.training import files, structure, texts, versions
 from conversations.training.id_index import IdIndex
@@ -126,19 +125,7 @@ class ServedModel:
 
     def facts_at(self, row: int) -> list[Fact]:
         """What visitors may see of the item in that row of the graph: the facets that are shown or asked."""
-        graph, labels, facts = self.graph, defaultdict(list), []
-        for attribute in graph.attributes_of(row).tolist():
-            if not graph.is_bounded[attribute]:
-                labels[self.facets[graph.facets[attribute]]].append(self.label_at(attribute))
-        for facet, values in labels.items():
-            if words := [label.value for label in values if label.asked or (facet.shown and not facet.asked)]:
-                label = values[0].text if len(values) == 1 else ", ".join(words)
-                facts.append(Fact(facet.name, facet.heading(), ", ".join(words), label, facet.shown))
-        for facet in self.number_facets:
-            if not np.isnan(number := float(graph.numbers_of(facet.pk)[row])):
-                exact = facet.number_in_words(number)
-                facts.append(Fact(facet.name, facet.heading(), exact, facet.named(exact), facet.shown, number))
-        return facts
+        return facts.of_item(self.graph, row, self.facets, self.label_at)
 
     def may_be_named(self, attribute_id: int) -> bool:
         """Whatever visitors can be asked about, or can see on cards, they can speak of."""
@@ -150,7 +137,8 @@ class ServedModel:
         """The attributes that may be asked for, commonest first, each with the key by which it is searched."""
         support = self.graph.support
         labels = (self.label_at(row) for row in np.argsort(-support, kind="stable") if support[row])
-        return [(spelling_key(search_key(label.text)), label) for label in labels if label.asked]
+        distinct = {(label.noun, label.text): label for label in reversed(list(labels)) if label.asked}
+        return [(spelling_key(search_key(label.text)), label) for label in reversed(distinct.values())]
 
     def _titles_at(self, rows: Sequence[int]) -> list[str]:
         item_ids = self.id_index.item_ids[list(rows)].tolist()

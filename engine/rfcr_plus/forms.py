@@ -4,7 +4,6 @@ Information alone would never ask for a budget: a limit tells fewer bits than a 
 breaks someone's limit is useless to them, however well it suits their taste, so limits count for more than they tell.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -21,7 +20,7 @@ LIMIT_WEIGHT = 1.5
 BUDGET_WEIGHT = 5.0  # enough to come before any other question
 PRICES_VARY = 1.5  # the ratio of a dear item's price to a cheap one's from which a budget matters
 OPENING_LIMIT_SHARE = 0.6  # what someone is looking for comes first, since it decides which prices to offer
-UNSURE_OF_A_VALUE, UNSURE_OF_A_FACET = 0.5, 0.05  # what is left of a facet's worth after a yes/no, or after a screen
+UNSURE_OF_A_VALUE = 0.5  # what is left of a facet's worth after "not sure" of one value; a screen closes the facet
 UNSURE_OF_WORDS = 0.7  # and of every other facet that is asked in words: some people know only their needs
 WORTH_A_SCREEN = 1.3  # times the information of a yes/no question
 LEAST_BITS = 0.1
@@ -38,8 +37,8 @@ def patience(graph: Graph, transcript: Sequence[Exchange]) -> Floats | float:
     if not unsure:
         return 1.0
     shares = np.full(graph.attribute_count, UNSURE_OF_WORDS ** len(unsure), np.float32)
-    for (facet, kind), count in Counter((graph.facets[move.attributes[0]], move.kind) for move in unsure).items():
-        shares[graph.facets == facet] *= (UNSURE_OF_A_VALUE if kind == Kind.YES_NO else UNSURE_OF_A_FACET) ** count
+    for move in unsure:
+        shares[graph.facets == graph.facets[move.attributes[0]]] *= UNSURE_OF_A_VALUE
     return shares
 
 
@@ -83,8 +82,9 @@ def best_limit(
     return max(candidates, key=lambda candidate: candidate.worth, default=None)
 
 
-def screen_or_yes_no(screen: Candidate | None, yes_no: Candidate | None) -> Candidate | None:
-    """A screen takes longer to read, so it must tell clearly more."""
+def screen_or_yes_no(graph: Graph, screen: Candidate | None, yes_no: Candidate | None) -> Candidate | None:
+    """A screen takes longer to read, so it must tell clearly more. But nobody is asked about brands one by one."""
     if screen and yes_no:
-        return screen if screen.worth >= WORTH_A_SCREEN * yes_no.worth else yes_no
+        margin = WORTH_A_SCREEN if graph.opinions[yes_no.move.attributes[0]] else 0.99
+        return screen if screen.worth >= margin * yes_no.worth else yes_no
     return screen or yes_no

@@ -151,3 +151,15 @@ def test_a_min_and_a_max_column_are_one_question(load):
     fitting = {f"g{number}" for number in range(60) if 1 + number % 3 + number % 5 >= 5}
     assert {result["id"] for result in results if not result["misses"]} == fitting
     assert set(api.ids(api.start(limits=[{"facet": "players", "at_least": 5, "at_most": 5}]), 100)) == fitting
+
+
+def test_a_span_is_one_fact_and_a_screen_that_got_no_preference_is_not_shown_again(load):
+    rows = (f"g{n},Game {n},{1 + n % 3},{4 + n % 3},Maker {n % 20}\n" for n in range(60))
+    api = shop_of(load, "id,title,min players,max players,brand\n" + "".join(rows))
+    conversation = api.start()
+    while conversation["turn"]["kind"] != "list":
+        conversation = api.answer(conversation, answer="unsure")
+
+    assert sorted(turn["attributes"][0]["facet"] for turn in conversation["answers"]) == ["brand", "players"]
+    [facts] = (result["facts"] for result in api.results(conversation, 60) if result["id"] == "g1")
+    assert [fact["value"] for fact in facts if fact["facet"] == "players"] == ["2 to 5 players"]

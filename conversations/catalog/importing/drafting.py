@@ -10,7 +10,7 @@ from conversations.catalog import kinds, likeness
 from conversations.catalog.grouping import SUFFIX, Grouping, grouped_name
 from conversations.catalog.importing.batch import Batch, listed
 from conversations.catalog.importing.mapping import ENOUGH_ROWS
-from conversations.catalog.models import FacetKind
+from conversations.catalog.models import FacetKind, Placement
 from conversations.catalog.nouns import default_noun, unnumbered
 from conversations.catalog.revising import Revision
 from conversations.catalog.text import spelling_key
@@ -44,6 +44,7 @@ def draft(batch: Batch, revision: Revision) -> None:
     words = {facet: counts for facet, counts in values.items() if facet not in known and facet not in numbers}
     if batch.has_named_columns and not revision.before and len(revision.after) >= ENOUGH_ROWS:
         _choose_facts_for_cards(revision, words, numbers)
+        _ask_the_kind_first(revision, words)
     _group(batch, revision, {facet: counts for facet, counts in words.items() if _is_asked(revision, facet)})
 
 
@@ -85,6 +86,15 @@ def _choose_facts_for_cards(revision: Revision, words: Values, numbers: Mapping[
     ranked = dict.fromkeys([*telling, *(facet for facet in measured if facet != "price"), *short])
     for facet in list(ranked)[:FACTS_ON_A_CARD]:
         settings[facet]["shown"] = True
+
+
+def _ask_the_kind_first(revision: Revision, words: Values) -> None:
+    """A shop assistant begins with what sort of thing it should be, though its brand might tell more."""
+    for facet, counts in words.items():
+        is_a_kind = _is_asked(revision, facet) and _noun(revision, facet) in ("type", "category", "categories")
+        if is_a_kind and counts.total() >= WELL_FILLED * len(revision.after):
+            revision.vocabulary.settings[facet]["placement"] = Placement.FIRST.value
+            return
 
 
 def _group(batch: Batch, revision: Revision, words: Values) -> None:
