@@ -16,6 +16,8 @@ _ELIDED = re.compile(r"(?:[dljn]|qu)['’](.+)")
 # In order, and without accents. No English phrase has more words than what it replaces.
 _SMALL_WORDS = {
     "de": {
+        f"allergy {NOTHING} {NOTHING}": r"(?:mag|will|mochte|vertrage|esse) ich nicht(?! \w)",
+        "allergy": "(?:allergie|unvertraglichkeit)(?! gegen)",
         "not over": "(?:nicht|kein\\w*) (?:mehr als|uber|teurer als)",
         "under": f"(?:bis zu|bis|unter|hochstens|maximal|weniger als){_NUMBER}",
         "min": f"(?:mindestens|wenigstens|ab){_NUMBER}",

@@ -13,6 +13,7 @@ from conversations.catalog import curation, logos, look
 from conversations.catalog.models import Catalog
 from conversations.common.colours import DARK, LIGHT, READABLE, contrast, palette
 from conversations.common.errors import RefusedError
+from conversations.common.files import names_in
 from tests.shop import begin, command, listed_items
 
 PAGE = "/admin/catalogs/shop/look/"
@@ -100,3 +101,10 @@ def test_the_look_travels_in_an_export(admin, catalog, tmp_path):
     original, copy = (look.described(Catalog.named(slug)) for slug in ("shop", "copy"))
     assert copy == original
     assert all(copy.values())
+
+
+def test_the_logo_is_among_the_files_that_are_backed_up(admin, catalog):
+    save(admin, picture=picture())
+    catalog.refresh_from_db()
+
+    assert f"{catalog.folder}/{catalog.logo}" in names_in("catalogs")

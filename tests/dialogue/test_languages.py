@@ -109,8 +109,10 @@ def test_refusals_and_limits_are_understood(snacks):
     cases = [
         ("de", "Ich suche etwas ohne Nüsse bis 10 €", {"Nüsse"}, 10),
         ("de", "keine Nüsse oder Arachides, nicht mehr als 5 Euro", {"Nüsse", "Arachides"}, 5),
+        ("de", "Nüsse mag ich nicht. Höchstens 10 €", {"Nüsse"}, 10),
+        ("de", "Kakao-Allergie, unter 10 €", {"Kakao"}, 10),
         ("fr", "je ne veux pas d’arachides, moins de 10 €", {"Arachides"}, 10),
-        ("fr", "sans gluten à moins de 8 euros", {"Nüsse", "Arachides", "|Gluten"}, 8),
+        ("fr", "sans gluten, moins de 8 euros", {"Nüsse", "Arachides", "|Gluten"}, 8),
         ("es", "sin kakao y menos de 10 €", {"Kakao"}, 10),
     ]
     rows = {line.split(",")[0]: line for line in SNACKS.splitlines()}
@@ -120,6 +122,7 @@ def test_refusals_and_limits_are_understood(snacks):
         listed = [rows[item] for item in api.ids(conversation, 3)]
 
         assert len(conversation["wishes"]) >= 2, (text, conversation["wishes"])
+        assert all(wish["must"] for wish in conversation["wishes"]), (text, conversation["wishes"])
         assert listed, text
         assert not any(word in row for row in listed for word in refused), (text, conversation["wishes"])
         assert all(float(row.split(",")[-1]) <= budget for row in listed), text

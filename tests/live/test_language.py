@@ -28,7 +28,7 @@ Facet.objects.filter(catalog=catalog, name__in=["bauart", "price"]).update(place
 catalog.change(name="Räder")
 """
 # All that a person reads or hears: text, folded or not, and the attributes that are spoken or shown.
-WORDS = """[document.title, document.body.textContent, ...[...document.querySelectorAll("*")].flatMap((element) =>
+WORDS = """[document.title, document.body.innerHTML, ...[...document.querySelectorAll("*")].flatMap((element) =>
     ["aria-label", "placeholder", "title", "alt"].map((name) => element.getAttribute(name) ?? ""))].join(" ")"""
 
 
@@ -39,7 +39,7 @@ def assert_german(page):
     known = set(
         re.findall(r"[^\W\d]{2,}", f"{german} {BIKES.partition('title')[2].replace('price', '')} Räder".lower())
     )
-    said = re.sub("<.+?>", " ", page.evaluate(WORDS))  # a <noscript> holds its markup as text
+    said = re.sub(r"<[^>]+>|&\w+;", " ", page.evaluate(WORDS))
 
     assert set(re.findall(r"[^\W\d]{2,}", said.lower())) - known == set()
     expect(page.locator("html")).to_have_attribute("lang", "de")
@@ -70,8 +70,8 @@ def test_a_german_finder_on_a_phone(site, visit, tmp_path):
         expect(page.locator(".ask")).to_be_visible()
         assert_german(page)
         if page.get_by_role("heading", name="Wie hoch ist Ihr Budget?").count():
-            page.get_by_label("Oder bis").fill("1500")
-            press(page, "Übernehmen")
+            page.get_by_label("Oder bis").fill("1.500")
+            press(page, "Setzen")
         else:
             page.get_by_role("checkbox", name="Rennrad").check()
             press(page, "Weiter")
@@ -93,7 +93,7 @@ def test_a_german_finder_on_a_phone(site, visit, tmp_path):
     expect(page.get_by_role("heading", name="Im Vergleich")).to_be_visible()
     assert_german(page)
     page.goto(link)
-    expect(page.get_by_role("heading", name="Vorschläge aus Räder")).to_be_visible()
+    expect(page.get_by_role("heading", name="Räder: Vorschläge")).to_be_visible()
     assert_german(page)
 
 

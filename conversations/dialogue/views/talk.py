@@ -1,5 +1,6 @@
 """A conversation's page and its actions. Each works as a plain form, and htmx saves the reload."""
 
+import re
 from typing import Any
 
 from django.http import Http404, HttpResponse
@@ -13,6 +14,7 @@ from conversations.catalog.models import FacetKind, Reaction
 from conversations.catalog.presenting import Card
 from conversations.catalog.quantities import CURRENCY, YEAR, as_money, unit_in_words
 from conversations.common.errors import ConflictError
+from conversations.common.languages import ENGLISH
 from conversations.common.submissions import new_page_token
 from conversations.dialogue import presenting
 from conversations.dialogue.critiques import offered_critiques
@@ -27,6 +29,8 @@ from conversations.dialogue.views.results import sharing_address
 from conversations.dialogue.wishes import RefusalWish
 from engine.conversation import LIST_LENGTH
 from engine.numbers import Ask
+
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")  # "1.500" euros, which a browser passes on as one and a half
 
 # Named in the address, since an embedded page has no cookie to carry a message in.
 NOTICES = {
@@ -77,6 +81,8 @@ def _set_limit(visit: Visit, turn: Turn, number: float) -> HttpResponse:
     """The person's own number, in the direction in which the question asked."""
     dialogue, [option, *_] = visit.dialogue, turn.options
     facet = dialogue.served.facets[turn.number_facet or 0]
+    if facet.unit == CURRENCY and dialogue.language != ENGLISH and _THOUSANDS.fullmatch(visit.request.POST["limit"]):
+        number = round(number * 1000)
     ends = {end: number for end in ("at_least", "at_most") if getattr(option, end) is not None}
     name = facet.noun(of_span=True) if option.at_least == option.at_most else facet.name
     if turn.chosen is not None:
