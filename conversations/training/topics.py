@@ -8,7 +8,7 @@ import numpy as np
 from django.db import transaction
 
 from conversations.catalog import editing, topics
-from conversations.catalog.models import Attribute, Catalog, Item, Mark, Topic
+from conversations.catalog.models import Attribute, Catalog, Facet, Item, Mark, Placement, Topic
 from conversations.catalog.presenting import descriptions_of
 from conversations.common.bulk import chunks
 from conversations.common.errors import ConflictError
@@ -100,6 +100,8 @@ def adopt_at_first(catalog: Catalog, id_index: IdIndex, graph: Graph) -> bool:
     with suppress(ConflictError), transaction.atomic():  # as when an import has begun, which a later training follows
         adopted = [topics.add(catalog, proposal.words) for proposal in best]
         topics.in_use(catalog).update(is_due=False)
+        # Facts tell more than inferred labels, but a finder that never asks what an item is like is no help.
+        Facet.objects.filter(pk=adopted[0].attribute.facet_id).update(placement=Placement.ALWAYS)
         now = structure.updated(catalog, structure.Structure(id_index, graph), catalog.generation)
         label(catalog, now.id_index, replace(now.graph, texts=graph.texts), None, adopted)
         return True

@@ -23,8 +23,10 @@ CANDIDATES = 500
 PART_OF_A_PHRASE = 0.6  # of a word's mentions, from which the longer phrase stands for it
 NAME_SHARE = 0.8  # of its mentions with a capital, from which a phrase is written as a name
 TOO_ALIKE = 0.7  # the correlation of two topics over the items
-SAME_MEANING = 0.55  # the cosine of two names
+SAME_MEANING = 0.5  # the cosine of two names
 FACET_OVERLAP = 0.5  # the correlation of a phrase's mentions with an attribute
+KINDRED = 0.3  # the cosine of two names from which one stands partly for the other
+LEAST_KIN = 0.01
 WORDY = 0.5  # the worth of a phrase such as "cocoa nib", beside a single word or a name
 LEAST_TELLING = 0.3  # standard deviations
 # Words by which things are sold and described, which are never what they are about.
@@ -89,6 +91,9 @@ def propose(graph: Graph, descriptions: Sequence[str], known: Iterable[str], cou
     telling = mentions.multiply(nearness).sum(axis=1) / counts
     plainness = [1 if len(phrase.stems) == 1 or phrase.words[0].isupper() else WORDY for phrase in phrases]
     scores = telling * binary_entropy(counts / len(items)) * plainness
+    # "Floral" is a better question than "narcissus", since it stands for jasmine and lilac as well.
+    kinship = np.maximum(names @ names.T - KINDRED, 0) * (1 - np.eye(len(names)))
+    scores *= kinship @ (counts / len(items)) + LEAST_KIN
     scores[(telling < LEAST_TELLING) | _repeats_a_facet(mentions, graph.links[items][:, graph.askable])] = -np.inf
 
     chosen: list[int] = []
