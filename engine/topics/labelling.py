@@ -18,6 +18,7 @@ from engine.text.words import stems_of, words_in
 # The first guess, in log odds.
 NAME_WEIGHT = 1.0  # for each standard deviation of an item's nearness to the name
 MENTION_WEIGHT = 2.0  # for an item whose text has the name in it
+LEAST_IF_MENTIONED = 0.4  # a coffee that is called floral is probably floral, whatever else is said of it
 TASTE_WEIGHT = 1.0  # of what its audience's other items say, beside its own text
 # Of the items that don't mention a topic, the share presumed to have it.
 MOST_UNSAID, LEAST_UNSAID = 0.33, 0.02
@@ -60,6 +61,7 @@ class Labeller:
         by_text = self._nearness(topic.words, mentions)
         nearness, share = self._spread(by_text), _share(by_text, float(mentions.mean()))
         log_odds = _averaging(NAME_WEIGHT * nearness + MENTION_WEIGHT * mentions, min(share, 0.95))
+        log_odds[mentions] = np.maximum(log_odds[mentions], LEAST_IF_MENTIONED)
         if len(items):
             log_odds += self._lesson(items[-MOST_MARKS:], yeses[-MOST_MARKS:], log_odds, nearness)
         chances: Floats = expit(log_odds).clip(1 - MARKED, MARKED).astype(np.float32)
