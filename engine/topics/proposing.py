@@ -58,9 +58,11 @@ class _Phrase(NamedTuple):
 
 
 def lies_in_prose(graph: Graph) -> bool:
-    """Whether most items have a real description, while no facet describes them as genres or tags would."""
+    """Whether most items have a description in English, while no facet describes them as genres or tags would."""
     if graph.offer_count < FEWEST_ITEMS or np.median(graph.texts.lengths[graph.on_offer]) < PROSE_LENGTH:
         return False
+    if graph.texts.mentioning(["the", "and", "of", "with"])[graph.on_offer].mean() < 0.5:
+        return False  # in another language, words that say nothing would be proposed
     values = np.bincount(graph.facets, graph.support * (graph.askable & ~graph.variants), minlength=1)
     return bool(values.max() < DESCRIBING_VALUES * graph.offer_count)
 

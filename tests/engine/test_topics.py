@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from engine.graph import Graph
 from engine.text.texts import ItemText, TextIndex
 from engine.topics.labelling import Labeller, Topic
-from engine.topics.proposing import propose, sample_of
+from engine.topics.proposing import lies_in_prose, propose, sample_of
 from tests.teas import FLAVOURS, TEAS
 
 
@@ -55,6 +55,12 @@ def test_proposals_leave_out_what_a_facet_says(teas):
     assert all(free & set(words) for words in FLAVOURS.values())
     with_facet = replace(Graph.of(csr_array(of_flavour("smoky")[:, None].astype(np.float32))), texts=teas.texts)
     assert not {one.words for one in propose(with_facet, descriptions, [], 10)} & set(FLAVOURS["smoky"])
+
+
+def test_only_english_prose_is_trusted_to_give_topics(teas):
+    german = "Ein Tee aus dem Hochland, der nach Rauch, Leder oder Harz schmeckt, lange ziehen darf sowie kalt gut ist."
+    assert lies_in_prose(teas)
+    assert not lies_in_prose(graph_of([f"{german} Er kommt aus Garten {number}." for number in range(120)]))
 
 
 def test_a_name_of_several_words_is_proposed_whole():
