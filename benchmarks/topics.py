@@ -94,4 +94,4 @@ def run() -> Iterator[Figure]:
     yield figure("the true genres", cinema.hits(cinema.genres, {}))
     cinema.texts = replace(cinema.texts, encoder=None)
     yield figure("named, with no text model", cinema.hits_with(cinema.marked(0)))
-    yield figure("and 60 marks for each", cinema.hits_with(cinema.marked(60)))
+    yield figure("and 60 marks, with no text model", cinema.hits_with(cinema.marked(60)))
