@@ -113,6 +113,7 @@ class ItemForm(forms.Form):
         facets = (
             Facet.objects.current(self._catalog)
             .filter(grouping__isnull=True)
+            .exclude(attributes__topic__isnull=False)  # marked one by one, or the next labelling would undo the edit
             .annotate(size=Count("attributes"), first=Min("attributes__value"))
         )
         for facet in facets.order_by("name"):

@@ -5,6 +5,7 @@ from conversations.accounts.models import ApiKey
 from conversations.catalog import topics
 from conversations.catalog.models import Catalog, Item, Topic
 from conversations.serving.served import served_model
+from conversations.text.reading import texts_of
 from engine.rfcr_plus.opinions import Opinions
 from engine.rfcr_plus.strategy import RfcrPlus
 from tests import shop
@@ -110,6 +111,14 @@ def test_an_inferred_label_is_shown_as_such_until_it_is_marked(smoky, press, adm
     assert "Probably: inferred" in admin.get(reverse("console:item", args=["shop", item.pk])).text
     assert "Yes: your mark" in press("mark-topic", smoky, item=item.pk, answer="yes", **{"from": "item"}).text
     assert on_its_card() == ["smoky"]
+
+
+def test_a_topic_is_neither_encoded_nor_a_field_of_the_item_form(smoky, admin):
+    item = Item.objects.get(external_id="t0")
+    assert "t0" in having("smoky")
+    assert [text.values for text in texts_of(item.catalog, [item.pk])] == [["Tin"]]
+    fields = admin.get(reverse("console:item", args=["shop", item.pk])).context["form"].fields
+    assert [field.label for name, field in fields.items() if name.startswith("facet-")] == ["Pack"]
 
 
 def test_bad_names_and_marks_are_refused(smoky, press):
