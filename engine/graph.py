@@ -36,6 +36,10 @@ class Graph(Part):
     families: Indices  # for each item, a number that it shares with its near-identical variants, or 0
     texts: TextIndex = field(default_factory=TextIndex, metadata={"stored": False})  # they are a part of their own
 
+    def __post_init__(self) -> None:
+        if not self.texts.item_count:  # as when it is read from its file
+            object.__setattr__(self, "texts", TextIndex(self.item_count))
+
     @classmethod
     def of(cls, links: csr_array, facets: Indices | None = None) -> "Graph":
         """A graph with no numbers, in which everything may be asked and recommended."""
@@ -55,7 +59,6 @@ class Graph(Part):
             span_ends=np.empty(0, np.int64),
             merits=np.empty(0, np.int64),
             families=np.zeros(items, np.int64),
-            texts=TextIndex(items),
         )
 
     @classmethod

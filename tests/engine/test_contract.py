@@ -17,6 +17,7 @@ from engine.graph import Graph
 from engine.model import Model
 from engine.registry import STRATEGIES, parts_needed
 from engine.rfcr_plus.opinions import Opinions
+from engine.rfcr_plus.precedents import Precedents
 from engine.settings import Settings
 from tests.engine.worlds import QUICK, graph_of, history, planted, train, trained_world
 
@@ -69,7 +70,7 @@ def test_training_depends_on_the_seed_and_never_on_the_test_ratings():
 
     for kind in parts_needed(STRATEGIES):
         assert same(again[kind], model[kind]), kind.name
-        assert same(reseeded[kind], model[kind]) == (kind in (Popularity, Opinions)), kind.name
+        assert same(reseeded[kind], model[kind]) == (kind in (Popularity, Opinions, Precedents)), kind.name
 
 
 @every_strategy

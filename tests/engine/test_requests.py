@@ -103,11 +103,14 @@ def test_a_guest_is_shown_unrated_items_that_are_described_like_the_popular_ones
     assert set(listed % 4) == {3}
 
 
-def test_a_request_favours_the_newer_of_equally_liked_items_whatever_one_year_says():
-    model = library([f"Tale ({1940 + item % 80})" for item in range(400)] + ["Tale (9999)"], encoder=None)
+def test_a_request_favours_newer_items_beside_a_sharp_prior_whatever_one_year_says():
+    tales = [f"Tale ({1940 + item % 80})" for item in range(400)] + ["Tale (9999)"]
+    flat, belief = (
+        after(library(tales, None, likes), AttributeEvidence(attributes=(0,))).belief(0)
+        for likes in (None, np.where(np.arange(401) < 160, 3000, 1))
+    )
 
-    belief = after(model, AttributeEvidence(attributes=(0,))).belief(0)
-
+    assert flat[79] == pytest.approx(flat[0])
     assert belief[79] > 5 * belief[69] > 10 * belief[0]
 
 

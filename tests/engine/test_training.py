@@ -14,6 +14,7 @@ from engine.rfcr.config import QmfConfig
 from engine.rfcr.qmf import Qmf
 from engine.rfcr_plus.config import TasteConfig
 from engine.rfcr_plus.opinions import Opinions
+from engine.rfcr_plus.precedents import Precedents
 from engine.rfcr_plus.prior import Prior, Priors
 from engine.rfcr_plus.taste import Blend, Taste, observations
 from engine.rfcr_plus.training.als import Als
@@ -106,7 +107,7 @@ def test_trains_with_no_ratings(users):
 
 
 def test_trains_only_what_is_needed():
-    assert list(trained_world("rfcr-plus")[1].parts) == [Taste, Opinions]
+    assert list(trained_world("rfcr-plus")[1].parts) == [Taste, Opinions, Precedents]
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine with no GPU")

@@ -9,6 +9,7 @@ from tests.shop import ITEMS, RATINGS
 pytestmark = pytest.mark.xdist_group("site")
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_server_error(site, tmp_path):
     for name, text in (("items", ITEMS), ("ratings", RATINGS)):
         (tmp_path / f"{name}.csv").write_text(text)

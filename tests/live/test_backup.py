@@ -26,6 +26,7 @@ print(sum(map(len, tables)), hashlib.sha256(json.dumps(tables, default=_as_text,
 """
 
 
+@pytest.mark.slow
 def test_a_backup_moves_a_running_site_to_another_database_and_back(tmp_path):
     """From SQLite to PostgreSQL, if the tests were given one."""
     for name, text in (("items", ITEMS), ("ratings", RATINGS)):

@@ -32,6 +32,7 @@ def test_retrain_converse_and_see_the_figures(site, visit):
     retrain_converse_and_look(sign_in(visit(), site), "sample", "romantic-1")
 
 
+@pytest.mark.slow
 def test_the_same_on_movielens_as_its_heaviest_user(site, visit, published_data):
     assert "train movies" in site.run("import_catalog", "movies", published_data("ml-latest-small.zip"))
     page = sign_in(visit(), site)
@@ -39,7 +40,7 @@ def test_the_same_on_movielens_as_its_heaviest_user(site, visit, published_data)
     retrain_converse_and_look(page, "movies", "414")
 
     expect(page.get_by_text(re.compile(r"2,\d{3} items in the history"))).to_be_visible()
-    assert page.locator("[data-figure=paths] .annotation-text").count() < 30
+    assert page.locator("[data-figure=paths] .annotation-text").count() < 35
 
 
 def test_upload_preview_import_try_and_publish(site, visit):

@@ -3,6 +3,8 @@
 import shutil
 from zipfile import ZipFile
 
+import pytest
+
 from benchmarks.site import Client
 from conversations.operations.processes import worker_command
 from tests.live.steps import live_site, until
@@ -11,6 +13,7 @@ CATALOG = "/api/v1/catalogs/shed"
 ITEMS = "id,title,colour\n" + "".join(f"{name},{name},grey\n" for name in ("Hammer", "Toaster", "Violin", "Sofa"))
 
 
+@pytest.mark.slow
 def test_a_new_item_is_found_by_its_meaning(encoder_folder, bucket, tmp_path):
     folder, items = shutil.copytree(encoder_folder, tmp_path / "model"), tmp_path / "items.csv"
     items.write_text(ITEMS)

@@ -89,6 +89,7 @@ def test_in_a_frame_notices_are_in_view_and_back_can_be_undone(visit, host_page)
 
     page.evaluate("history.back()")
     expect(frame.get_by_role("button", name="Start", exact=True)).to_be_visible()
+    expect(frame.get_by_role("link", name="Pick up where you left off")).to_be_visible()
     page.reload()
     frame.get_by_role("link", name="Pick up where you left off").click()
     expect(frame.locator(".card")).to_have_count(10)

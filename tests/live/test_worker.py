@@ -11,7 +11,7 @@ from benchmarks.site import Client
 from conversations.operations.processes import is_healthy, worker_command
 from tests.live.steps import live_site, until
 
-pytestmark = pytest.mark.xdist_group("worker")
+pytestmark = [pytest.mark.xdist_group("worker"), pytest.mark.slow]
 
 CATALOG = "/api/v1/catalogs/sample"
 # It stops with its rows written but not yet switched to, so that it can't finish before it is killed.

@@ -59,6 +59,7 @@ def site():
 
 
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.slow
 def test_refused_within_the_caps(site, tmp_path, name):
     make, cause = CASES[name]
     make(tmp_path / name)
@@ -75,6 +76,7 @@ def test_refused_within_the_caps(site, tmp_path, name):
 
 
 @pytest.mark.parametrize(("who", "length", "limit"), [("admin", 2**30 + 1, "1,024 MB"), ("member", 2**24, "10 MB")])
+@pytest.mark.slow
 def test_an_upload_is_refused_by_its_declared_size(request, who, length, limit):
     response = request.getfixturevalue(who).post("/admin/new/", {"name": "x"}, CONTENT_LENGTH=str(length))
 

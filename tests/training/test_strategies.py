@@ -25,6 +25,8 @@ def test_retraining_trains_only_what_is_enabled(catalog):
         "layout",
         "graph",
         "texts",
+        "precedents",
+        "probe-precedents",
         "taste",
         "probe-taste",
         "opinions",

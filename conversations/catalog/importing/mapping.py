@@ -49,7 +49,7 @@ NAMES = {
         "thumbnail",
     ],
     Role.DESCRIPTION: ["description", "summary", "synopsis", "overview", "plot", "blurb"],
-    Role.PRICE: ["price", "unitprice", "retailprice", "regularprice"],
+    Role.PRICE: ["price", "unitprice", "retailprice", "regularprice", "preis", "prix", "precio"],
     Role.HIDDEN: ["hidden"],
     Role.STOCK: ["stock", "instock", "quantity", "qty", "inventory"],
     Role.ITEM: ["item", *_ITEM_IDS, *_THINGS[1:], "id"],
