@@ -22,6 +22,7 @@ BENCHMARKS = (
     "training",
     "answers",
     "importing",
+    "feeds",
     "dashboard",
     "scale",
     "faults",

@@ -28,6 +28,8 @@ RFCR_PROXIES = variable("RFCR_PROXIES", int(RFCR_HTTPS))
 RFCR_GUEST_DAYS = variable("RFCR_GUEST_DAYS", 90)
 RFCR_ERASE_DAYS = max(variable("RFCR_ERASE_DAYS", 7), 1)
 RFCR_METRICS_TOKEN = variable("RFCR_METRICS_TOKEN", "")
+RFCR_FETCH_PRIVATE = variable("RFCR_FETCH_PRIVATE", False)
+RFCR_FETCH_SECONDS = variable("RFCR_FETCH_SECONDS", 300.0)
 # Requests allowed in each period of so many seconds.
 RFCR_RATES = {
     "api": (variable("RFCR_API_RATE", 60_000), 60),
@@ -46,6 +48,7 @@ INSTALLED_APPS = [
     "conversations.common",
     "conversations.jobs",
     "conversations.catalog",
+    "conversations.feeds",
     "conversations.accounts",
     "conversations.text",
     "conversations.training",
@@ -150,6 +153,7 @@ CELERY_BEAT_SCHEDULE = {
     "expire": {"task": "conversations.operations.tasks.expire_old_data", "schedule": 1200 * RFCR_HEARTBEAT_SECONDS},
     "prune": {"task": "conversations.operations.tasks.prune_models", "schedule": 1200 * RFCR_HEARTBEAT_SECONDS},
     "count": {"task": "conversations.dashboard.tasks.count_conversations", "schedule": 20 * RFCR_HEARTBEAT_SECONDS},
+    "feeds": {"task": "conversations.feeds.tasks.keep_in_step", "schedule": 5 * RFCR_HEARTBEAT_SECONDS},
     "encode": {"task": "conversations.text.tasks.keep_up", "schedule": 100 * RFCR_HEARTBEAT_SECONDS},
     "retrain": {"task": "conversations.training.tasks.retrain_due", "schedule": 100 * RFCR_HEARTBEAT_SECONDS},
 }

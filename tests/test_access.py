@@ -21,6 +21,7 @@ from conversations.experiments import arms
 from conversations.experiments.models import Arm
 from conversations.experiments.plan import Plan
 from conversations.experiments.tasks import queue_evaluation
+from conversations.feeds.models import Source
 from conversations.jobs.models import Job
 from conversations.serving.served import forget_served_models
 from tests.shop import ITEMS
@@ -56,6 +57,7 @@ ACCESS = {
             *("imports", "preview", "import", "bad-rows", "items", "new-item", "item", "hide-item"),
             *("facets", "facet", "attributes", "attribute", "allow-asking", "delete-facet", "restore-facet"),
             "merge-facet",
+            *("source", "fetch-source", "stop-source", "accept-import"),
             *("training", "retrain", "training-settings", "activate", "cancel"),
             *("finder", "look", "cards", "ask-facet", "trial", *(f"in-trial:{name}" for name in TALK)),
             *("new-own-question", "own-question", "move-own-question", "delete-own-question"),
@@ -109,6 +111,7 @@ def world(catalog, load, member, analyst, admin, settings):
         Item.objects.first(),
         *(Job.objects.filter(kind=kind).first() for kind in ("import", "train")),
     )
+    Source.objects.create(catalog=catalog, address="http://127.0.0.1/feed")
     experiment = arms.begin(catalog, "A/A", [Arm(strategy="rfcr", version=version, share=1) for _ in range(2)])
     keys = {
         "person": user,

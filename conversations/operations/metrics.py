@@ -15,6 +15,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from conversations.accounts.access import is_admin
+from conversations.feeds.models import Source
 from conversations.jobs.models import Job, Worker, presumed_dead_before
 from conversations.operations.health import Handler
 from conversations.training.models import ModelVersion
@@ -45,6 +46,7 @@ class _SiteCollector(Collector):
         alive = Worker.objects.filter(seen_at__gte=presumed_dead_before())
         trained = versions.filter(active=True).values_list("catalog__slug", "created_at")
         damaged = versions.filter(pruned=False).exclude(damage="")
+        sources = Source.objects.select_related("catalog", "job")
         for name, meaning, labels, rows in (
             (
                 "jobs",
@@ -64,6 +66,18 @@ class _SiteCollector(Collector):
                 "When the active model was trained",
                 ["catalog"],
                 ((slug, at.timestamp()) for slug, at in trained),
+            ),
+            (
+                "source_timestamp_seconds",
+                "When the catalogue last matched its feed; 0 for never",
+                ["catalog"],
+                ((one.catalog.slug, one.fresh_at.timestamp() if one.fresh_at else 0) for one in sources),
+            ),
+            (
+                "source_failing",
+                "1 if the last fetch failed or was held",
+                ["catalog"],
+                ((one.catalog.slug, int(bool(one.problem))) for one in sources),
             ),
         ):
             family = GaugeMetricFamily(f"rfcr_{name}", meaning, labels=labels)

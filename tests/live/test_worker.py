@@ -34,7 +34,7 @@ call_command("serve", "--web-only", "--port={}")
 
 @pytest.fixture(scope="module")
 def site():
-    with live_site(2) as site:
+    with live_site(2, RFCR_FETCH_PRIVATE="true", RFCR_FETCH_SECONDS="1") as site:
         site.run("load_sample")
         site.key = site.run("create_api_key", "sample")
         site.serve(processes=1)

@@ -7,6 +7,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from conversations.catalog import curation, editing, locks
+from conversations.catalog.importing.doubts import doubt_about
 from conversations.catalog.importing.options import Options
 from conversations.catalog.importing.plan import ImportPlan
 from conversations.catalog.importing.rating_changes import write_ratings
@@ -16,6 +17,7 @@ from conversations.catalog.importing.tables import BadRow, write_bad_rows
 from conversations.catalog.models import Catalog
 from conversations.catalog.staging import Staging
 from conversations.catalog.tasks import bad_rows_file
+from conversations.common.errors import RefusedError
 from conversations.common.files import local_path
 from conversations.jobs.attempt import Attempt
 from conversations.jobs.models import Job
@@ -24,7 +26,10 @@ CHECKED = 0.3  # the share of the progress bar that reading and checking take
 
 
 def run(attempt: Attempt) -> None:
-    """The job's arguments are `catalog`, `options`, and either `paths` on this machine or `stored` files."""
+    """The job's arguments are `catalog`, `options`, and either `paths` on this machine or `stored` files.
+
+    A `guarded` import is held if it is implausible, or if whoever fetched its file had a `doubt` about that.
+    """
     arguments = attempt.job.arguments
     with attempt.writing():
         # Waits for any edit in progress. Later ones see this job and are refused.
@@ -43,6 +48,9 @@ def run(attempt: Attempt) -> None:
     if bad_rows := batch.bad_rows():
         _store_bad_rows(attempt.job, bad_rows)
     plan.check()
+    if arguments.get("guarded") and (doubt := doubt_about(plan) or arguments["doubt"]):
+        attempt.details["held"] = True
+        raise RefusedError(doubt)
 
     written, total = 0, 2 * len(changes) + len(ratings.rows)
 

@@ -52,6 +52,7 @@ class ImportPlan:
             ),
             "ratings": self.ratings.counts(),
             "notes": self._notes(),
+            "prices_change_at": self.batch.prices_change_at,
             "exported_name": self.curation.get("settings", {}).get("name"),
             "bad_row_count": len(bad_rows),
             "bad_rows": list(map(str, bad_rows[:BAD_ROWS_LISTED])),

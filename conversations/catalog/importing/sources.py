@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from conversations.catalog.importing import cells, movielens, plain, shops
+from conversations.catalog.importing import cells, movielens, plain, shops, xml_feeds
 from conversations.catalog.importing.batch import Batch
 from conversations.catalog.importing.files import MOVIELENS_FILES, bundled, lone_table
 from conversations.catalog.importing.mapping import KNOWN_NAMES, Mapping, kind_by_header, propose
 from conversations.catalog.importing.options import FileKind, Options, Role
+from conversations.catalog.importing.shops import merchant
 from conversations.catalog.importing.tables import Table, read_table
 from conversations.catalog.models import Catalog
 from conversations.catalog.text import name_key
@@ -72,6 +73,8 @@ class Sources:
                 _check_settled(reading.table, reading.mapping)
                 _respell_numbers(reading.table, reading.mapping, self._options)
                 _READERS[reading.mapping.kind](batch, reading.table, reading.mapping, self._options)
+            elif reading.format == merchant.NAME:
+                merchant.read(batch, reading.table, self._options)
             elif reading.slot == FileKind.ITEMS and (shop := shops.recognise(reading.table)):
                 shop.read(batch, reading.table, self._options)
                 if not self._options.shop_url:
@@ -90,10 +93,15 @@ class Sources:
 
     def _reading(self, slot: str) -> Reading:
         file, options = self._files[slot], self._options
+        content = file.content()
+        if slot == FileKind.ITEMS and xml_feeds.is_xml(content):
+            return Reading(
+                slot, xml_feeds.read_feed(file.name, content, merchant.COLUMNS, self._most_rows), merchant.NAME
+            )
         chosen = {name_key(name) for roles in options.roles.values() for name in roles}
         table = read_table(
             file.name,
-            file.content(),
+            content,
             _HEADER_NAMES | chosen,
             options.headers.get(slot, ()),
             self._most_rows,
@@ -103,6 +111,10 @@ class Sources:
             return Reading(slot, table, "MovieLens")
         if slot == FileKind.ITEMS and (shop := shops.recognise(table)):
             return Reading(slot, table, shop.name)
+        # A sheet whose columns were given roles, now or earlier, goes on being read by them.
+        is_mapped = "availability" in chosen | self._catalog.column_roles.keys()
+        if slot == FileKind.ITEMS and not is_mapped and merchant.is_feed(table):
+            return Reading(slot, table, merchant.NAME)
         if slot == FileKind.ITEMS and (kind := kind_by_header(table)) != slot:
             raise RefusedError(f"{file.name} looks like a file of {kind}, not of items. Give it as {kind} (--{kind}).")
         return Reading(slot, table, "", propose(table, FileKind(slot), options, self._catalog))

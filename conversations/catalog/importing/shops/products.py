@@ -5,6 +5,7 @@ the listing remembers those facts, a file's facts are laid over them, and the it
 """
 
 import json
+import math
 import time
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ Facts = dict[str, Any]  # what no file has said has no key
 Values = dict[str, list[str]]  # by facet
 
 DAY = 86_400
+PERIOD = "sale_period"  # a variant's fact: when its sale starts and ends, in Unix seconds
 NO_OPTION = "title"  # the option that Shopify gives a product which has none
 HIDDEN_EARLIER = "earlier"  # stands for whichever column hid an item whose facts were not remembered
 _SAME_FACET = {"colour": "color", "colors": "color", "colours": "color", "sizes": "size"}
@@ -52,6 +54,12 @@ class Product:
 
     def price(self) -> float | None:
         return lowest(map(_price_today, [self.facts, *self.offered()]))
+
+    def cheapest(self) -> Facts:
+        return min(self.offered(), key=lambda variant: _price_today(variant) or math.inf)
+
+    def next_price_change(self, after: float) -> float | None:
+        return lowest(moment for variant in self.variants for moment in variant.get(PERIOD, ()) if moment > after)
 
     def stock(self) -> Stock | None:
         in_stock = {variant.get("in_stock") for variant in self._published()}
@@ -116,6 +124,8 @@ def lowest(prices: Iterable[float | None]) -> float | None:
 
 def _price_today(variant: Facts) -> float | None:
     """The sale price, while the sale is on."""
+    if period := variant.get(PERIOD):
+        return variant.get("sale" if period[0] <= time.time() < period[1] else "price")
     today = time.time() // DAY
     is_on = variant.get("sale") is not None and (variant.get("starts") or 0) <= today <= (variant.get("ends") or today)
     return variant.get("sale" if is_on else "price")

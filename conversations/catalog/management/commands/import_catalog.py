@@ -1,5 +1,6 @@
 import shutil
 from argparse import ArgumentParser, ArgumentTypeError
+from contextlib import nullcontext
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from django.core.validators import URLValidator
 from django.db import transaction
 
 from conversations.catalog import lifecycle
+from conversations.catalog.importing.fetching import fetched
 from conversations.catalog.importing.options import ENCODINGS, FileKind, Options, Role
 from conversations.catalog.importing.plan import ImportPlan
 from conversations.catalog.importing.sources import BUNDLE, Sources
@@ -72,6 +74,7 @@ class Command(SiteCommand):
             add(
                 f"--{kind}-columns", metavar="A,B,…", help=f"the names of its columns, if the {kind} file has no header"
             )
+        add("--from", dest="address", metavar="ADDRESS", help="fetch the items file from an http or https address")
         add("--map", type=column_and_role, action="append", default=[], metavar="COLUMN=ROLE", help="may be repeated")
         add("--name", help="the name that visitors see")
         add("--shop-url", type=web_address, help="the shop's address, for links to its products")
@@ -88,7 +91,13 @@ class Command(SiteCommand):
         add("--dry-run", action="store_true", help="say what the import would do, and change nothing")
         add("--publish", action="store_true", help="open the catalogue to visitors afterwards")
 
-    def handle(self, *args: Any, slug: str, **given: Any) -> None:
+    def handle(self, *args: Any, address: str | None, **given: Any) -> None:
+        if address and (given["path"] or given["items"]):
+            raise RefusedError("Give the items either as a file or with --from, not both.")
+        with fetched(address) if address else nullcontext(given["items"]) as items:
+            self.import_files(**given | {"items": items})
+
+    def import_files(self, slug: str, **given: Any) -> None:
         named = {BUNDLE: given["path"]} | {kind.value: given[kind] for kind in FileKind}
         paths = {slot: path.resolve() for slot, path in named.items() if path}
         if not paths:
