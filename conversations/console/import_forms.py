@@ -25,7 +25,8 @@ class UploadForm(forms.Form):
     bundle = forms.FileField(
         label="Items",
         required=False,
-        help_text="A spreadsheet (CSV, TSV or xlsx), a Shopify or WooCommerce export, a Google Merchant feed, or a MovieLens or RFCR zip.",
+        help_text="A spreadsheet (CSV, TSV or xlsx), a Shopify or WooCommerce export, a Google Merchant feed, "
+        "or a MovieLens or RFCR zip.",
     )
     ratings = forms.FileField(
         required=False, help_text="Optional. Columns: user, item and, if you have them, rating and timestamp."

@@ -7,13 +7,17 @@ from typing import Any
 from django.db import transaction
 
 from conversations.catalog.models import Catalog, Facet, Listing
+from conversations.catalog.tasks import IMPORT
 from conversations.common.errors import ConflictError
 from conversations.feeds.models import PriceChange
 from conversations.jobs.models import Job
 
 
 def after_import(job: Job, **_: Any) -> None:
-    if at := job.details.get("prices_change_at"):
+    if job.kind != IMPORT.name:
+        return
+    job.refresh_from_db(fields=["details"])
+    if at := job.details["prices_change_at"]:
         change, _created = PriceChange.objects.get_or_create(catalog_id=job.arguments["catalog"], defaults={"at": at})
         PriceChange.objects.filter(pk=change.pk, at__gt=at).update(at=at)
 

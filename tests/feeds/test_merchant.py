@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError
 
 from conversations.catalog import editing
-from conversations.catalog.models import Catalog
+from conversations.catalog.models import Catalog, Facet
 from conversations.catalog.records import ItemRecord
 from conversations.feeds import sales
 from conversations.feeds.models import PriceChange
@@ -39,6 +39,12 @@ def test_a_sheet_whose_columns_were_given_roles_stays_a_sheet(load):
     load(items=TSV)
 
     assert contents()[0].keys() == {"s0", "s1"}
+
+
+def test_a_longer_feed_gets_a_first_draft(load):
+    load(items=boots(30))
+
+    assert Facet.objects.get(name="brand").shown
 
 
 def test_an_atom_feed(load):

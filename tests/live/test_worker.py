@@ -2,13 +2,15 @@
 
 import signal
 import subprocess
+from urllib.parse import urlencode
 
 import pytest
 
 from benchmarks.generated import write_catalog
 from benchmarks.services import free_port
 from benchmarks.site import Client
-from conversations.operations.processes import is_healthy, worker_command
+from conversations.operations.processes import celery_command, is_healthy, worker_command
+from tests.feeds.shop import FAULTS, SECRET, open_shop, product, xml
 from tests.live.steps import live_site, until
 
 pytestmark = [pytest.mark.xdist_group("worker"), pytest.mark.slow]
@@ -94,6 +96,40 @@ def test_a_killed_import_leaves_the_catalogue_as_it_was(site, tmp_path):
     until(lambda: client.api("POST", f"{CATALOG}/items/", {"items": [{"id": "new", "title": "New"}]})[0] == 200)
     assert client.api("GET", f"{CATALOG}/items/0/")[0] == 404
     assert client.api("GET", f"{CATALOG}/ratings/?user=0")[1]["results"] == []
+
+
+def test_a_feed_reaches_an_open_conversation_and_a_bad_reply_does_not(site):
+    if "worker" not in site.group.processes:
+        site.group.start("worker", worker_command())
+    # This beat ticks ten times as often.
+    site.group.start("beat", celery_command("beat"), env=site.environment | {"RFCR_HEARTBEAT_SECONDS": "0.05"})
+    site.python("from conversations.accounts.models import User; User.objects.create_user('ann', 'pw', role='admin')")
+    visitor, admin, page = Client(site, site.key), Client(site), "/admin/catalogs/sample/feed/"
+    admin.send("GET", "/account/sign-in/")
+    admin.form("/account/sign-in/", "username=ann&password=pw")
+    conversation = visitor.api("POST", f"{CATALOG}/conversations/", {"questions": 0})[1]
+
+    def prices():
+        results = visitor.api("GET", f"/api/v1/conversations/{conversation['id']}/recommendations/")[1]["results"]
+        return {result["id"]: result["price"] for result in results}
+
+    def told():
+        return admin.send("GET", page)[1].decode()
+
+    first, second, *_ = prices()
+    with open_shop() as shop:
+        shop.publish(xml([product(1, id=first, price="77 USD"), product(2, id=second, availability="out_of_stock")]))
+        admin.form(page, urlencode({"new_address": shop.address, "hours": 1, "hide_sold_out": "on"}))
+        until(lambda: "77" in prices().get(first, "") and second not in prices(), 30)
+        in_step = prices()
+
+        for reply, cause in FAULTS.values():
+            shop.publish(**reply)
+            admin.form(f"{page}fetch/")
+            until(lambda cause=cause: cause in told(), 30)
+            assert prices() == in_step
+            assert SECRET not in told()
+    site.group.kill("beat")
 
 
 def test_serving_needs_no_torch(site):

@@ -30,7 +30,6 @@ class Batch:
     ratings: tuple[Table, pd.DataFrame] | None = None  # user, item, value, reaction, timestamp
     notes: list[str] = field(default_factory=list)
     repeats: Counter[str] = field(default_factory=Counter)  # rows merged into others, by kind
-    prices_change_at: float | None = None  # when the first of its sales starts or ends, in Unix seconds
     catalog_fields: dict[str, Any] = field(default_factory=dict)
 
     def add(self, table: Table, line: int, record: ItemRecord) -> None:

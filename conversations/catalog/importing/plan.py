@@ -1,5 +1,6 @@
 """What an import would do. Nothing here writes, so a dry run and the import itself can't disagree."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from conversations.catalog.importing.batch import Batch, listed
 from conversations.catalog.importing.checking import revise_items
 from conversations.catalog.importing.options import Options
 from conversations.catalog.importing.rating_changes import RatingChanges, revise_ratings
+from conversations.catalog.importing.shops.products import PERIOD, Product, lowest
 from conversations.catalog.importing.sources import Sources
 from conversations.catalog.models import Availability, Catalog
 from conversations.catalog.revising import Revision
@@ -30,9 +32,11 @@ class ImportPlan:
     curation: dict[str, Any]
     revision: Revision
     ratings: RatingChanges
+    begun_at: float
 
     @classmethod
     def of(cls, catalog: Catalog, sources: Sources, options: Options) -> "ImportPlan":
+        begun_at = time.time()
         batch, curated = sources.batch(), curation.checked(sources.curation)
         batch.is_export = bool(curated)
         revision = revise_items(catalog, batch, options, curated)
@@ -40,7 +44,7 @@ class ImportPlan:
             for key in curated.get(part, {}).keys() & batch.records.keys():
                 revision.after[key] = revision.after[key]._replace(**{field: curated[part][key]})
         curated |= {"deleted_facets": revision.deleted_facets(), "refiled": revision.refiled}
-        return cls(options, batch, curated, revision, revise_ratings(catalog, batch, revision))
+        return cls(options, batch, curated, revision, revise_ratings(catalog, batch, revision), begun_at)
 
     def report(self) -> dict[str, Any]:
         """For the job's details, from which the command and the console show it."""
@@ -52,7 +56,7 @@ class ImportPlan:
             ),
             "ratings": self.ratings.counts(),
             "notes": self._notes(),
-            "prices_change_at": self.batch.prices_change_at,
+            "prices_change_at": self._next_price_change(),
             "exported_name": self.curation.get("settings", {}).get("name"),
             "bad_row_count": len(bad_rows),
             "bad_rows": list(map(str, bad_rows[:BAD_ROWS_LISTED])),
@@ -66,6 +70,11 @@ class ImportPlan:
             raise RefusedError(f"{count} bad, so nothing was imported.")
         if not (self.batch.records or len(self.ratings.rows) or self.ratings.unchanged):
             raise RefusedError(f"Nothing was imported: {'every row is bad' if bad_rows else 'the files have no rows'}.")
+
+    def _next_price_change(self) -> float | None:
+        """When a sale next starts or ends. One may have done so while the files were read."""
+        dated = (content for content in self.revision.after.values() if PERIOD in content.shop_facts)
+        return lowest(Product.of(content).next_price_change(self.begun_at) for content in dated)
 
     def _missing_and_hidden(self) -> Iterator[str]:
         """Items added last come first, since one that was added by hand is the likeliest to be missed."""

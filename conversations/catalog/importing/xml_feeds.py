@@ -1,4 +1,4 @@
-"""Reads an RSS or Atom product feed as a table, with a row for each product. A row's "line" is its place in the feed."""
+"""Reads an RSS or Atom product feed as a table, in which a product's "line" is its place in the feed."""
 
 import io
 import re

@@ -1,13 +1,12 @@
 """Google Merchant feeds. Each row is a variant, and those that share an `item_group_id` are one product."""
 
 import re
-import time
 import zlib
 from collections import defaultdict
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import cache, partial
-from os.path import commonprefix
+from itertools import takewhile
 
 import pandas as pd
 
@@ -56,7 +55,9 @@ def _add_products(batch: Batch, table: Table, options: Options, revision: Revisi
     batch.has_rows_for(
         {*places, *skipped_ids(table, table.find("id")), *skipped_ids(table, table.find("item_group_id"))}
     )
-    values_of, now = cache(_values), time.time()
+    for name in only(columns, *_FACETS, *_OPTIONS):
+        revision.vocabulary.settings.setdefault(_FACETS.get(name, name), {})  # for the first draft to fill in
+    values_of = cache(_values)
     for key, group in places.items():
         # Without one of its variants, a product could seem dearer or sold out. So it stays as it was.
         if any(lines[place] in table.bad_rows for place in group):
@@ -66,8 +67,6 @@ def _add_products(batch: Batch, table: Table, options: Options, revision: Revisi
         record = _record(key, rows, product, revision.before.get(key, ABSENT), values_of)
         batch.add(table, lines[group[0]], record)
         batch.repeats["items"] += len(group) - 1
-        if moment := product.next_price_change(now):
-            batch.prices_change_at = min(moment, batch.prices_change_at or moment)
     batch.leave_out_deleted_facets(revision)
 
 
@@ -155,6 +154,7 @@ def _shared_title(rows: list[Facts]) -> str:
     titles = list({row["title"] for row in rows if row["title"]})
     if len(titles) < 2:
         return "".join(titles)
-    words = commonprefix([re.split(r"(?<=\s)|(?=[\s,])", title) for title in titles])
-    shared = re.sub(r"\s*\([^)]*$", "", "".join(words)).rstrip(" -–—,/|:")
-    return shared if 2 * len("".join(words)) >= min(map(len, titles)) else ""
+    words = zip(*(re.split(r"(?=[\s,])", title) for title in titles), strict=False)
+    start = "".join(alike[0] for alike in takewhile(lambda alike: len(set(alike)) == 1, words))
+    shared = re.sub(r"\([^)]*$", "", start).rstrip(" -–—,/|:")
+    return shared if 2 * len(start) >= min(map(len, titles)) else ""
