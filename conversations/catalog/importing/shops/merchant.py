@@ -145,7 +145,8 @@ def _record(
     record.values |= product.option_values()
     if "price" in leading:
         record.numbers["price"] = product.price()
-    record.shop_facts = str(product)
+    if (facts := str(product)) != old.shop_facts:  # a large feed has no room for a second copy of each
+        record.shop_facts = facts
     return record
 
 

@@ -91,11 +91,11 @@ class Command(SiteCommand):
         add("--dry-run", action="store_true", help="say what the import would do, and change nothing")
         add("--publish", action="store_true", help="open the catalogue to visitors afterwards")
 
-    def handle(self, *args: Any, address: str | None, **given: Any) -> None:
+    def handle(self, *args: Any, slug: str, address: str | None, **given: Any) -> None:
         if address and (given["path"] or given["items"]):
             raise RefusedError("Give the items either as a file or with --from, not both.")
         with fetched(address) if address else nullcontext(given["items"]) as items:
-            self.import_files(**given | {"items": items})
+            self.import_files(slug, **given | {"items": items})
 
     def import_files(self, slug: str, **given: Any) -> None:
         named = {BUNDLE: given["path"]} | {kind.value: given[kind] for kind in FileKind}
