@@ -14,6 +14,7 @@ BENCHMARKS = (
     "quality",
     "opinions",
     "requests",
+    "matching",
     "needs",
     "typed_needs",
     "first_day",

@@ -30,6 +30,7 @@ RFCR_ERASE_DAYS = max(variable("RFCR_ERASE_DAYS", 7), 1)
 RFCR_METRICS_TOKEN = variable("RFCR_METRICS_TOKEN", "")
 RFCR_FETCH_PRIVATE = variable("RFCR_FETCH_PRIVATE", False)
 RFCR_FETCH_SECONDS = variable("RFCR_FETCH_SECONDS", 300.0)
+RFCR_EMAIL_KEY = variable("RFCR_EMAIL_KEY", "")
 # Requests allowed in each period of so many seconds.
 RFCR_RATES = {
     "api": (variable("RFCR_API_RATE", 60_000), 60),
@@ -38,6 +39,7 @@ RFCR_RATES = {
     "sign-in-address": (100, 300),
     "sign-up": (30, 3600),
     "password-reset": (10, 3600),
+    "history": (10, 3600),
 }
 
 DEBUG = variable("DEBUG", False)

@@ -40,7 +40,8 @@ ACCESS = {
     ),
     **dict.fromkeys(["sign-in", "sign-out", "sign-up", "request-reset", "confirm-reset"], EVERYONE),
     **dict.fromkeys(["account", "export-account", "delete-account", "change-password", "change-email"], MEMBERS),
-    **dict.fromkeys(["own-ratings", *(f"talk:{name}" for name in TALK)], OWNER),
+    **dict.fromkeys(["own-ratings", "own-history", *(f"talk:{name}" for name in TALK)], OWNER),
+    "bring-history": MEMBERS,
     "dashboard:conversation": OWNER | ANALYSTS,
     **{
         f"dashboard:{name}": ANALYSTS

@@ -29,7 +29,8 @@ class UploadForm(forms.Form):
         "or a MovieLens or RFCR zip.",
     )
     ratings = forms.FileField(
-        required=False, help_text="Optional. Columns: user, item and, if you have them, rating and timestamp."
+        required=False,
+        help_text="Optional. A shop’s order export, or the columns user, item and perhaps rating and timestamp.",
     )
     attributes = forms.FileField(required=False, help_text="Optional. Columns: item, facet, value.")
 

@@ -2,12 +2,15 @@ import uuid
 from pathlib import Path, PurePath
 
 from django.core.files.storage import default_storage
-from django.core.files.uploadedfile import UploadedFile
+from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
 from django.db import models
 from django.utils import timezone
 from django.utils.text import get_valid_filename
 
+from conversations.catalog.importing.histories.uploads import reduced_orders
+from conversations.catalog.importing.options import FileKind
 from conversations.catalog.models import Catalog
+from conversations.common.errors import RefusedError
 from conversations.common.files import delete_folder, local_path
 
 
@@ -28,7 +31,7 @@ class Upload(models.Model):
     @classmethod
     def store(cls, catalog: Catalog | None, files: dict[str, UploadedFile], new_name: str = "") -> "Upload":
         upload = cls(catalog=catalog, new_name=new_name)
-        for slot, file in files.items():
+        for slot, file in _without_customers(files).items():
             name = get_valid_filename((file.name or "").strip(".")[-60:] + "_").removesuffix("_") or slot
             upload.files[slot] = default_storage.save(f"{upload.folder}/{slot}/{name}", file)
         upload.save()
@@ -46,3 +49,16 @@ class Upload(models.Model):
     def discard(self) -> None:
         delete_folder(self.folder)
         self.delete()
+
+
+def _without_customers(files: dict[str, UploadedFile]) -> dict[str, UploadedFile]:
+    """An order export is reduced before anything is stored, and is the ratings whichever field it came in."""
+    safe: dict[str, UploadedFile] = {}
+    for slot, file in files.items():
+        orders = reduced_orders(file.name or "", file.read())
+        file.seek(0)
+        kind = FileKind.RATINGS.value if orders else slot
+        if kind in safe:
+            raise RefusedError("Orders count as ratings. Upload one such file at a time.")
+        safe[kind] = SimpleUploadedFile("orders.csv", orders) if orders else file
+    return safe

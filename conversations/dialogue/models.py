@@ -107,3 +107,16 @@ class ReplacedRating(models.Model):
 
     def __str__(self) -> str:
         return self.reaction
+
+
+class HistoryUpload(models.Model):
+    """What a member's export from another site said and what it replaced. The file itself is not kept."""
+
+    profile = models.ForeignKey(Profile, models.CASCADE, related_name="uploads")
+    service = models.CharField(max_length=20)
+    rows = models.JSONField()  # of `uploads.Row`
+    unreadable = models.PositiveIntegerField(default=0)  # rows of the file
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.service} history"

@@ -103,6 +103,11 @@ def export_member(member: User) -> dict[str, Any]:
         },
         "ratings": [rating for profile in profiles for rating in export_ratings(profile)],
         "conversations": export_conversations(theirs),
+        "uploads": [
+            {"catalog": profile.catalog.slug, "service": one.service, "uploaded": one.created_at, "rows": one.rows}
+            for profile in profiles
+            for one in profile.uploads.order_by("pk")
+        ],
     }
 
 

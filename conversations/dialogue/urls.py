@@ -3,7 +3,7 @@ from collections.abc import Callable
 from django.urls import URLPattern, include, path
 from django.views.decorators.http import require_POST, require_safe
 
-from conversations.dialogue.views import access, account, look, results, start, talk
+from conversations.dialogue.views import access, account, history, look, results, start, talk
 
 
 def conversation_urls(let_in: Callable[[access.VisitView], access.VisitView]) -> list[URLPattern]:
@@ -31,6 +31,8 @@ urlpatterns = [
     path("embed/talk/<str:token>/", include((conversation_urls(access.in_frame), "frame"))),
     path("account/", account.overview, name="account"),
     path("account/ratings/<slug:slug>/", account.own_ratings, name="own-ratings"),
+    path("account/history/", history.bring, name="bring-history"),
+    path("account/history/<slug:slug>/", history.review, name="own-history"),
     path("account/export/", account.export, name="export-account"),
     path("account/delete/", account.delete, name="delete-account"),
 ]

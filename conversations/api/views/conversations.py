@@ -23,6 +23,7 @@ from conversations.api.serializers import (
     external_id,
 )
 from conversations.api.views.base import KeyView, respond
+from conversations.catalog.customers import stored_id
 from conversations.catalog.editing import items_named
 from conversations.common.errors import RefusedError
 from conversations.common.languages import speaking
@@ -70,7 +71,7 @@ class Conversations(KeyView):
         catalog = self.catalog()
         found = catalog.conversations.filter(origin=Origin.REAL).select_related("profile")
         if user := self.query(UserFilterSerializer).get("user"):
-            found = found.filter(profile__catalog=catalog, profile__external_id=user)
+            found = found.filter(profile__catalog=catalog, profile__external_id=stored_id(catalog, user))
         return self.get_paginated_response(SummarySerializer(self.paginate_queryset(found), many=True).data)
 
     @extend_schema(summary="Start a conversation", request=StartSerializer, responses={201: ConversationSerializer})
@@ -78,7 +79,7 @@ class Conversations(KeyView):
         catalog, given = self.catalog(), self.body(StartSerializer)
         dialogue = starting.start(
             catalog,
-            person=given.get("user"),
+            person=stored_id(catalog, given.get("user") or ""),
             strategy=given.get("strategy"),
             questions=given.get("questions"),
             style=given.get("question_style"),

@@ -14,7 +14,7 @@ from rest_framework.response import Response
 
 from conversations.api.serializers import StrictSerializer, external_id
 from conversations.api.views.base import MOST_PER_CALL, KeyView
-from conversations.catalog import ratings
+from conversations.catalog import customers, ratings
 from conversations.catalog.editing import items_named
 from conversations.catalog.limits import LAST_SECOND
 from conversations.catalog.models import Catalog, Profile, Rating, Reaction
@@ -82,10 +82,11 @@ class Ratings(KeyView):
         """All are stored or none. They count in the user's next conversation, and in the next training."""
         catalog, given, now = self.catalog(), self.body(RatingsSerializer)["ratings"], int(time.time())
         items = items_named(catalog, list({rating["item"] for rating in given}))
+        users = customers.stored_ids(catalog, {rating["user"] for rating in given})
         by_user: dict[str, list[ratings.Verdict]] = defaultdict(list)
         for rating in given:
             reaction, timestamp = rating.get("reaction") or "", rating.get("timestamp", now)
-            by_user[rating["user"]].append(
+            by_user[users[rating["user"]]].append(
                 ratings.Verdict(items[rating["item"]], rating.get("rating"), reaction, timestamp)
             )
         return Response(ratings.merge(catalog, by_user))
@@ -103,7 +104,9 @@ class User(KeyView):
     @extend_schema(summary="Export all of a user's data", responses=UserSerializer)
     def get(self, request: Request, slug: str, user: str) -> Response:
         catalog = self.catalog()
-        profile = get_object_or_404(Profile.objects.current(catalog), external_id=_as_stored(catalog, user))
+        profile = get_object_or_404(
+            Profile.objects.current(catalog), external_id=customers.stored_id(catalog, _as_stored(catalog, user))
+        )
         conversations = people.export_conversations(profile.conversations.filter(origin="real"))
         return Response({"ratings": people.export_ratings(profile), "conversations": conversations})
 
@@ -111,7 +114,8 @@ class User(KeyView):
     def delete(self, request: Request, slug: str, user: str) -> Response:
         """An import that is queued or running leaves the user out, even if this is a 404."""
         catalog = self.catalog()
-        if not people.erase(_as_stored(catalog, user), catalog):
+        ids = filter(None, (_as_stored(catalog, user), customers.hashed(user)))
+        if not sum(people.erase(one, catalog) for one in ids):
             raise Http404
         return Response(status=204)
 
@@ -124,7 +128,7 @@ def _as_stored(catalog: Catalog, user: str) -> str:
 def _ratings(catalog: Catalog, user: str | None = None, item: str | None = None) -> QuerySet[Rating]:
     found = Rating.objects.current(catalog) if user or item else Rating.objects.to_page_through(catalog)
     if user:
-        found = found.filter(profile__external_id=user)
+        found = found.filter(profile__external_id=customers.stored_id(catalog, user))
     return found.filter(item__catalog=catalog, item__external_id=item) if item else found
 
 

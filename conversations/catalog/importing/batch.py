@@ -7,7 +7,7 @@ import pandas as pd
 
 from conversations.catalog.importing.tables import BadRow, Table
 from conversations.catalog.records import ItemRecord
-from conversations.catalog.revising import Revision
+from conversations.catalog.revising import ABSENT, Content, Revision
 
 MOST_LISTED = 50
 MOST_STRAY_SEPARATORS = 10
@@ -64,6 +64,26 @@ class Batch:
                     del given[name]
         if found:
             self.notes.append(f"Deleted facets were left out: {listed(sorted(found))}. Restore them under Questions.")
+
+    def contents(self, revision: Revision) -> dict[str, Content]:
+        """The catalogue's items by id, with those of the files that have been read so far."""
+        contents = {key: content for key, content in revision.after.items() if revision.holds(key)}
+        for key, record in self.records.items():
+            old = contents.get(key, ABSENT)
+            contents[key] = old._replace(
+                title=record.title or old.title,
+                url=record.url or old.url,
+                shop_facts=record.shop_facts or old.shop_facts,
+                attributes=(*old.attributes, *((name, one) for name, all_ in record.values.items() for one in all_)),
+                numbers=(*old.numbers, *((name, one) for name, one in record.numbers.items() if one is not None)),
+            )
+        return contents
+
+    def give_ratings(self, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
+        """For ratings of known items that don't stand one to a line. They are numbered as no line is."""
+        columns = ["user", "item", "value", "reaction", "timestamp"]
+        frame = pd.DataFrame(list(rows), -1 - pd.RangeIndex(len(rows)), columns, object)
+        self.ratings = table, frame.astype({"value": float, "timestamp": float})
 
     def bad_rows(self) -> list[BadRow]:
         return [table.bad_rows[line] for table in self.tables for line in sorted(table.bad_rows)]

@@ -1,5 +1,6 @@
 """Finds an import's files, on their own or in a zip or folder, and tells by their names what each is."""
 
+import io
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -42,6 +43,23 @@ class File:
 def lone_table(path: Path) -> File:
     """The file itself or, as shops send a long export zipped, the only table in a zip."""
     return _only_table(path, _zipped(path)) if _is_zip(path) else _file(path)
+
+
+def tables_in(name: str, content: bytes) -> list[File]:
+    """Of a file in memory. A zip's tables keep their folders in their names."""
+    if not name.lower().endswith(".zip"):
+        return [File(name, len(content), lambda: content)]
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(content))
+    except zipfile.BadZipFile as error:
+        raise RefusedError(f"{name} is not a zip file, or was cut short.") from error
+
+    def load(member: zipfile.ZipInfo) -> bytes:
+        with archive.open(member) as file:
+            return file.read(member.file_size + 1)
+
+    files = (File(member.filename, member.file_size, partial(load, member)) for member in archive.infolist())
+    return [file for file in files if file.is_table and not file.stem.startswith(".")]
 
 
 def bundled(path: Path) -> dict[str, File]:

@@ -79,6 +79,7 @@ class Options:
     decimal: str = ""  # "point" or "comma", for files that leave it open
     dates: str = ""  # "day-first" or "month-first", likewise
     zero: str = ""  # "rating" or "unrated"; by default 0 means unrated when it is the commonest of many ratings
+    user: str = ""  # whose the ratings file is, if it is one person's
     skip_bad_rows: bool = False
     same_titles: bool = False  # new ids with the titles of other items really are new items
     hide_missing: bool = False

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from conversations.catalog.importing import cells, movielens, plain, shops, xml_feeds
+from conversations.catalog.importing import cells, histories, movielens, plain, shops, xml_feeds
 from conversations.catalog.importing.batch import Batch
 from conversations.catalog.importing.files import MOVIELENS_FILES, bundled, lone_table
 from conversations.catalog.importing.mapping import KNOWN_NAMES, Mapping, kind_by_header, propose
@@ -22,7 +22,7 @@ _READERS = {
     FileKind.ATTRIBUTES: plain.read_attributes,
     FileKind.RATINGS: plain.read_ratings,
 }
-_HEADER_NAMES = KNOWN_NAMES | {"genres", "tag", "imdbid", "urlhandle"}
+_HEADER_NAMES = KNOWN_NAMES | {"genres", "tag", "imdbid", "urlhandle"} | histories.HEADER_NAMES
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Reading:
     table: Table
     format: str  # the name of a format that needs no mapping, or ""
     mapping: Mapping | None = None
+    history: histories.History | None = None
 
 
 class Sources:
@@ -45,7 +46,8 @@ class Sources:
         self._files = bundled(paths[BUNDLE]) if BUNDLE in paths else {}
         for kind in FileKind:
             if kind in paths:
-                self._files[kind] = lone_table(paths[kind])
+                is_personal = kind == FileKind.RATINGS and options.user
+                self._files[kind] = (histories.personal_table if is_personal else lone_table)(paths[kind])
         if "catalog" in self._files:
             # An export has already settled what its zeros mean.
             self._options = replace(self._options, zero=options.zero or "rating")
@@ -69,7 +71,9 @@ class Sources:
         if "tags" in tables:
             movielens.read_tags(batch, tables["tags"])
         for reading in self.readings:
-            if reading.mapping:
+            if reading.history:
+                reading.history.read(batch, self._options)
+            elif reading.mapping:
                 _check_settled(reading.table, reading.mapping)
                 _respell_numbers(reading.table, reading.mapping, self._options)
                 _READERS[reading.mapping.kind](batch, reading.table, reading.mapping, self._options)
@@ -109,6 +113,8 @@ class Sources:
         )
         if slot in MOVIELENS_FILES:
             return Reading(slot, table, "MovieLens")
+        if history := histories.recognise(table, slot, options):
+            return Reading(slot, history.table, history.format, history=history)
         if slot == FileKind.ITEMS and (shop := shops.recognise(table)):
             return Reading(slot, table, shop.name)
         # A sheet whose columns were given roles, now or earlier, goes on being read by them.

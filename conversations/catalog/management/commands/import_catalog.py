@@ -82,6 +82,7 @@ class Command(SiteCommand):
         add("--encoding", choices=ENCODINGS, help="of text files that are not Unicode")
         add("--decimal", choices=["point", "comma"], help="for numbers such as 1.234 that could be read both ways")
         add("--dates", choices=["day-first", "month-first"], help="for dates such as 01/02/2024")
+        add("--user", type=str.strip, metavar="NAME", help="whose ratings they are, if the file is one person's")
         add("--zero", choices=["rating", "unrated"], help="what a rating of 0 means")
         add("--skip-bad-rows", action="store_true", help="import the good rows instead of stopping")
         add("--bad-rows", type=Path, metavar="FILE", help="write every bad row to this CSV file")
@@ -102,6 +103,8 @@ class Command(SiteCommand):
         paths = {slot: path.resolve() for slot, path in named.items() if path}
         if not paths:
             raise RefusedError("Name something to import: a PATH, or --items, --attributes or --ratings.")
+        if given["user"] and not given["ratings"]:
+            raise RefusedError("--user says whose a ratings file is. Name that file with --ratings.")
         options = Options(
             roles={"": dict(given["map"])},
             headers={kind.value: names.split(",") for kind in FileKind if (names := given[f"{kind}_columns"])},
