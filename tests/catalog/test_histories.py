@@ -161,3 +161,10 @@ def test_a_match_is_sure_only_when_something_bears_it_out(work, items, is_sure):
     titles = ["Matrix, The (1999)", "Heat (1995)", "Heat (1986)", "Beauty and the Beast (2017)", "Dune"]
     titles.append("Star Wars: Episode VII - The Force Awakens (2015)")
     assert Titles(map(Work, titles)).match(work) == (items, is_sure)
+
+
+@pytest.mark.parametrize("rows", ["", ",,,,1,Egg cup,,,\n,a@example.com,paid,,1,Nothing we sell,,,\n"])
+def test_orders_with_nothing_usable_import_nothing(load, rows):
+    load(items=PRODUCTS)
+    with pytest.raises(CommandError, match="Nothing was imported"):
+        load(ratings=SHOPIFY.splitlines(keepends=True)[0] + rows)

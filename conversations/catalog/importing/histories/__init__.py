@@ -8,7 +8,7 @@ from typing import NamedTuple
 from conversations.catalog.importing.batch import Batch
 from conversations.catalog.importing.files import File, lone_table, tables_in
 from conversations.catalog.importing.histories import diaries, matching, orders, purchases
-from conversations.catalog.importing.options import FileKind, Options
+from conversations.catalog.importing.options import FileKind, Options, Role
 from conversations.catalog.importing.tables import Table
 from conversations.catalog.records import id_fault
 from conversations.catalog.revising import Revision
@@ -31,7 +31,8 @@ def recognise(table: Table, slot: str, options: Options) -> History | None:
     """A plain ratings file that is one person's is given its user column instead."""
     if options.user and (fault := id_fault("user", options.user, False)):
         raise RefusedError(f"--user is not usable: {fault}.")
-    if orders.is_export(table):
+    is_mapped = any(Role.USER in roles.values() for roles in options.roles.values())
+    if not is_mapped and orders.is_export(table):
         if slot != FileKind.RATINGS or options.user:
             raise RefusedError(f"{table.name} holds many customers' orders. Give it as ratings, with no user.")
         return History(ORDERS, orders.reduced(table), purchases.read)

@@ -74,7 +74,7 @@ def _orders(table: Table) -> pd.DataFrame:
     orders = pd.DataFrame({key: table.column(table.find(*names)) for key, names in _OF_AN_ORDER.items()})
     if table.find("Order number", "Order id"):
         orders["order"] = table.column(table.find("Order number", "Order id"))
-    filled = orders.where(orders != "").groupby("order").transform("first")
+    filled = orders.where(orders != "").groupby("order", dropna=False).transform("first").where(orders["order"] != "")
     return orders.drop(columns="order").where(orders != "", filled).fillna("").astype(object)
 
 
