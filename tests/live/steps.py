@@ -34,11 +34,16 @@ def until(condition, seconds=90):
 
 
 def sign_in(page, site):
+    """The site allows ten sign-ins in five minutes, so later pages are given the first one's session."""
+    if cookies := getattr(site, "admin_cookies", None):
+        page.context.add_cookies(cookies)
     page.goto("/admin/")
-    page.get_by_label("Username").fill("admin")
-    page.get_by_label("Password").fill(site.password)
-    page.get_by_role("button", name="Sign in").click()
+    if not cookies:
+        page.get_by_label("Username").fill("admin")
+        page.get_by_label("Password").fill(site.password)
+        page.get_by_role("button", name="Sign in").click()
     expect(page.get_by_role("heading", name="Catalogues")).to_be_visible()
+    site.admin_cookies = [cookie for cookie in page.context.cookies() if cookie["name"] == "sessionid"]
     return page
 
 

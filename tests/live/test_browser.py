@@ -28,6 +28,7 @@ def retrain_converse_and_look(page, slug, user):
     expect(page.locator("[data-figure=paths] .annotation-text", has_text="✓")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_retrain_converse_and_see_the_figures(site, visit):
     retrain_converse_and_look(sign_in(visit(), site), "sample", "romantic-1")
 
@@ -112,6 +113,7 @@ def test_without_javascript(visit):
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
+@pytest.mark.slow
 def test_no_serious_accessibility_fault_and_no_sideways_scrolling(site, visit, scheme, width):
     page, faults = visit(color_scheme=scheme, viewport={"width": width, "height": 800}, reduced_motion="reduce"), []
 
@@ -184,6 +186,7 @@ def test_the_api_docs_load(visit):
     expect(page.get_by_text("Start a conversation")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_an_evaluation_runs_on_the_worker_and_is_drawn(site, visit):
     page = sign_in(visit(), site)
     page.goto("/dashboard/catalogs/sample/evaluations/")

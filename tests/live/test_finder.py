@@ -16,6 +16,7 @@ def assert_usable(page):
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 
+@pytest.mark.slow
 def test_import_shape_publish_and_meet_the_question(site, visit):
     page = sign_in(visit(viewport={"width": 390, "height": 800}, reduced_motion="reduce"), site)
     page.get_by_role("link", name="New catalogue").click()

@@ -46,6 +46,7 @@ def assert_german(page):
     assert_usable(page)
 
 
+@pytest.mark.slow
 def test_a_german_finder_on_a_phone(site, visit, tmp_path):
     (tmp_path / "items.csv").write_text(BIKES)
     site.run("import_catalog", "raeder", tmp_path / "items.csv", "--publish", "--currency", "€")

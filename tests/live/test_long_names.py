@@ -31,6 +31,7 @@ def crawl(client, *addresses):
     return pages
 
 
+@pytest.mark.slow
 def test_long_names_wrap_on_every_page(load, admin):
     rows = "".join(f"{LONG}{n},{LONG}{n},{LONG},{LONG}{n % 3},{LONG}x{n % 4}\n" for n in range(24))
     load("--publish", items=f"id,title,description,{LONG},brand\n{rows}")

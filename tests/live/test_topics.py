@@ -8,6 +8,7 @@ from tests.teas import ITEMS
 pytestmark = pytest.mark.xdist_group("site")
 
 
+@pytest.mark.slow
 def test_name_a_topic_and_mark_an_item(site, visit):
     page = sign_in(visit(viewport={"width": 390, "height": 800}, reduced_motion="reduce"), site)
     page.get_by_role("link", name="New catalogue").click()
