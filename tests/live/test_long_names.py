@@ -4,6 +4,7 @@ import re
 from html import unescape
 from urllib.parse import urljoin, urlsplit
 
+import pytest
 from django.contrib.staticfiles import finders
 from django.urls import resolve
 
