@@ -101,12 +101,13 @@ def recommendations(dialogue: Dialogue, entries: Sequence[Entry], described: boo
     typed = (wish for wish in dialogue.transcript.standing_wishes if isinstance(wish, WordsWish))
     rarities = {stem: 1 / math.log(2 + served.graph.texts.count_with(stem)) for wish in typed for stem in wish.stems}
     descriptions = descriptions_of(served.catalog, items) if described or rarities else {}
+    all_facts = list(map(served.facts_at, dialogue.replay.rows(items).tolist()))
     return [
         Recommendation(
             card=cards[entry.id],
             description=descriptions.get(entry.id, ""),
             quote=quote(descriptions.get(entry.id, ""), rarities) if rarities else None,
-            facts=[fact for fact in served.facts_at(row) if fact.shown or fact in summary],
+            facts=[fact for fact in facts if fact.shown or fact in summary],
             summary=summary,
             score=entry.score,
             matches=[verdict for verdict in verdicts if verdict.met],
@@ -114,11 +115,11 @@ def recommendations(dialogue: Dialogue, entries: Sequence[Entry], described: boo
             because=[cards[pk] for pk in entry.because if pk in cards],
             reaction=dialogue.transcript.reactions.get(entry.id),
         )
-        for entry, row, verdicts, summary in zip(
+        for entry, facts, verdicts, summary in zip(
             entries,
-            dialogue.replay.rows(items),
+            all_facts,
             verdicts_on(dialogue.replay, items),
-            summaries(served, [cards[item] for item in items]),
+            comparing.for_cards([cards[item].title for item in items], all_facts),
             strict=True,
         )
     ]
