@@ -53,5 +53,10 @@ stage.addEventListener("htmx:afterSettle", () => {
   }
 });
 
+// A long question is answered from its foot, and what follows it is read from the top. A list keeps its place.
+let leavesQuestion = false;
+stage.addEventListener("htmx:beforeSwap", () => (leavesQuestion = stage.querySelector(".question") !== null));
+stage.addEventListener("htmx:afterSwap", () => leavesQuestion && scrollTo(0, 0));
+
 // After "Back", a reload should show the open turn, not the earlier one in the address.
 stage.addEventListener("htmx:afterSwap", () => history.replaceState(null, "", location.pathname.replace(/turns\/\d+\/$/, "")));

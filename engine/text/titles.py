@@ -61,17 +61,6 @@ def key_of(words: Sequence[str], fit: Fit = Fit.WHOLE) -> int:
     return zlib.crc32(text, fit) << 31 ^ zlib.crc32(text[::-1]) if text else 0
 
 
-def item_titled(title: str, texts: "TextIndex", popularity: Floats, year: int = 0) -> int | None:
-    """The item that another source calls so, such as "Matrix, The" or "The Matrix (1999)", or None.
-
-    Among items of one title the year decides, and then popularity. Only a year makes a piece of a title enough.
-    """
-    year = year or year_of(title)
-    names = [words_in(name) for name in _names_in(title)]
-    found = (item_keyed(key_of(name, fit), texts, popularity, year) for fit in Fit for name in names if year or not fit)
-    return next((item for item in found if item is not None), None)
-
-
 def item_keyed(key: int, texts: "TextIndex", popularity: Floats, year: int = 0) -> int | None:
     """Sources may differ by one year over a release. An item with no year in its title fits any."""
     items = texts.titled(key)

@@ -63,6 +63,8 @@ def lies_in_prose(graph: Graph) -> bool:
         return False
     if graph.texts.mentioning(["the", "and", "of", "with"])[graph.on_offer].mean() < 0.5:
         return False  # in another language, words that say nothing would be proposed
+    if (graph.askable & graph.opinions).any():
+        return False
     values = np.bincount(graph.facets, graph.support * (graph.askable & ~graph.variants), minlength=1)
     return bool(values.max() < DESCRIBING_VALUES * graph.offer_count)
 

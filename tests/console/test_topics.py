@@ -58,6 +58,11 @@ def test_a_catalogue_without_prose_adopts_none(catalog):
     assert not Topic.objects.exists()
 
 
+def test_a_catalogue_that_asks_an_opinion_already_adopts_none(load):
+    load("--publish", items=ITEMS.replace("id,title,pack,", "id,title,mood,"))
+    assert not topics.in_use(shop.train("shop"))
+
+
 def test_a_removed_topic_stays_removed(teas, press, load, tmp_path):
     for topic in topics.in_use(teas):
         press("remove-topic", topic)

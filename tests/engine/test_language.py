@@ -14,7 +14,6 @@ from engine.language.reading import read
 from engine.numbers import Ask
 from engine.text.evidence import LikenessEvidence, RefusalEvidence, WordsEvidence
 from engine.text.texts import ItemText, TextIndex
-from engine.text.titles import item_titled
 from engine.text.words import words_affirmed_in
 
 OPINIONS = ("genre", "tag", "diet")
@@ -281,27 +280,6 @@ def test_an_encoder_finds_near_synonyms():
     graph = replace(plain.graph, texts=replace(plain.graph.texts, encoder=Encoder()))
     lexicon = Lexicon(graph, plain.values, [], plain.popularity, plain.titles)
     assert [described(one.evidence, lexicon) for one in read("macabre", lexicon)] == ["Horror", "“macabre”"]
-
-
-@pytest.mark.parametrize(
-    ("title", "year", "item"),
-    [
-        ("The Matrix", 0, 0),
-        ("MATRIX, THE (2000)", 0, 0),
-        ("The Matrix", 2021, None),
-        ("Heat", 0, 6),
-        ("Heat", 1986, 7),
-        ("Star Wars", 1977, 8),
-        ("Star Wars", 0, None),
-        ("The Godfather Part 2", 1974, 9),
-        ("Amelie", 2001, 11),
-        ("Le Fabuleux Destin", 2001, None),
-        ("", 0, None),
-    ],
-)
-def test_titles_from_elsewhere_are_matched(title, year, item):
-    lexicon = lexicon_of("films")
-    assert item_titled(title, lexicon.graph.texts, lexicon.popularity, year) == item
 
 
 def test_what_a_text_says_is_absent_is_not_mentioned():

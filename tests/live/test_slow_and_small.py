@@ -43,6 +43,14 @@ def test_one_form_sent_to_every_web_process_at_once(site):
     assert status == 302
 
 
+def test_what_follows_a_long_question_is_shown_from_its_top(visit):
+    page = start(visit(viewport={"width": 390, "height": 300}))
+
+    press(page, "Show me now →")
+
+    expect(page.get_by_role("heading", name="Your picks")).to_be_in_viewport()
+
+
 def test_reactions_on_a_slow_line_all_count_and_show_as_busy(visit):
     page, held = start(visit()), []
     press(page, "Show me now →")
