@@ -23,7 +23,7 @@ class Figure:
 
     def __str__(self) -> str:
         target = (
-            f"≥ {self.at_least:g}"
+            f"≥ {self.at_least:.4g}"
             if self.at_least is not None
             else f"≤ {self.at_most:g}"
             if self.at_most is not None
