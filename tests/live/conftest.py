@@ -40,9 +40,8 @@ def visit(site, browser):
     def new_page(refusals_expected=False, **options):
         contexts.append(browser.new_context(base_url=site.address, **options))
         page = contexts[-1].new_page()
-        page.on(
-            "console", lambda message: message.type == "error" and not refusals_expected and errors.append(message.text)
-        )
+        if not refusals_expected:
+            page.on("console", lambda said: said.type == "error" and errors.append((said.location["url"], said.text)))
         page.on("pageerror", lambda error: errors.append(str(error)))
         return page
 

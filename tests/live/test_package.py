@@ -44,11 +44,11 @@ def test_an_installed_package_serves_imports_trains_and_converses(source, tmp_pa
         run(rfcr, "import_catalog", "shop", "items.csv")
         run(rfcr, "train", "shop")
         client = Client(site, run(rfcr, "create_api_key", "shop").split()[-1])
-        assert client.api("POST", "/api/v1/catalogs/shop/conversations/")[1]["turn"]["kind"] == "yes_no"
+        assert client.api("POST", "/api/v1/catalogs/shop/conversations/")[1]["turn"]["attributes"]
 
         client.send("GET", "/c/sample/")
         url = client.form("/c/sample/")[0].headers["Location"]
-        assert b"Question 2" in client.form(f"{url}answer/", "turn=1&answer=no", HX_Request="true")[1]
+        assert b"Question 2" in client.form(f"{url}answer/", "turn=1&answer=unsure", HX_Request="true")[1]
         pages = [
             client.send("GET", page)[1].decode() for page in (url, f"/dashboard/conversations/{url.split('/')[2]}/")
         ]
