@@ -33,9 +33,9 @@ def until(condition, seconds=90):
     return result
 
 
-def sign_in(page, site):
+def sign_in(page, site, by_form=False):
     """The site allows ten sign-ins in five minutes, so later pages are given the first one's session."""
-    if cookies := getattr(site, "admin_cookies", None):
+    if cookies := not by_form and getattr(site, "admin_cookies", None):
         page.context.add_cookies(cookies)
     page.goto("/admin/")
     if not cookies:

@@ -134,7 +134,7 @@ def test_no_serious_accessibility_fault_and_no_sideways_scrolling(site, visit, s
     page.get_by_role("checkbox").first.check()
     press(page, "Continue")
     check()
-    start(sign_in(page, site), style="yes_no")  # so that the member has ratings to look at
+    start(page, style="yes_no")
     check()
     press(page, "Yes")
     press(page, "Show me now →")
@@ -146,6 +146,7 @@ def test_no_serious_accessibility_fault_and_no_sideways_scrolling(site, visit, s
     page.go_back()
     page.get_by_role("link", name="See how we got here").click()
     check()
+    sign_in(page, site, by_form=True)  # which makes the guest's ratings the member's
     tabs = ("", "imports/", "items/", "questions/", "training/", "settings/")
     for address in (
         "/account/",
