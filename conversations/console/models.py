@@ -7,7 +7,6 @@ from django.db import models
 from django.utils import timezone
 from django.utils.text import get_valid_filename
 
-from conversations.catalog.importing.histories.uploads import reduced_orders
 from conversations.catalog.importing.options import FileKind
 from conversations.catalog.models import Catalog
 from conversations.common.errors import RefusedError
@@ -53,6 +52,8 @@ class Upload(models.Model):
 
 def _without_customers(files: dict[str, UploadedFile]) -> dict[str, UploadedFile]:
     """An order export is reduced before anything is stored, and is the ratings whichever field it came in."""
+    from conversations.catalog.importing.histories.uploads import reduced_orders  # every command would load pandas
+
     safe: dict[str, UploadedFile] = {}
     for slot, file in files.items():
         orders = reduced_orders(file.name or "", file.read())

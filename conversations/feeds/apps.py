@@ -1,12 +1,12 @@
 from django.apps import AppConfig
 
+from conversations.common.receivers import connect
+from conversations.jobs.signals import job_done
+
 
 class FeedsConfig(AppConfig):
     name = "conversations.feeds"
 
     def ready(self) -> None:
-        from conversations.feeds import sales, syncing
-        from conversations.jobs.signals import job_done
-
-        job_done.connect(syncing.after_import)
-        job_done.connect(sales.after_import)
+        connect(job_done, "conversations.feeds.syncing.after_import")
+        connect(job_done, "conversations.feeds.sales.after_import")

@@ -1,11 +1,11 @@
 from django.apps import AppConfig
 
+from conversations.common.receivers import connect
+from conversations.training.signals import lessons_wanted
+
 
 class OperationsConfig(AppConfig):
     name = "conversations.operations"
 
     def ready(self) -> None:
-        from conversations.dialogue.lessons import gather
-        from conversations.training.lessons import lessons_wanted
-
-        lessons_wanted.connect(gather)
+        connect(lessons_wanted, "conversations.dialogue.lessons.gather")

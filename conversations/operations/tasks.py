@@ -8,7 +8,6 @@ from typing import Any
 from celery import signals
 from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
-from django.core.cache import caches
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -19,18 +18,17 @@ from conversations.catalog.models import Catalog, Profile
 from conversations.catalog.tasks import IMPORT, bad_rows_file
 from conversations.common.bulk import chunks, taking_turns
 from conversations.common.errors import RefusedError
-from conversations.common.files import drop_orphaned_copies, reading_storage
+from conversations.common.files import reading_storage
 from conversations.console.models import Upload
 from conversations.dialogue.models import Conversation, Origin
 from conversations.jobs.heartbeat import Heartbeat
 from conversations.jobs.models import Job
-from conversations.operations import broker, forgetting
+from conversations.operations import broker, forgetting, upkeep
 from conversations.training import files, versions
 from rfcr_site.celery import app
 
 logger = logging.getLogger(__name__)
 
-LAST_BEAT = "last-beat"
 UPLOADS_KEPT = timedelta(days=7)
 
 
@@ -82,18 +80,11 @@ def prune_models() -> None:
             logger.warning("The models of %s were not pruned this time. %s", catalog.slug, error)
 
 
-@signals.worker_ready.connect
-def start_dropping_copies(**_: Any) -> None:
-    """Each machine has copies of its own, which a task that runs on one worker would not reach."""
-    Heartbeat(drop_orphaned_copies, every=100).start()
-
-
 @signals.beat_init.connect
 def start_trimming_broker(**_: Any) -> None:
     """This is no task, since messages pile up also while no worker takes any."""
     Heartbeat(broker.trim, every=20).start()
 
 
-@signals.beat_init.connect
-def show_that_beat_lives(**_: Any) -> None:
-    Heartbeat(lambda: caches["shared"].set(LAST_BEAT, True, max(20 * settings.RFCR_HEARTBEAT_SECONDS, 5))).start()
+signals.beat_init.connect(upkeep.show_that_beat_lives)
+signals.worker_ready.connect(upkeep.start_dropping_copies)

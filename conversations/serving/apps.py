@@ -1,13 +1,13 @@
 from django.apps import AppConfig
 
+from conversations.catalog.signals import switched
+from conversations.common.receivers import connect
+from conversations.jobs.signals import job_done
+
 
 class ServingConfig(AppConfig):
     name = "conversations.serving"
 
     def ready(self) -> None:
-        from conversations.catalog.signals import switched
-        from conversations.jobs.signals import job_done
-        from conversations.serving import tasks
-
-        switched.connect(tasks.after_switch)
-        job_done.connect(tasks.after_job)
+        connect(switched, "conversations.serving.tasks.after_switch")
+        connect(job_done, "conversations.serving.tasks.after_job")

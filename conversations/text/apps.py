@@ -1,12 +1,12 @@
 from django.apps import AppConfig
 
+from conversations.catalog.signals import imported_by_command, switched
+from conversations.common.receivers import connect
+
 
 class TextConfig(AppConfig):
     name = "conversations.text"
 
     def ready(self) -> None:
-        from conversations.catalog import signals
-        from conversations.text import tasks
-
-        signals.switched.connect(tasks.after_switch)
-        signals.imported_by_command.connect(tasks.encode_unless_a_worker_will)
+        connect(switched, "conversations.text.tasks.after_switch")
+        connect(imported_by_command, "conversations.text.tasks.encode_unless_a_worker_will")

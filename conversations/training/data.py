@@ -13,10 +13,11 @@ from conversations.text.vectors import encode_missing
 from conversations.training import structure, texts
 from conversations.training.hearing import Hearing
 from conversations.training.id_index import IdIndex
-from conversations.training.lessons import Lessons, lessons_wanted
+from conversations.training.lessons import Lessons
 from conversations.training.likings import likings_of, reaction_likings
 from conversations.training.models import Lesson
 from conversations.training.ratings import Ratings
+from conversations.training.signals import lessons_wanted
 from engine.data import LOW_GRADE, Dataset
 from engine.graph import Graph
 from engine.scale import Scale

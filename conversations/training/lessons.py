@@ -6,15 +6,12 @@ from typing import Any, Self
 
 import msgspec
 import pandas as pd
-from django.dispatch import Signal
 
 from conversations.catalog.models import Catalog
 from conversations.training.models import Lesson
+from conversations.training.signals import lessons_wanted
 
 HELD_OUT_ONE_IN = 10
-
-# Sent with `catalog` before its lessons are read. Whoever keeps conversations brings the table up to date.
-lessons_wanted = Signal()
 
 
 class Questions(msgspec.Struct, omit_defaults=True):

@@ -24,7 +24,7 @@ from conversations.operations.processes import (
     web_command,
     worker_command,
 )
-from conversations.operations.tasks import start_dropping_copies
+from conversations.operations.upkeep import start_dropping_copies
 
 EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1", "localhost": "127.0.0.1"}
 
