@@ -19,7 +19,6 @@ from engine.rfcr_plus.taste import Taste
 from engine.topics import labelling, proposing
 
 DOUBTFUL_KEPT = 30  # so that an owner can go on marking while the labels are worked out again
-ADOPTED = 8
 
 
 def for_engine(catalog: Catalog, id_index: IdIndex, graph: Graph) -> dict[int, labelling.Topic]:
@@ -95,7 +94,7 @@ def adopt_at_first(catalog: Catalog, id_index: IdIndex, graph: Graph) -> bool:
     """Before its first training, a catalogue that has little but prose gets a few topics. Returns whether it did."""
     if catalog.versions.exists() or topics.ever_made(catalog).exists() or not proposing.lies_in_prose(graph):
         return False
-    if not (best := proposals(catalog, id_index, graph, ADOPTED)):
+    if not (best := proposing.safe_to_adopt(proposals(catalog, id_index, graph, proposing.MOST_ADOPTED))):
         return False
     with suppress(ConflictError), transaction.atomic():  # as when an import has begun, which a later training follows
         adopted = [topics.add(catalog, proposal.words) for proposal in best]

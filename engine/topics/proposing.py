@@ -29,6 +29,8 @@ KINDRED = 0.3  # the cosine of two names from which one stands partly for the ot
 LEAST_KIN = 0.01
 WORDY = 0.5  # the worth of a phrase such as "cocoa nib", beside a single word or a name
 LEAST_TELLING = 0.3  # standard deviations
+SHARED_VOCABULARY = 0.05  # of the descriptions, which a topic must have to be adopted unseen
+FEWEST_ADOPTED, MOST_ADOPTED = 4, 8
 # Words by which things are sold and described, which are never what they are about.
 SHOP_TALK = listed("""
     author authors writer writers writing written reader readers edition editions volume volumes page pages
@@ -36,12 +38,12 @@ SHOP_TALK = listed("""
     introduction chapter chapters text copies print printing work works collection series tale tales times
     new first second third two three four five includes including included features featuring available shipping
     evaluated aroma cup finish structure mouthfeel toned body hint hints long short small
-    deeply gently richly sweetly crisply delicately himself herself themselves
+    deeply gently richly sweetly crisply delicately himself herself themselves translation translated
 """)
 # Only as part of a phrase do these say something.
 VAGUE = listed("""
     world life lives year years old young man men woman people day days time way home house high set century
-    later soon back fresh dried black white red cut gentle become offers change age
+    later soon back fresh dried black white red cut gentle become offers change age self
 """)
 _CLAUSE_END = re.compile(r"[^\w\s'’]|\b(?:no|non|not|without)\b.\w+|['’]s\b|\d+", re.IGNORECASE)
 
@@ -67,6 +69,16 @@ def lies_in_prose(graph: Graph) -> bool:
         return False
     values = np.bincount(graph.facets, graph.support * (graph.askable & ~graph.variants), minlength=1)
     return bool(values.max() < DESCRIBING_VALUES * graph.offer_count)
+
+
+def safe_to_adopt(proposals: Sequence[Proposal]) -> list[Proposal]:
+    """Those that can be asked before an owner has seen them.
+
+    Tasting notes share a vocabulary: a quarter of them say "floral". Plot summaries don't, so even their best words,
+    such as "sister", are rare and incidental. Such a catalogue gets none, and waits for its owner to name topics.
+    """
+    common = [proposal for proposal in proposals if proposal.share >= SHARED_VOCABULARY]
+    return common if len(common) >= FEWEST_ADOPTED else []
 
 
 def sample_of(graph: Graph) -> Indices:

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from engine.graph import Graph
 from engine.text.texts import ItemText, TextIndex
 from engine.topics.labelling import Labeller, Topic
-from engine.topics.proposing import lies_in_prose, propose, sample_of
+from engine.topics.proposing import Proposal, lies_in_prose, propose, safe_to_adopt, sample_of
 from tests.teas import FLAVOURS, TEAS
 
 
@@ -82,3 +82,11 @@ def test_the_encoder_finds_a_topic_by_its_meaning(encoder):
     labelled = labeller.labelled(topic := Topic("flowery"), labeller.chances(topic))
     assert len(labelled) >= 5
     assert of_flavour("floral")[labelled].mean() > 0.9
+
+
+def test_topics_are_adopted_only_from_a_vocabulary_that_descriptions_share():
+    def adopted(*shares):
+        return [one.share for one in safe_to_adopt([Proposal("", share) for share in shares])]
+
+    assert adopted(0.26, 0.02, 0.2, 0.11, 0.06) == [0.26, 0.2, 0.11, 0.06]
+    assert adopted(0.02, 0.03, 0.06, 0.04, 0.03) == []
