@@ -19,6 +19,8 @@ _MONEY = "price cost fee rent"
 CURRENCIES = {"eur": "€", "euro": "€", "euros": "€", "usd": "$", "dollars": "$", "gbp": "£", "inr": "₹", "jpy": "¥"}
 _MORE_IS_BETTER = "memory ram storage capacity rating score star battery resolution warranty bedroom gb tb mah"
 _LESS_IS_BETTER = "weight time playtime duration runtime minute calorie mileage distance noise rank ranking"
+_SOUGHT_AMOUNTS = "protein fibre fiber horsepower mpg"
+_AVOIDED_AMOUNTS = "fat sugar salt sodium cholesterol carb carbohydrate emission"
 _NEVER_NOTHING = "player minplayer maxplayer page weight play playing playtime playingtime duration runtime"
 _GRADES = "rating score star average rank ranking"
 # Facets' names are in lower case, and a unit's case matters.
@@ -41,11 +43,17 @@ def default_kind(facet: str) -> FacetKind:
 
 
 def default_limit(facet: str) -> LimitDirection:
-    if is_money(facet) or _is_a_minimum_age(facet):
+    if is_money(facet) or is_a_minimum_age(facet):
         return LimitDirection.AT_MOST
-    if _mentions(facet, _MORE_IS_BETTER):  # first, for the sake of "battery runtime"
+    if _mentions(facet, _MORE_IS_BETTER) or is_a_sought_amount(facet):  # first, for the sake of "battery runtime"
         return LimitDirection.AT_LEAST
-    return LimitDirection.AT_MOST if _mentions(facet, _LESS_IS_BETTER) else LimitDirection.EITHER
+    is_avoided = _mentions(facet, _LESS_IS_BETTER) or _mentions(facet, _AVOIDED_AMOUNTS)
+    return LimitDirection.AT_MOST if is_avoided else LimitDirection.EITHER
+
+
+def is_a_sought_amount(facet: str) -> bool:
+    """Something of which people ask "how much", even where no unit is given."""
+    return _mentions(facet, _SOUGHT_AMOUNTS)
 
 
 def stand_for_unknown(facet: str, numbers: Floats, are_counts: bool = False) -> Mask:
@@ -56,7 +64,7 @@ def stand_for_unknown(facet: str, numbers: Floats, are_counts: bool = False) -> 
         return np.logical_and(zeros, not len(others) or are_years(others))
     if ((others < 0) & (others != -1)).any() or _mentions(facet, "temperature temp"):
         return np.zeros(len(numbers), bool)
-    if _is_a_minimum_age(facet):
+    if is_a_minimum_age(facet):
         # Where there are toys for the newborn, there are more for toddlers.
         zero_is_real = np.count_nonzero((others > 0) & (others <= 3)) >= zeros.sum()
     else:
@@ -130,7 +138,7 @@ def names_a_year(facet: str) -> bool:
     return _mentions(facet, "year published released") and not _mentions(facet, "per years")
 
 
-def _is_a_minimum_age(facet: str) -> bool:
+def is_a_minimum_age(facet: str) -> bool:
     return _mentions(facet, "minage") or (
         _mentions(facet, "age") and _mentions(facet, "min minimum from rating recommended suggested")
     )

@@ -75,6 +75,11 @@ def default_noun(column: str) -> str:
     return (_BOOKKEEPING.sub("", noun) or column.lower())[: limits.FACET_LENGTH]
 
 
+def priced_quantity(noun: str) -> str:
+    """Such as "100 g" for "price per 100 g". It is empty for any other noun."""
+    return noun.removeprefix("price per ") if noun.startswith("price per ") else ""
+
+
 def unnumbered(column: str) -> str:
     """Such as "origin" for "origin_2"."""
     match = _NUMBERED.fullmatch(column)

@@ -89,8 +89,21 @@ class FacetLabel(NamedTuple):
 
     @in_own_language
     def bounds_in_words(self, bounds: Bounds) -> str:
-        """Such as "at least 8 GB"."""
-        return quantities.bounds_in_words(bounds, self.unit, self.currency)
+        """For places that name the facet anyway: "at least 8 GB", "up to $5 per 100 g" or, of an age, "7 and up"."""
+        if self.means_an_age(bounds):
+            return gettext("%(age)s and up") % {"age": self.number_in_words(bounds.at_most)}
+        return _with_quantity(quantities.bounds_in_words(bounds, self.unit, self.currency), self.noun())
+
+    @in_own_language
+    def limit_in_words(self, bounds: Bounds) -> str:
+        """On its own, such as "memory: at least 8 GB" or "for ages 7 and up"."""
+        if self.means_an_age(bounds):
+            return gettext("for ages %(ages)s") % {"ages": self.bounds_in_words(bounds)}
+        return self.named(quantities.bounds_in_words(bounds, self.unit, self.currency))
+
+    def means_an_age(self, bounds: Bounds) -> bool:
+        """A minimum age of at most 7 is how a person says that something must suit a child of 7."""
+        return bounds.at_least == -math.inf and math.isfinite(bounds.at_most) and kinds.is_a_minimum_age(self.noun())
 
     @in_own_language
     def named(self, words: str) -> str:
@@ -129,7 +142,11 @@ class Label:
     @property
     @in_own_language
     def prompt(self) -> str:
-        return wording.stored_wording(self.own_prompt) or wording.default_wording(self.noun).prompt
+        return wording.stored_wording(self.own_prompt) or self._usual_wording.prompt
+
+    @property
+    def _usual_wording(self) -> wording.Wording:
+        return wording.default_wording(self.noun, of_numbers=bool(self.bounds) or self.value.isdecimal())
 
     @property
     def bounds(self) -> Bounds | None:
@@ -141,7 +158,8 @@ class Label:
     def text(self) -> str:
         """On its own, as on a button."""
         if self.bounds:
-            return _named(self.bare, self.noun, self.unit, self.currency)
+            words = quantities.bounds_in_words(self.bounds, self.unit, self.currency)
+            return _named(words, self.noun, self.unit, self.currency)
         return wording.label_of(self.noun, self.value, self.currency)
 
     @cached_property
@@ -150,7 +168,7 @@ class Label:
         phrase = wording.phrase_to_say(self.facet, self.value, self.phrase)
         if not self.bounds or phrase:
             return wording.question_about(self.noun, self.template, phrase or self.value, self.currency)
-        template = self.template or wording.default_wording(self.noun).question
+        template = self.template or self._usual_wording.question
         has_unit = self.unit and re.search(
             rf"{re.escape(f'{wording.PLACEHOLDER} {self.unit}')}\b", template, re.IGNORECASE
         )
@@ -161,7 +179,7 @@ class Label:
     def bare(self) -> str:
         """For places that name the facet anyway."""
         if self.bounds:
-            return quantities.bounds_in_words(self.bounds, self.unit, self.currency)
+            return _with_quantity(quantities.bounds_in_words(self.bounds, self.unit, self.currency), self.noun)
         return self.value if self.text.endswith(f": {self.value}") else self.text
 
 
@@ -169,9 +187,16 @@ def _named(words: str, noun: str, unit: str, currency: str) -> str:
     """A number needs its facet's noun, unless it is plainly a price, a year or so many players."""
     if (noun == "price" and unit == quantities.CURRENCY and currency) or unit in (quantities.YEAR, noun):
         return words
+    if currency and nouns.priced_quantity(noun):
+        return _with_quantity(words, noun)
     if unit and noun.endswith(f" {unit}"):
         return f"{noun.removesuffix(unit)}{words}"  # as in "max 4 players"
     return f"{nouns.in_words(noun)}: {words}"
+
+
+def _with_quantity(words: str, noun: str) -> str:
+    quantity = nouns.priced_quantity(noun)
+    return gettext("%(price)s per %(quantity)s") % {"price": words, "quantity": quantity} if quantity else words
 
 
 def cards_of(catalog: Catalog, item_ids: Collection[int]) -> dict[int, Card]:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from django.utils.text import capfirst
 from django.utils.translation import gettext, gettext_noop
 
-from conversations.catalog import nouns
+from conversations.catalog import kinds, nouns
 from conversations.catalog.quantities import COUNTED, as_money
 from conversations.catalog.text import name_key, spelling_key, words_of
 from conversations.common.languages import ENGLISH, spoken
+from engine.numbers import Ask
 
 PLACEHOLDER = "{value}"
 MIXED_PROMPT = gettext_noop("Which of these appeal to you?")
@@ -60,7 +61,7 @@ _WORDINGS = {
     "country origin": Wording(
         gettext_noop("Would you like something from {value}?"), gettext_noop("Where should it be from?")
     ),
-    "type kind category categories": Wording(
+    "type types kind category categories domain domains department section segment": Wording(
         gettext_noop("Are you looking for {value}?"), gettext_noop("What are you looking for?")
     ),
     "tag tags keyword keywords": Wording(
@@ -68,7 +69,7 @@ _WORDINGS = {
     ),
 }
 
-_ONLY_ALONE = ("type", "kind", "size", "rating", "score")
+_ONLY_ALONE = ("type", "types", "kind", "domain", "section", "segment", "size", "rating", "score")
 
 _GENRE_PHRASES = {
     spelling_key(genre): f"{article} {genre.lower()}".strip()
@@ -94,8 +95,41 @@ _GENRE_PHRASES = {
 _TYPE_PHRASES = {"movie": "a movie", "tv": "a TV series", "special": "a special", "ova": "an OVA", "ona": "an ONA"}
 
 
-def default_wording(noun: str) -> Wording:
-    return Wording(*(with_noun(gettext(text), noun) for text in _usual_wording(noun)))
+def default_wording(noun: str, of_numbers: bool = False) -> Wording:
+    return Wording(*(with_noun(gettext(text), noun) for text in _usual_wording(noun, of_numbers)))
+
+
+def limit_wording(noun: str, ask: Ask, unit: str) -> Wording:
+    """For a facet of numbers on which people set a limit."""
+    is_counted, should_be = noun in COUNTED, gettext("Should the {noun} be {value}?")
+    question = gettext("Would {value} suit you?") if noun == unit else should_be
+    if ask == Ask.SPAN:
+        question = gettext("Is it for {value}?")
+        prompt = gettext("For how many {noun}?") if is_counted or unit in ("", noun) else gettext("For what {noun}?")
+    elif ask == Ask.BUDGET:
+        question, prompt = gettext("Are you looking to spend {value}?"), _budget_prompt(noun)
+    elif ask == Ask.AT_MOST and kinds.is_a_minimum_age(noun):
+        question, prompt = gettext("Should it suit ages {value}?"), gettext("What age should it suit?")
+    elif ask == Ask.AT_MOST:
+        prompt = gettext("Do you have a limit on the {noun}?")
+    elif is_counted or (not unit and _is_plural(noun)):
+        prompt = gettext("How many {noun} do you need?")
+    elif unit or kinds.is_a_sought_amount(noun):
+        prompt = gettext("How much {noun} do you need?")
+    else:
+        prompt = gettext("What {noun} do you need?")
+    return Wording(with_noun(question, noun), with_noun(prompt, noun))
+
+
+def _budget_prompt(noun: str) -> str:
+    if quantity := nouns.priced_quantity(noun):
+        return gettext("What is your budget per %(quantity)s?") % {"quantity": quantity}
+    return gettext("What is your budget?") if "price" in noun else gettext("What is your budget for {noun}?")
+
+
+def _is_plural(noun: str) -> bool:
+    """As "doors" is, but not "thickness", "radius" or "calories from fat"."""
+    return bool(re.fullmatch(r"[a-z ]*[a-z]{2}[^siu ]s", noun))
 
 
 def stored_wording(text: str) -> str:
@@ -109,15 +143,17 @@ def with_noun(sentence: str, noun: str) -> str:
 
 
 @cache
-def _usual_wording(noun: str) -> Wording:
+def _usual_wording(noun: str, of_numbers: bool = False) -> Wording:
     words = words_of(noun)
     for names, wording in _WORDINGS.items():
         keys = set(words) & set(names.split())
         # "Miles per year" is no year, and "skin type" is not the type of the item.
         if keys and "per" not in words and (len(words) == 1 or keys.isdisjoint(_ONLY_ALONE)):
             return wording
-    if noun in COUNTED:
+    if noun in COUNTED or (of_numbers and _is_plural(noun)):
         return Wording(gettext_noop("Would {value} {noun} suit you?"), gettext_noop("How many {noun}?"))
+    if of_numbers:
+        return Wording(gettext_noop("Should the {noun} be {value}?"), gettext_noop("What should the {noun} be?"))
     return Wording(gettext_noop("Would you like {value} as the {noun}?"), gettext_noop("Which {noun} would you like?"))
 
 
@@ -151,7 +187,8 @@ def label_of(noun: str, value: str, currency: str) -> str:
 
 
 def question_about(noun: str, own_template: str, phrase: str, currency: str) -> str:
-    template = stored_wording(own_template) or _suited_to(phrase, noun) or default_wording(noun).question
+    template = stored_wording(own_template) or _suited_to(phrase, noun)
+    template = template or default_wording(noun, of_numbers=phrase.isdecimal()).question
     # `replace`, not `format`: the admin's wording is text, and never reaches into objects.
     return template.replace(PLACEHOLDER, with_currency(phrase, currency) if noun == "price" else phrase)
 

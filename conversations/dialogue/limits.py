@@ -45,38 +45,18 @@ def negated(words: str) -> str:
 
 def words(facet: FacetLabel, bounds: Bounds, of_span: bool) -> str:
     """Such as "up to €800", "memory: at least 8 GB" and "for 5 players"."""
-    bare = bare_words(facet, bounds, of_span)
-    return gettext("for %(number)s") % {"number": bare} if of_span else facet.named(bare)
+    if of_span:
+        return gettext("for %(number)s") % {"number": bare_words(facet, bounds, of_span)}
+    return facet.limit_in_words(bounds)
 
 
 def question(facet: FacetLabel, ask: Ask, options: Sequence[LimitEvidence]) -> str:
     """An admin's own wording goes before these."""
-    noun = facet.noun(ask == Ask.SPAN)
+    usual = wording.limit_wording(facet.noun(ask == Ask.SPAN), ask, facet.unit)
     if len(options) > 1:
-        return facet.prompt or wording.with_noun(_prompt(ask, noun, facet.unit), noun)
-    templates = {
-        Ask.BUDGET: gettext("Are you looking to spend {value}?"),
-        Ask.AT_MOST: gettext("Should the {noun} be {value}?"),
-        Ask.AT_LEAST: gettext("Should the {noun} be {value}?"),
-        Ask.SPAN: gettext("Is it for {value}?"),
-    }
-    template = facet.question or wording.with_noun(
-        gettext("Would {value} suit you?") if noun == facet.unit and ask != Ask.SPAN else templates[ask], noun
-    )
-    return template.replace(wording.PLACEHOLDER, bare_words(facet, options[0].bounds[0], ask == Ask.SPAN))
-
-
-def _prompt(ask: Ask, noun: str, unit: str) -> str:
-    is_counted = noun in quantities.COUNTED or unit in ("", noun)
-    if ask == Ask.BUDGET:
-        return gettext("What is your budget?") if "price" in noun else gettext("What is your budget for {noun}?")
-    if ask == Ask.SPAN:
-        return gettext("For how many {noun}?") if is_counted else gettext("For what {noun}?")
-    if ask == Ask.AT_MOST:
-        return gettext("Do you have a limit on the {noun}?")
-    if noun in quantities.COUNTED:
-        return gettext("How many {noun} do you need?")
-    return gettext("How much {noun} do you need?") if unit else gettext("What {noun} do you need?")
+        return facet.prompt or usual.prompt
+    value = bare_words(facet, options[0].bounds[0], ask == Ask.SPAN)
+    return (facet.question or usual.question).replace(wording.PLACEHOLDER, value)
 
 
 def miss(facet: FacetLabel, limit: LimitEvidence, low: float, high: float) -> str:

@@ -86,7 +86,7 @@ def _(evidence: LimitEvidence, served: ServedModel, row: int, met: bool) -> list
 
 @_verdicts.register
 def _(evidence: RefusalEvidence, served: ServedModel, row: int, met: bool) -> list[Verdict]:
-    text = gettext("no %(thing)s listed") % {"thing": evidence.text} if met else evidence.text
+    text = gettext("no mention of “%(thing)s”") % {"thing": evidence.text} if met else evidence.text
     return [Verdict.called(evidence.text, False, met)._replace(text=text)]
 
 

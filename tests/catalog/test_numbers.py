@@ -116,7 +116,7 @@ def test_a_cost_per_year_is_an_amount(load):
     [cheapest, items], *_ = asked("cost per year").items()
 
     assert (cheapest.text, "0" in items) == ("cost per year: up to £1,200", True)
-    assert cheapest.question == "Would you like up to £1,200 as the cost per year?"
+    assert cheapest.question == "Should the cost per year be up to £1,200?"
 
 
 def test_whole_numbers_are_worded_as_they_are_counted(load):

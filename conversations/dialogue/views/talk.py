@@ -28,7 +28,7 @@ from conversations.dialogue.views.access import Visit
 from conversations.dialogue.views.results import sharing_address
 from conversations.dialogue.wishes import RefusalWish
 from engine.conversation import LIST_LENGTH
-from engine.numbers import Ask
+from engine.numbers import Ask, Bounds
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")  # "1.500" euros, which a browser passes on as one and a half
 
@@ -191,6 +191,7 @@ def _question_context(visit: Visit, turn: Turn, answered: list[Turn]) -> dict[st
     is_budget = served.graph.limits.get(turn.number_facet or 0) == Ask.BUDGET
     return {
         "is_budget": is_budget,
+        "is_age": facet and facet.means_an_age(Bounds.of(turn.options[0].at_least, turn.options[0].at_most)),
         "unit_leads": is_budget and as_money("1", "¤").startswith("¤"),
         "unit": facet and {CURRENCY: facet.currency, YEAR: ""}.get(facet.unit, unit_in_words(facet.unit)),
         "pictured": any(option.picture for option in turn.options),
