@@ -132,3 +132,12 @@ def test_bad_names_and_marks_are_refused(smoky, press):
     for item in ("", "abc", "9" * 30):
         assert press("mark-topic", smoky, item=item, answer="yes").status_code == 404
     assert Topic.objects.count() == 1
+
+
+def test_the_page_does_not_wait_for_proposals(smoky, admin):
+    address = reverse("console:topics", args=["shop"])
+
+    assert admin.get(address).context["proposals"] is None
+    proposed = admin.get(f"{address}?proposals").context["proposals"]
+    assert proposed
+    assert admin.get(address).context["proposals"] == proposed

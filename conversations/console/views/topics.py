@@ -18,7 +18,7 @@ from conversations.jobs import queue
 from conversations.jobs.models import Job
 from conversations.serving.served import ServedModel, served_model
 from conversations.serving.tasks import LABEL, queue_labelling
-from conversations.serving.topics import proposals
+from conversations.serving.topics import has_proposals_ready, proposals
 from conversations.training import topics as labels
 
 TO_MARK = 5
@@ -42,12 +42,14 @@ def show(request: HttpRequest, catalog: Catalog) -> HttpResponse:
     opened = next((topic for topic in in_use if str(topic.pk) == request.GET.get("topic")), None)
     opened = opened or next(iter(in_use), None)
     job = Job.objects.filter(kind=LABEL.name, subject=catalog.subject).first()
+    # Finding them takes a second or two, so at first the page comes without them and then asks again.
+    proposed = proposals(served) if has_proposals_ready(served) or "proposals" in request.GET else None
     context = {
         "catalog": catalog,
         "summaries": [_summary(topic, served) for topic in in_use],
         "opened": opened,
         "doubtful": _doubtful(opened, served) if opened else [],
-        "proposals": [one for one in proposals(served) if spelling_key(one.words) not in taken],
+        "proposals": proposed and [one for one in proposed if spelling_key(one.words) not in taken],
         "job": job,
         "waits_for_worker": job and job.is_active and not queue.has_worker(LABEL),
         "has_encoder": bool(served.graph.texts.encoder),
