@@ -51,8 +51,10 @@ class Shop(ThreadingHTTPServer):
 
 
 @contextmanager
-def open_shop():
+def open_shop(tls=None):
     with Shop() as shop:
+        if tls:
+            shop.socket = tls.wrap_socket(shop.socket, server_side=True)
         Thread(target=shop.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield shop
