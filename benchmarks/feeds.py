@@ -1,4 +1,4 @@
-"""Importing a Google Merchant feed of 200,000 products, and then the same feed again."""
+"""Importing a Google Merchant feed of 200,000 products, then the same again, and then one that mostly changed."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -12,19 +12,23 @@ PRODUCTS = 200_000
 COLOURS = ("red", "blue", "green", "black", "white", "grey", "brown")
 
 
-def write_feed(path: Path) -> None:
-    """No product has variants, which gives the most items. Each has 300 characters of description."""
+def write_feed(path: Path, revised: int = 0) -> None:
+    """No product has variants, which gives the most items. Each has 300 characters of description.
+
+    The first `revised` products have other texts, links and prices.
+    """
     with path.open("w") as file:
         file.write('<?xml version="1.0"?><rss xmlns:g="http://base.google.com/ns/1.0" version="2.0"><channel>')
         for number in range(PRODUCTS):
+            edition = 2 if number < revised else 1
             fields = {
                 "id": f"P{number}",
-                "title": f"Product {number}",
-                "description": f"Number {number} is {'light, warm and made to last, ' * 9}and it folds flat.",
-                "link": f"https://shop.example/products/{number}",
-                "image_link": f"https://shop.example/images/{number}.jpg",
+                "title": f"Product {number}, mark {edition}",
+                "description": f"Number {number} is {'light, warm and made to last, ' * 9}and it folds {edition} ways.",
+                "link": f"https://shop.example/products/{number}-{edition}",
+                "image_link": f"https://shop.example/images/{number}-{edition}.jpg",
                 "availability": "in_stock" if number % 10 else "out_of_stock",
-                "price": f"{10 + number % 490}.99 USD",
+                "price": f"{10 * edition + number % 490}.99 USD",
                 "brand": f"Brand {number % 300}",
                 "condition": "new",
                 "product_type": f"Department {number % 12} &gt; Shelf {number % 120}",
@@ -46,3 +50,6 @@ def run() -> Iterator[Figure]:
         with closing(sqlite3.connect(site.home / "rfcr.sqlite3")) as database:
             [[written]] = database.execute("SELECT count(*) FROM catalog_listing WHERE since > 1")
         yield Figure("Listings that it wrote", written, at_most=0)
+        write_feed(feed, revised=PRODUCTS * 9 // 10)
+        seconds, memory = site.measure("import_catalog", "big", feed)
+        yield Figure("With nine products in ten changed, MB", memory, f"{seconds:.0f} s", at_most=1000)

@@ -1,15 +1,17 @@
 """What a file, an API call or a form says about one item."""
 
-import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 
 from conversations.catalog import limits
 from conversations.catalog.models import Availability
 from conversations.catalog.text import name_key, tidy
 
 SMALLEST_NUMBER = 1e-90  # but for 0; nearer to it, steps between ranges underflow
+_MOST_GROWTH = 3  # how many times as long Unicode's NFC can make a text
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#]+([/?#].*)?", re.IGNORECASE)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
 
@@ -39,7 +41,7 @@ class ItemRecord:
     in_file: bool = False  # it has a row in an items file, and so is not missing
     shop_facts: str | None = None
     passages: str | None = None
-    values: dict[str, list[str]] = field(default_factory=dict)  # by facet name; an empty list clears the facet
+    values: dict[str, Sequence[str]] = field(default_factory=dict)  # by facet name; an empty one clears the facet
     numbers: dict[str, float | None] = field(default_factory=dict)  # by facet name; asked as ranges
 
     def fault(self, id_was_stored: bool = False) -> str | None:
@@ -59,21 +61,26 @@ class ItemRecord:
                 return f"the {name} is longer than {limit:,} characters"
             if text and name in ("url", "image") and not _WEB_ADDRESS.fullmatch(text):
                 return f"the {name} {text[:60]!r} is not an http:// or https:// address"
-        if any(
-            number is not None and not (math.isfinite(number) and abs(number) < 1e15)
-            for number in self.numbers.values()
-        ):
-            return "a number is too large"
-        if any(0 < abs(number or 0) < SMALLEST_NUMBER for number in self.numbers.values()):
-            return "a number is too near 0"
-        if any((number or 0) < 0 for name, number in self.numbers.items() if name_key(name) == "price"):
-            return "the price is negative"
+        return (_number_fault(self.numbers) if self.numbers else None) or self._attribute_fault()
+
+    def _attribute_fault(self) -> str | None:
         if sum(map(len, self.values.values())) > limits.ATTRIBUTES_PER_ITEM:
             return f"the item has more than {limits.ATTRIBUTES_PER_ITEM:,} attributes"
-        for facet, values in [*self.values.items(), *((facet, []) for facet in self.numbers)]:
-            if fault := attribute_fault(facet, max(map(tidy, values), key=len, default="")):
+        for facet, values in self.values.items():
+            could_be_long = len("".join(values)) > limits.VALUE_LENGTH // _MOST_GROWTH
+            if fault := attribute_fault(facet, max(map(tidy, values), key=len) if could_be_long else ""):
                 return fault
-        return None
+        return next(filter(None, map(attribute_fault, self.numbers)), None)
+
+
+def _number_fault(numbers: dict[str, float | None]) -> str | None:
+    if not all(abs(number or 0) < 1e15 for number in numbers.values()):
+        return "a number is too large"
+    if any(0 < abs(number or 0) < SMALLEST_NUMBER for number in numbers.values()):
+        return "a number is too near 0"
+    if any((number or 0) < 0 and name_key(name) == "price" for name, number in numbers.items()):
+        return "the price is negative"
+    return None
 
 
 def id_fault(what: str, external_id: str, was_stored: bool = False) -> str | None:
@@ -87,7 +94,8 @@ def id_fault(what: str, external_id: str, was_stored: bool = False) -> str | Non
     return None
 
 
-def attribute_fault(facet: str, value: str) -> str | None:
+@lru_cache(1000)
+def attribute_fault(facet: str, value: str = "") -> str | None:
     """They are measured as they would be stored, which can be longer than they were written."""
     if not facet.strip():
         return "the facet is empty"

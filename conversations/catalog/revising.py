@@ -1,7 +1,8 @@
 """Works out which listings a set of records changes. Nothing here writes."""
 
+import sys
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -18,6 +19,8 @@ from conversations.catalog.vocabulary import Pair, Vocabulary
 from conversations.common.bulk import chunks
 
 MOST_ITEMS_RECUT = 20_000  # in a larger catalogue, only an import reads every number to cut the ranges anew
+# As plain text, which a database driver takes, and which is several times as quick to look up.
+_SHOWN, _HIDDEN, _SOLD_OUT, _MISSING, _DELETED = Availability.values
 
 
 class Content(NamedTuple):
@@ -27,7 +30,7 @@ class Content(NamedTuple):
     url: str = ""
     image: str = ""
     description: str = ""
-    availability: str = Availability.DELETED.value
+    availability: str = _DELETED
     shop_facts: str = ""
     passages: str = ""
     attributes: tuple[Pair, ...] = ()
@@ -51,7 +54,6 @@ class Revision:
         self.exported_edges: dict[str, list[float]] = {}  # for facets that have none here
         self.before: dict[str, Content] = {}
         self.item_ids: dict[str, int] = {}
-        self.listing_ids: dict[str, int] = {}
         self.removed: set[str] = set()  # facets
         self.marks: dict[str, marks.Said] = {}
         self.refiled: dict[int, bool] = {}  # by mark, where the records differ from the last file
@@ -65,14 +67,14 @@ class Revision:
         self.after = dict(self.before)
 
     def holds(self, external_id: str) -> bool:
-        return self.after.get(external_id, ABSENT).availability != Availability.DELETED
+        return self.after.get(external_id, ABSENT).availability != _DELETED
 
-    def apply(self, records: Sequence[ItemRecord]) -> None:
-        self.vocabulary.learn(
-            (facet, value) for record in records for facet, values in record.values.items() for value in values
-        )
+    def apply(self, records: Collection[ItemRecord]) -> None:
+        self.vocabulary.learn(record.values for record in records)
         for record in records:
-            self.after[record.id] = self._merged(self.after.get(record.id, ABSENT), record)
+            old = self.after.get(record.id, ABSENT)
+            new = self._merged(old, record)
+            self.after[record.id] = old if new == old else new
 
     def follow(self, changed: QuerySet[Mark]) -> None:
         """Takes in all the marks of some items, which have changed since the listings were loaded."""
@@ -82,8 +84,8 @@ class Revision:
 
     def hide_all_but(self, external_ids: set[str]) -> None:
         for external_id, content in self.after.items():
-            if external_id not in external_ids and content.availability == Availability.SHOWN:
-                self.after[external_id] = content._replace(availability=Availability.MISSING.value)
+            if external_id not in external_ids and content.availability == _SHOWN:
+                self.after[external_id] = content._replace(availability=_MISSING)
 
     def group(self, name: str, grouping: Grouping) -> None:
         """Makes or changes a grouped facet. Every item must be loaded."""
@@ -137,8 +139,10 @@ class Revision:
     def cuts(self) -> dict[str, Cut]:
         """For each facet whose numbers change. An import also reviews the others, which edits may have outgrown."""
         facets = self.vocabulary.facets
-        changed = _numbers_by_facet(
-            set(content.numbers) ^ set(self.before.get(key, ABSENT).numbers) for key, content in self.changes().items()
+        changed = numbers_by_facet(
+            set(content.numbers) ^ set(old)
+            for key, content in self.after.items()
+            if content.numbers != (old := self.before.get(key, ABSENT).numbers)
         )
         names = changed.keys() | (filter(self.vocabulary.holds_numbers, facets) if self._is_whole else ())
         if not names:
@@ -151,15 +155,17 @@ class Revision:
         facets = self.vocabulary.renamed | facets
         return {name: Cut.of(name, facets.get(name), numbers[name], edges.get(name, [])) for name in names}
 
-    def counts(self, named: set[str]) -> dict[str, int]:
-        """`named` are the items that the records spoke of."""
-        changes = {
-            key: content
-            for key, content in self.changes().items()
-            if content._replace(shop_facts="") != self.before.get(key, ABSENT)._replace(shop_facts="")
-        }
-        added = sum(self.before.get(key, ABSENT).availability == Availability.DELETED for key in changes)
-        return {"added": added, "changed": len(changes) - added, "unchanged": len(named - changes.keys())}
+    def counts(self, named: Iterable[str]) -> dict[str, int]:
+        """`named` are the items that the records spoke of, each once."""
+        added, changes, unseen = 0, self.changes(), set()
+        for key, content in changes.items():
+            old = self.before.get(key, ABSENT)
+            if content.shop_facts != old.shop_facts and content._replace(shop_facts=old.shop_facts) == old:
+                unseen.add(key)
+            else:
+                added += old.availability == _DELETED
+        unchanged = sum(key not in changes or key in unseen for key in named)
+        return {"added": added, "changed": len(changes) - len(unseen) - added, "unchanged": unchanged}
 
     def _replace_source(self, old: str, new: list[str]) -> None:
         for name, grouping in list(self.vocabulary.groupings.items()):
@@ -170,20 +176,32 @@ class Revision:
                     self.remove_facet(name)
 
     def _load(self, listings: ListingQuerySet) -> None:
-        rows = listings.values_list("pk", "item_id", "item__external_id", *Content._fields)
-        for pk, item_id, external_id, *fields, attributes, numbers in rows.iterator(10_000):
-            pairs = tuple(sorted(self.vocabulary.pairs[attribute] for attribute in attributes))
-            self.before[external_id] = Content._make([*fields, pairs, tuple(sorted(numbers.items()))])
-            self.item_ids[external_id], self.listing_ids[external_id] = item_id, pk
+        rows, pair = listings.values_list("item_id", "item__external_id", *Content._fields), self.vocabulary.pairs
+        for item_id, external_id, title, url, image, description, availability, *rest in rows.iterator(10_000):
+            shop_facts, passages, attributes, numbers = rest
+            self.item_ids[external_id] = item_id
+            self.before[external_id] = Content(
+                title,
+                url,
+                image,
+                description,
+                sys.intern(availability),
+                shop_facts,
+                passages,
+                tuple(sorted(map(pair.__getitem__, attributes))),
+                tuple(sorted((sys.intern(name), number) for name, number in numbers.items())) if numbers else (),
+            )
 
     def _merged(self, old: Content, record: ItemRecord) -> Content:
         facet = self.vocabulary.facet
-        replaced = {facet(name) for name in (*record.values, *record.numbers)}
-        given = (self.vocabulary.resolve(name, value) for name, values in record.values.items() for value in values)
-        numbers = {name: number for name, number in old.numbers if name not in replaced}
-        numbers |= {facet(name): number for name, number in record.numbers.items() if number is not None}
-        attributes = {pair for pair in old.attributes if pair[0] not in replaced}
-        attributes |= {pair for pair in given if pair and pair[0] not in numbers}
+        replaced = set(map(facet, chain(record.values, record.numbers)))
+        attributes = self.vocabulary.resolve_all(record.values)
+        numbers = {}
+        if old.numbers or record.numbers:
+            numbers = {name: number for name, number in old.numbers if name not in replaced}
+            numbers |= {facet(name): number for name, number in record.numbers.items() if number is not None}
+            attributes = {pair for pair in attributes if pair[0] not in numbers}
+        attributes.update([pair for pair in old.attributes if pair[0] not in replaced])
         said = self.marks.get(record.id, {})
         attributes = self._marked(attributes, said, replaced, numbers)
         if groupings := self.vocabulary.groupings:
@@ -193,7 +211,7 @@ class Revision:
             old.url if record.url is None else record.url,
             old.image if record.image is None else record.image,
             old.description if record.description is None else record.description.replace("\r\n", "\n"),
-            _availability(old.availability, record).value,
+            _availability(old.availability, record),
             old.shop_facts if record.shop_facts is None else record.shop_facts,
             old.passages if record.passages is None else record.passages,
             tuple(sorted(attributes)),
@@ -217,33 +235,31 @@ class Revision:
 
     def _all_numbers(self) -> dict[str, list[float]]:
         """By facet, as they would be afterwards."""
-        numbers = _numbers_by_facet(content.numbers for content in self.after.values())
+        numbers = numbers_by_facet(content.numbers for content in self.after.values())
         if self._is_whole:
             return numbers
         loaded = set(self.item_ids.values())
         rows = Listing.objects.current(self.catalog).values_list("item_id", "numbers").iterator(10_000)
-        for name, others in _numbers_by_facet(stored.items() for item, stored in rows if item not in loaded).items():
+        for name, others in numbers_by_facet(stored.items() for item, stored in rows if item not in loaded).items():
             numbers[name] += others
         return numbers
 
 
-def _numbers_by_facet(items: Iterable[Iterable[tuple[str, float]]]) -> dict[str, list[float]]:
+def numbers_by_facet(items: Iterable[Iterable[tuple[str, float]]]) -> dict[str, list[float]]:
     numbers = defaultdict(list)
     for name, number in chain.from_iterable(items):
         numbers[name].append(number)
     return numbers
 
 
-def _availability(old: str, record: ItemRecord) -> Availability:
+def _availability(old: str, record: ItemRecord) -> str:
     """Each reason for hiding an item ends only when the same kind of news undoes it."""
     if record.hidden and not record.in_file and old in PASSING_REASONS:
-        return Availability(old)  # an item that was read and sent back
-    if old == Availability.HIDDEN if record.hidden is None else record.hidden:
-        return record.hidden_as
-    if record.stock == Stock.HIDE or (old == Availability.SOLD_OUT and record.stock == Stock.OUT):
-        return Availability.SOLD_OUT
+        return old  # an item that was read and sent back
+    if old == _HIDDEN if record.hidden is None else record.hidden:
+        return record.hidden_as.value
+    if record.stock and (record.stock == Stock.HIDE or (old == _SOLD_OUT and record.stock == Stock.OUT)):
+        return _SOLD_OUT
     shown_by_hand = record.hidden is False and not record.in_file
-    is_back = {Availability.MISSING.value: record.in_file, Availability.SOLD_OUT.value: record.stock == Stock.IN}
-    if not is_back.get(old, True) and not shown_by_hand:
-        return Availability(old)
-    return Availability.SHOWN
+    is_away = (old == _MISSING and not record.in_file) or (old == _SOLD_OUT and record.stock != Stock.IN)
+    return old if is_away and not shown_by_hand else _SHOWN

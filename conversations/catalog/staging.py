@@ -4,21 +4,31 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
+from itertools import chain
 from typing import Any
 
+import numpy as np
 from django.db import transaction
 from django.db.models import Model, QuerySet
+from numpy.typing import NDArray
 
 from conversations.catalog import locks, ranges, signals
 from conversations.catalog.models import Attribute, Catalog, Facet, Item, Listing, Profile, Rating
 from conversations.catalog.revising import Content, Revision
 from conversations.catalog.text import search_key
 from conversations.catalog.wording import default_phrase
-from conversations.common.bulk import Transaction, chunks, insert, taking_turns
+from conversations.common.bulk import Transaction, chunks, delete, fetch, insert, taking_turns
 
 ROWS_PER_TRANSACTION = 10_000
+MOST_TRANSACTIONS = 50
 
 Row = Sequence[Any]
+Ids = NDArray[np.int64]
+
+
+def rows_per_transaction(rows: int) -> int:
+    """A transaction rewrites much of an index, so their number is capped to keep the time linear."""
+    return max(ROWS_PER_TRANSACTION, rows // MOST_TRANSACTIONS)
 
 
 class Staging:
@@ -31,12 +41,14 @@ class Staging:
         self.catalog, self.generation = catalog, catalog.generation + 1
         self._writing, self._on_rows = writing, on_rows
         self._facet_changes: dict[int, dict[str, Any]] = defaultdict(dict)
-        self._replaced: dict[type[Model], list[int]] = {}
+        self._replaced: dict[type[Model], list[Ids]] = {}
 
     def write_items(self, revision: Revision, changes: dict[str, Content]) -> None:
         """Also adds the new items' ids to the revision."""
         owner, vocabulary = (self.catalog.pk, self.generation), revision.vocabulary
-        new_pairs = sorted({pair for content in changes.values() for pair in content.attributes} - set(vocabulary.ids))
+        new_pairs = sorted(
+            set(chain.from_iterable(content.attributes for content in changes.values())) - vocabulary.ids.keys()
+        )
         cuts = revision.cuts()
         for name in vocabulary.settings.keys() & vocabulary.facets.keys():
             self._facet_changes[vocabulary.facets[name].pk] |= vocabulary.settings[name]
@@ -65,24 +77,26 @@ class Staging:
         )
         vocabulary.read_ids(self._staged(Attribute))
 
-        new_items = [(*owner, key, False) for key in changes if key not in revision.item_ids]
-        self.write(Item, ("catalog_id", "since", "external_id", "withheld"), new_items)
-        if new_items:
-            revision.item_ids.update(self._staged(Item).values_list("external_id", "pk"))
+        replaced = self._listings_of([revision.item_ids[key] for key in changes if key in revision.item_ids])
+        if new_keys := [key for key in changes if key not in revision.item_ids]:
+            self.write(
+                Item, ("catalog_id", "since", "external_id", "withheld"), ((*owner, key, False) for key in new_keys)
+            )
+            for rows in fetch(self._staged(Item).values_list("external_id", "pk")):
+                revision.item_ids.update(rows)
         listings = (
             (
                 *owner,
                 revision.item_ids[key],
-                search_key(title),
-                title,
-                *texts,
-                str([vocabulary.ids[pair] for pair in pairs]),
-                json.dumps(dict(numbers)),
+                search_key(content.title),
+                *content[:-2],
+                str(list(map(vocabulary.ids.__getitem__, content.attributes))),
+                json.dumps(dict(content.numbers)) if content.numbers else "{}",
             )
-            for key, (title, *texts, pairs, numbers) in changes.items()
+            for key, content in changes.items()
         )
         self.write(Listing, ("catalog_id", "since", "item_id", "search_key", *Content._fields), listings)
-        self.replaces(Listing, [revision.listing_ids[key] for key in changes if key in revision.listing_ids])
+        self.replaces(Listing, replaced)
 
     def write(
         self,
@@ -98,7 +112,7 @@ class Staging:
                 insert(model, columns, still_wanted(chunk))
             self._on_rows(len(chunk))
 
-    def replaces(self, model: type[Model], ids: list[int]) -> None:
+    def replaces(self, model: type[Model], ids: list[Ids]) -> None:
         self._replaced[model] = ids
 
     def switch(self, **fields: Any) -> None:
@@ -110,12 +124,11 @@ class Staging:
 
     def drop_replaced(self) -> None:
         """After the switch. Readers already pass over these rows, so being interrupted only wastes space."""
-        for model, ids in self._replaced.items():
-            for chunk in chunks(ids, ROWS_PER_TRANSACTION):
+        for model, blocks in self._replaced.items():
+            size = rows_per_transaction(sum(map(len, blocks)))
+            for chunk in (chunk for ids in blocks for chunk in chunks(ids.tolist(), size)):
                 with taking_turns(transaction.atomic):
-                    # Whoever has locked such a row is deleting it too, and waiting for them could deadlock.
-                    free = model._default_manager.filter(pk__in=chunk).select_for_update(skip_locked=True)
-                    model._default_manager.filter(pk__in=free.values("pk")).delete()
+                    delete(model, chunk)
 
     def discard(self) -> None:
         """Removes whatever an unfinished import wrote."""
@@ -129,6 +142,10 @@ class Staging:
 
     def transaction(self) -> AbstractContextManager[None]:
         return taking_turns(self._writing)
+
+    def _listings_of(self, items: list[int]) -> list[Ids]:
+        ids = Listing.objects.values_list("pk", flat=True)
+        return [np.fromiter(ids.filter(item__in=chunk), np.int64) for chunk in chunks(items)]
 
     def _staged(self, model: type[Model]) -> QuerySet[Any]:
         return model._default_manager.filter(catalog=self.catalog, since__gte=self.generation)

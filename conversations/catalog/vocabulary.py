@@ -1,7 +1,7 @@
 """A catalogue's facets and attributes, under every spelling that means them."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Set
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import Any
 
 from django.db.models import QuerySet
@@ -15,6 +15,7 @@ from conversations.catalog.text import is_placeholder, name_key, spelling_key, t
 from conversations.catalog.wording import offers_a_choice
 
 Pair = tuple[str, str]  # a facet's name and a value
+Values = Mapping[str, Sequence[str]]  # an item's, by facet
 
 TAG_FACETS = ("tag", "tags")
 # A tag that equals one of these facets' values is that attribute, and would otherwise be asked twice.
@@ -32,8 +33,8 @@ class Vocabulary:
         self.ids: dict[Pair, int] = {}
         self.read_ids(Attribute.objects.current(catalog))
         self.pairs = {pk: pair for pair, pk in self.ids.items()}
-        self._spellings = {(facet, spelling_key(value)): (facet, value) for facet, value in self.ids}
-        self._resolved: dict[Pair, Pair | None] = {}
+        self._spellings = {(pair[0], spelling_key(pair[1])): pair for pair in self.ids}
+        self._resolved: dict[str, dict[str, Pair | None]] = defaultdict(dict)  # by facet and value, as they are given
         self.renamed: dict[str, Facet] = {}  # the facets that new names take the place of
         self.settings: dict[str, dict[str, Any]] = {}  # of facets, as their columns' roles imply
         self.placeholders: Counter[str] = Counter()
@@ -63,25 +64,33 @@ class Vocabulary:
             or (self.holds_numbers(name) and name_key(column) == name_key(name.rpartition(" in ")[0]))
         ]
 
-    def learn(self, pairs: Iterable[Pair]) -> None:
+    def learn(self, items: Iterable[Values]) -> None:
         """Of the spellings of a new value, the most common one is kept."""
-        counts = Counter(pairs)
-        for given in sorted(counts, key=lambda pair: (self.facet(pair[0]) in TAG_FACETS, -counts[pair], pair)):
-            facet, value = self.facet(given[0]), tidy(given[1])
+        by_facet = defaultdict[str, list[str]](list)
+        for values in items:
+            for name, texts in values.items():
+                by_facet[name] += texts
+        counts = {(name, text): count for name, texts in by_facet.items() for text, count in Counter(texts).items()}
+        for name, text in sorted(counts, key=lambda pair: (self.facet(pair[0]) in TAG_FACETS, -counts[pair], pair)):
+            facet, value = self.facet(name), tidy(text)
             if is_placeholder(value):
-                self.placeholders[f"{facet}: {value}"] += counts[given]
-                self._resolved[given] = None
+                self.placeholders[f"{facet}: {value}"] += counts[name, text]
+                self._resolved[name][text] = None
                 continue
             key = spelling_key(value)
             homes = [facet, *(home for home in FACETS_OVER_TAGS if facet in TAG_FACETS and home not in self.deleted)]
             known = next((self._spellings[home, key] for home in homes if (home, key) in self._spellings), None)
-            self._resolved[given] = known or self._spellings.setdefault((facet, key), (facet, value))
+            self._resolved[name][text] = known or self._spellings.setdefault((facet, key), (facet, value))
 
     def resolve(self, facet: str, value: str) -> Pair | None:
         """The attribute that a spelling means, or None for a placeholder."""
-        if (facet, value) not in self._resolved:
-            self.learn([(facet, value)])
-        return self._resolved[facet, value]
+        if value not in self._resolved[facet]:
+            self.learn([{facet: [value]}])
+        return self._resolved[facet][value]
+
+    def resolve_all(self, values: Values) -> set[Pair]:
+        """The attributes of an item whose values have been learned."""
+        return {pair for facet, texts in values.items() for text in texts if (pair := self._resolved[facet][text])}
 
     def with_groups(self, attributes: Set[Pair]) -> set[Pair]:
         """An item's attributes, with those of grouped facets worked out anew from the rest."""

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from itertools import islice
+from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 
 from django.db import connection
@@ -12,6 +12,7 @@ from django.db.models import Model, QuerySet
 T = TypeVar("T")
 
 IDS_PER_QUERY = 10_000
+SQLITE_PARAMETERS = 999  # in one statement, in every version
 PAUSE_SHARE = 0.2
 
 Transaction = Callable[[], AbstractContextManager[object]]
@@ -33,7 +34,24 @@ def insert(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[A
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", list(rows))
+            # Starting a statement takes SQLite longer than storing a row does, so each one stores many.
+            # Without OR FAIL it would copy every page that it changes, to be able to undo just that statement.
+            row, width = f"({', '.join(['%s'] * len(columns))})", len(columns)
+            statements = chunks(chain.from_iterable(rows), SQLITE_PARAMETERS // width * width)
+            for size, alike in groupby(statements, len):
+                values = ", ".join([row] * (size // width))
+                cursor.executemany(f"INSERT OR FAIL INTO {target} VALUES {values}", list(alike))
+
+
+def delete(model: type[Model], ids: Iterable[int]) -> None:
+    """For rows that nothing refers to. Whoever has locked one is deleting it too, and waiting could deadlock."""
+    table = connection.ops.quote_name(model._meta.db_table)
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            free = f"SELECT id FROM {table} WHERE id = ANY(%s) FOR UPDATE SKIP LOCKED"
+            cursor.execute(f"DELETE FROM {table} WHERE id IN ({free})", [list(ids)])
+        else:
+            cursor.execute(f"DELETE FROM {table} WHERE id IN (SELECT value FROM json_each(%s))", [str(list(ids))])
 
 
 def fetch(queryset: QuerySet) -> Iterator[list[tuple[Any, ...]]]:

@@ -8,7 +8,10 @@ from django.core.management import CommandError
 
 from conversations.accounts.models import ApiKey
 from conversations.catalog.customers import hashed
+from conversations.catalog.importing.histories.diaries import HEADER_NAMES, entries_in
+from conversations.catalog.importing.tables import read_table
 from conversations.catalog.models import Catalog, Profile
+from conversations.common.errors import RefusedError
 from conversations.jobs.models import Job
 from engine.text.titles import Titles, Work
 from tests import shop
@@ -134,6 +137,31 @@ def test_one_persons_goodreads_export(load):
     load("--map", "author=values", items=books)
     load("--user", "me", ratings=export)
     assert {item: rating[0] for (_, item), rating in shop.contents()[1].items()} == {"0441172717": 5, "b": None}
+
+
+def test_an_order_finds_a_name_whose_punctuation_wordpress_has_curled(load):
+    products = PRODUCTS.replace("Dune mug", "Baker's mug")
+    load(items=products, ratings="Order id,Billing email,Item name\n7,ann@example.com,Baker’s mug – Red\n")
+    assert bought() == {(hashed("ann@example.com"), "mug")}
+
+
+def test_a_history_that_a_spreadsheet_has_saved(load):
+    export = "Const,Your Rating,Date Rated,Title,Year\ntt0133093,9,1/2/2024,,1999.0\ntt1,6.0,1/2/2024,Heat,1986.0\n"
+    with pytest.raises(RefusedError, match="Upload it as it was exported"):
+        entries_in(read_table("ratings.csv", export.encode(), HEADER_NAMES))
+    with pytest.raises(CommandError, match="--dates"):
+        load("--user", "me", items=FILMS, ratings=export)
+    with pytest.raises(CommandError, match="line 4: the title is empty"):
+        load("--user", "me", "--dates", "day-first", items=FILMS, ratings=export + ",5.0,,,\n")
+
+    load("--user", "me", "--dates", "day-first", items=FILMS, ratings=export)
+    assert shop.contents()[1] == {("me", "1"): (4.5, "", 1706745600), ("me", "3"): (3, "", 1706745600)}
+
+
+def test_an_isbn_that_has_lost_its_zero(load):
+    export = "Book Id,Title,Author,ISBN,My Rating\n1,Der Wüstenplanet,Frank Herbert,441172717,5\n"
+    load("--user", "me", items="id,title\n0441172717,Dune\n", ratings=export)
+    assert bought() == {("me", "0441172717")}
 
 
 def test_one_persons_plain_file(load):

@@ -6,8 +6,8 @@ import zipfile
 import pytest
 from django.core.management import CommandError
 
-from conversations.catalog import editing, ratings
-from conversations.catalog.models import Attribute, Catalog, Facet, Item, Profile
+from conversations.catalog import editing, ratings, staging
+from conversations.catalog.models import Attribute, Catalog, Facet, Item, Profile, Rating
 from conversations.catalog.ranges import Cut
 from conversations.catalog.records import ItemRecord
 from conversations.common.errors import RefusedError
@@ -230,3 +230,19 @@ def test_a_facets_wording_fits_however_its_name_grows(load):
 
 def test_tiny_numbers_that_are_already_stored_can_be_cut_into_ranges():
     assert Cut.of("mass", None, [0, 5e-324], []).edges == [5e-324]
+
+
+def test_ratings_are_compared_and_replaced_across_blocks_of_people(load, monkeypatch):
+    monkeypatch.setattr(staging, "ROWS_PER_TRANSACTION", 4)
+    old = {(f"u{user}", item): 1 for user in range(12) for item in "abc"}
+    new = {(f"u{user}", item): 1 + user % 2 for item in "dcb" for user in range(6, 15)}
+
+    def rows(grades):
+        return "".join(f"{user},{item},{grade}\n" for (user, item), grade in grades.items())
+
+    load(items="id,title\na,A\nb,B\nc,C\nd,D\n", ratings=f"user,item,rating\n{rows(old)}")
+    printed = load(ratings=f"user,item,rating\nu9,b,5\n{rows(new)}")
+
+    assert "Ratings: 15 added, 6 changed, 6 unchanged" in printed
+    assert {pair: rating[0] for pair, rating in contents()[1].items()} == old | new
+    assert Rating.objects.count() == len(old | new)

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from conversations.catalog import limits
-from conversations.catalog.importing import cells
+from conversations.catalog.importing import cells, packing, tables
 from conversations.catalog.importing.tables import read_table
 from conversations.common.errors import RefusedError
 from conversations.common.spreadsheets import write_csv
@@ -189,3 +189,24 @@ def test_numbers_in_either_style(number):
 
     assert cells.readings(english)["point"] == float(number)
     assert cells.readings(english.translate(str.maketrans(",.", ".,")))["comma"] == float(number)
+
+
+def test_a_table_of_many_parts_is_judged_as_one(load, monkeypatch):
+    monkeypatch.setattr(tables, "ROWS_PER_PART", 2)
+    monkeypatch.setattr(packing, "IN_MEMORY", 10)
+    ratings = (
+        "user,item,rating,timestamp\n"
+        "ann,007,1,01/02/2024\n\nann,8,2,2024-03-01\nbo,007,3,\nbo,8,4,soon\ncy,9,5,1700000000\ncy,8,5,13/02/2024\n"
+    )
+    printed = load("--skip-bad-rows", items=saved(ROWS), ratings=ratings)
+
+    assert "line 6: the timestamp 'soon' is not a date" in printed
+    assert "line 7: there is no item with the id '9'" in printed
+    assert contents()[1] == {
+        ("ann", "007"): (1, "", 1706745600),
+        ("ann", "8"): (2, "", 1709251200),
+        ("bo", "007"): (3, "", None),
+        ("cy", "8"): (5, "", 1707782400),
+    }
+    table = read_table("ratings.csv", ratings.encode(), {"user", "item"})
+    assert [table.row(7), table.row(2)] == [["cy", "9", "5", "1700000000"], ["ann", "007", "1", "01/02/2024"]]

@@ -90,3 +90,18 @@ def test_a_sale_starts_and_ends_with_no_new_file(load, monkeypatch):
         sales.reprice_due()
         assert contents()[0]["p1"].numbers == (("price", price),)
     assert not PriceChange.objects.exists()
+
+
+@pytest.mark.parametrize(
+    "feed",
+    [
+        xml(VARIANTS).replace(b"Trail shoe", "Trail\u00a0shoe".encode(), 1),
+        ('<?xml version="1.0" encoding="UTF-16"?>' + xml(VARIANTS).decode()).encode("utf-16"),
+        b"<!-- Made by a plug-in -->\n" + xml(VARIANTS),
+    ],
+    ids=["other space", "utf-16", "comment first"],
+)
+def test_a_feed_that_is_written_another_way(load, feed):
+    load(items=feed)
+
+    assert contents()[0]["shoe"].title == "Trail shoe"

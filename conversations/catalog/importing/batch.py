@@ -9,6 +9,13 @@ from conversations.catalog.importing.tables import BadRow, Table
 from conversations.catalog.records import ItemRecord
 from conversations.catalog.revising import ABSENT, Content, Revision
 
+RATING_COLUMNS: dict[str, Any] = {
+    "user": "category",
+    "item": "category",
+    "value": float,
+    "reaction": "category",
+    "timestamp": float,
+}
 MOST_LISTED = 50
 MOST_STRAY_SEPARATORS = 10
 
@@ -27,7 +34,8 @@ class Batch:
     titles_are_ids: bool = False
     untitled: dict[str, tuple[Table, int]] = field(default_factory=dict)  # rows that can only update an item
     links: tuple[Table, pd.DataFrame] | None = None  # item, facet, value
-    ratings: tuple[Table, pd.DataFrame] | None = None  # user, item, value, reaction, timestamp
+    # Read only once the records are let go, since a large import has no room for both.
+    ratings: tuple[Table, Callable[[], pd.DataFrame]] | None = None  # with RATING_COLUMNS
     notes: list[str] = field(default_factory=list)
     repeats: Counter[str] = field(default_factory=Counter)  # rows merged into others, by kind
     catalog_fields: dict[str, Any] = field(default_factory=dict)
@@ -81,9 +89,14 @@ class Batch:
 
     def give_ratings(self, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
         """For ratings of known items that don't stand one to a line. They are numbered as no line is."""
-        columns = ["user", "item", "value", "reaction", "timestamp"]
-        frame = pd.DataFrame(list(rows), -1 - pd.RangeIndex(len(rows)), columns, object)
-        self.ratings = table, frame.astype({"value": float, "timestamp": float})
+        frame = pd.DataFrame(list(rows), -1 - pd.RangeIndex(len(rows)), list(RATING_COLUMNS), object)
+        self.ratings = table, lambda: frame.astype(RATING_COLUMNS)
+
+    def let_records_go(self) -> list[str]:
+        """Once the revision has taken them in. Returns their ids."""
+        named = list(self.records)
+        self.records.clear()
+        return named
 
     def bad_rows(self) -> list[BadRow]:
         return [table.bad_rows[line] for table in self.tables for line in sorted(table.bad_rows)]
@@ -93,12 +106,12 @@ def skipped_ids(table: Table, column: str | None) -> set[str]:
     """What the id could be in each row that couldn't be cut into the header's columns."""
     if column is None:
         return set()
-    position, ids = list(table.frame.columns).index(column), set()
+    position, ids = list(table.names).index(column), set()
     for row in table.bad_rows.values():
-        if row.line not in table.frame.index:
+        if row.line not in table.lines:
             cells = row.cells if len(row.cells) > 1 else row.cells[0].split(table.separator or ",")
             # A stray separator may come before the id, after it, or inside it.
-            end = position + min(max(len(cells) - len(table.frame.columns), 0), MOST_STRAY_SEPARATORS) + 1
+            end = position + min(max(len(cells) - len(table.names), 0), MOST_STRAY_SEPARATORS) + 1
             spans = (cells[start:stop] for start in range(position, end) for stop in range(start + 1, end + 1))
             for span in spans:
                 ids |= {(table.separator + space).join(span).strip(' "') for space in ("", " ")}

@@ -4,16 +4,19 @@ import html
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from django.utils.html import strip_tags
+from numpy.typing import NDArray
 
 from conversations.catalog.importing.options import Options
 from conversations.catalog.importing.tables import Table, per_value
 from conversations.catalog.limits import LAST_SECOND
 from conversations.catalog.text import is_placeholder, tidy
+from engine.arrays import Floats
 from engine.language import units
 
 _CURRENCY = r"[$€£¥₹₩₽]|[A-Z]{3}|kr\.?|zł"
@@ -45,6 +48,7 @@ _YES = {"true", "yes", "y", "x", "on", "hidden", "in stock", "instock"}
 _NO = {"", "false", "no", "n", "off", "sold out", "out of stock", "outofstock"}
 # A spreadsheet's dates, saved unformatted, count days from 1900. As Unix times they would all be 1 January 1970.
 _DAY_OF_1970, _SPREADSHEET_DAYS = 25_569, (25_569, 73_050)
+_EPOCH = pd.Timestamp(0, tz="UTC", unit="s")
 _COMPACT_DATES = 19_000_101, 21_001_231  # such as 20240115
 _TAG = re.compile(
     r"</?(p|br|div|li|ul|ol|b|i|em|strong|span|a|h\d|table|meta|img|script|style)\b[^<>]*>", re.IGNORECASE
@@ -67,7 +71,7 @@ def readings(cell: str) -> dict[str, float]:
 
 def numbers(table: Table, cells: pd.Series, options: Options) -> pd.Series:
     """NaN where a cell is no number. Cells such as 1.234 are read the way the rest of their column is written."""
-    found = {cell: readings(cell) for cell in cells.unique()}
+    found = {cell: readings(cell) for cell in cells.unique().tolist()}
     evidence = {next(iter(ways)) for ways in found.values() if len(ways) == 1}
     style = options.decimal or (evidence.pop() if len(evidence) == 1 else "")
     # Spreadsheets that write decimal commas separate their cells with something else.
@@ -83,7 +87,7 @@ def numbers(table: Table, cells: pd.Series, options: Options) -> pd.Series:
             )
         return ways.get(style, next(iter(ways.values()), np.nan))
 
-    return per_value(cells, read).astype(float)
+    return per_value(cells, read, float)
 
 
 def strict_numbers(table: Table, cells: pd.Series, what: str, options: Options) -> pd.Series:
@@ -158,25 +162,31 @@ def flag(cell: str) -> bool | None:
     return True if cell.casefold() in _YES else False if cell.casefold() in _NO else None
 
 
-def timestamps(table: Table, cells: pd.Series, options: Options) -> pd.Series:
+def timestamps(table: Table, column: str | None, options: Options) -> pd.Series:
     """Unix seconds, from seconds, milliseconds or written dates. Those with no zone are taken as UTC."""
-    seconds = pd.to_numeric(cells, errors="coerce").astype(float)
-    seconds = seconds.where(seconds.abs() < 1e11, seconds / 1000)
-    if seconds.dropna().between(*_COMPACT_DATES).all():
-        seconds = seconds * np.nan
-    if seconds.dropna().between(*_SPREADSHEET_DAYS).all():
+    if column is None:
+        return pd.Series(np.nan, table.lines)
+    seconds = np.concatenate([np.empty(0), *map(_as_seconds, table.parts(column))])
+    if _all_between(seconds, *_COMPACT_DATES):
+        seconds[:] = np.nan
+    if _all_between(seconds, *_SPREADSHEET_DAYS):
         seconds = (seconds - _DAY_OF_1970) * 86_400
-    written = _filled(cells[seconds.isna()])
-    if len(written):
-        moments = pd.to_datetime(written, errors="coerce", utc=True, format="ISO8601")
-        if len(others := written[moments.isna()]):
-            day_first = _day_first(table, others, options)
-            parsed = pd.to_datetime(others, errors="coerce", utc=True, format="mixed", dayfirst=day_first)
-            moments = moments.dt.as_unit("s").fillna(parsed.dt.as_unit("s"))
-        seconds[written.index] = (moments - pd.Timestamp(0, tz="UTC", unit="s")).dt.total_seconds()
-    wrong = _filled(cells[~(seconds.abs() <= LAST_SECOND)])
-    table.reject_each(wrong, lambda cell: f"the timestamp {cell[:40]!r} is not a date or Unix time")
-    return seconds.round()
+
+    def filled(where: NDArray[np.bool_]) -> Iterator[pd.Series]:
+        for part in table.parts(column) if where.any() else ():
+            if len(written := _filled(part[where[table.places(part.index)]])):
+                yield written
+
+    def read_dates(**how: Any) -> None:
+        for written in filled(np.isnan(seconds)):
+            moments = pd.to_datetime(written, errors="coerce", utc=True, **how)
+            seconds[table.places(written.index)] = (moments - _EPOCH).dt.total_seconds()
+
+    read_dates(format="ISO8601")
+    read_dates(format="mixed", dayfirst=_day_first(table, filled(np.isnan(seconds)), options))
+    for wrong in filled(~(np.abs(seconds) <= LAST_SECOND)):
+        table.reject_each(wrong, lambda cell: f"the timestamp {cell[:40]!r} is not a date or Unix time")
+    return pd.Series(seconds.round(), table.lines, copy=False)
 
 
 def could_be_a_date(cell: str) -> bool:
@@ -199,17 +209,36 @@ def unescaped(cell: str) -> str:
 
 
 def _filled(cells: pd.Series) -> pd.Series:
-    return cells[~per_value(cells, is_placeholder).astype(bool)]
+    return cells[~per_value(cells, is_placeholder, bool)]
 
 
-def _day_first(table: Table, cells: pd.Series, options: Options) -> bool:
-    parts = cells.str.extract(_DAY_AND_MONTH).dropna().astype(int)
-    first, second = parts[0], parts[1]
-    day_first, month_first = (first > 12).any(), (second > 12).any()
-    if options.dates or day_first != month_first or (first == second).all():
-        return options.dates == "day-first" if options.dates else bool(day_first)
-    line = parts.index[first != second][0]
+def _as_seconds(cells: pd.Series) -> Floats:
+    """NaN where a cell is no number."""
+    try:
+        found = cells.to_numpy().astype(np.int64).astype(float)  # several times as fast, and the usual case
+    except (ValueError, OverflowError):
+        found = pd.to_numeric(cells, errors="coerce").to_numpy(float)
+    return np.where(np.abs(found) < 1e11, found, found / 1000)
+
+
+def _all_between(numbers: Floats, low: float, high: float) -> bool:
+    """Of those that are not NaN."""
+    return not ((numbers < low) | (numbers > high)).any()
+
+
+def _day_first(table: Table, parts: Iterable[pd.Series], options: Options) -> bool:
+    if options.dates:
+        return options.dates == "day-first"
+    day_first, month_first, doubtful = False, False, None
+    for cells in parts:
+        numbers = cells.str.extract(_DAY_AND_MONTH).dropna().astype(int)
+        first, second = numbers[0], numbers[1]
+        day_first, month_first = day_first or any(first > 12), month_first or any(second > 12)
+        if doubtful is None and len(lines := numbers.index[first != second]):
+            doubtful = lines[0], cells[lines[0]]
+    if day_first != month_first or doubtful is None:
+        return day_first
+    line, cell = doubtful
     raise table.refusal(
-        line,
-        f"in {cells[line]!r} the day or the month could come first. Say which (--dates day-first or month-first).",
+        line, f"in {cell!r} the day or the month could come first. Say which (--dates day-first or month-first)."
     )

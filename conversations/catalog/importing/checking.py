@@ -1,7 +1,7 @@
 """Checks a batch's items against the catalogue, and works out what it would change."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import starmap
 from typing import Any
@@ -14,7 +14,7 @@ from conversations.catalog.importing.drafting import draft
 from conversations.catalog.importing.namesakes import is_made_from_title
 from conversations.catalog.importing.options import Options
 from conversations.catalog.importing.renaming import follow_renamed_columns
-from conversations.catalog.importing.tables import Table, per_value
+from conversations.catalog.importing.tables import Table, per_value, respell
 from conversations.catalog.links import relink
 from conversations.catalog.models import Catalog
 from conversations.catalog.records import ItemRecord
@@ -54,16 +54,16 @@ def revise_items(catalog: Catalog, batch: Batch, options: Options, curated: dict
         for item, values in by_item.items():
             record = batch.records.setdefault(item, ItemRecord(item))
             record.values = record.values | {
-                name: record.values.get(name, []) + added for name, added in values.items()
+                name: [*record.values.get(name, ()), *added] for name, added in values.items()
             }
             # Repeats decide how a value is spelled, but make only one attribute.
-            distinct = {
+            distinct: dict[str, Sequence[str]] = {
                 name: list({spelling_key(v): v for v in given}.values()) for name, given in record.values.items()
             }
             if fault := replace(record, values=distinct).fault(id_was_stored=True):
                 table.reject_each(links["item"][links["item"] == item], lambda _, fault=fault: fault)  # type: ignore[misc]
                 record.values = {name: given for name, given in record.values.items() if name not in values}
-    revision.apply(list(batch.records.values()))
+    revision.apply(batch.records.values())
     follow_renamed_columns(batch, revision)
     for facet in curated.get("facets", ()):
         if facet.get("grouping"):
@@ -76,15 +76,22 @@ def revise_items(catalog: Catalog, batch: Batch, options: Options, curated: dict
 
 def _refuse_moved_ids(batch: Batch, revision: Revision) -> None:
     """Row numbers that serve as ids shift when a sheet is sorted or cut, and ratings would go to other items."""
-    titles = {key: spelling_key(content.title) for key, content in revision.before.items() if revision.holds(key)}
-    given = {key: spelling_key(record.title) for key, record in batch.records.items() if record.title}
-    owners = {title: key for key, title in titles.items() if given.get(key) != title}
-    if moved := [key for key, title in given.items() if title in owners and titles.get(key, title) != title]:
-        key = moved[0]
+
+    def given(key: str) -> str:
+        return (batch.records[key].title or "") if key in batch.records else ""
+
+    def differs(key: str, title: str) -> bool:
+        return title != given(key) and spelling_key(title) != spelling_key(given(key))
+
+    # Only the items that the file doesn't give their own titles, which are usually few.
+    others = {key: old.title for key, old in revision.before.items() if differs(key, old.title) and revision.holds(key)}
+    owners = {spelling_key(title): key for key, title in others.items()}
+    if moved := [key for key in batch.records if key in others and spelling_key(given(key)) in owners]:
+        key, owner = moved[0], owners[spelling_key(given(moved[0]))]
         raise RefusedError(
             f"{len(moved):,} of the file's ids would pass to other items, with their ratings: {key!r}, for one, is "
-            f"{revision.before[key].title[:60]!r} here, and in the file it has the title of {owners[given[key]]!r}, "
-            f"{(batch.records[key].title or '')[:60]!r}. Give each item the id that it had; row numbers make poor ids. "
+            f"{revision.before[key].title[:60]!r} here, and in the file it has the title of {owner!r}, "
+            f"{given(key)[:60]!r}. Give each item the id that it had; row numbers make poor ids. "
             "If the items were renamed, choose to import them even so (--same-titles)."
         )
 
@@ -123,7 +130,9 @@ def respelt(ids: pd.Series, revision: Revision, others: Iterable[str] = ()) -> p
     for key in (*known_by_title(revision), *others):
         by_spelling[spelling_key(key)].add(key)
     meant = {spelling: keys.pop() for spelling, keys in by_spelling.items() if len(keys) == 1}
-    return per_value(ids, lambda key: key if revision.holds(key) else meant.get(spelling_key(key), key))
+    if not meant:
+        return ids
+    return respell(ids, lambda key: key if revision.holds(key) else meant.get(spelling_key(key), key))
 
 
 def of_known_items(table: Table, rows: pd.DataFrame, revision: Revision, batch: Batch) -> pd.DataFrame:
@@ -134,6 +143,6 @@ def of_known_items(table: Table, rows: pd.DataFrame, revision: Revision, batch: 
             return f"the row of item {item[:60]!r} is itself bad"
         return f"there is no item with the id {item[:60]!r}" if item else "the item is empty"
 
-    known = per_value(rows["item"], lambda item: item in batch.records or revision.holds(item)).astype(bool)
+    known = per_value(rows["item"], lambda item: item in batch.records or revision.holds(item), bool)
     table.reject_each(rows["item"][~known], cause)
     return rows[~rows.index.isin(list(table.bad_rows))] if table.bad_rows else rows

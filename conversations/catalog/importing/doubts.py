@@ -15,7 +15,7 @@ def doubt_about(plan: ImportPlan) -> str:
     shown = [key for key, content in before.items() if content.availability == Availability.SHOWN]
     hidden = sum(after[key].availability != Availability.SHOWN for key in shown)
     changed = sum(_is_rewritten(before[key], after[key]) for key in shown)
-    bad, rows = len(plan.batch.bad_rows()), sum(len(table.frame) for table in plan.batch.tables)
+    bad, rows = len(plan.batch.bad_rows()), sum(len(table.lines) for table in plan.batch.tables)
     for count, total, share, doubt in (
         (hidden, len(shown), MOST_HIDDEN, "It would hide {:,} of the {:,} items on show."),
         (changed, len(shown), MOST_CHANGED, "It would change the title, price or other facts of {:,} of {:,} items."),

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
+from itertools import chain
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from conversations.catalog.importing.batch import Batch, listed
 from conversations.catalog.importing.mapping import ENOUGH_ROWS
 from conversations.catalog.models import FacetKind, Placement
 from conversations.catalog.nouns import default_noun, unnumbered
-from conversations.catalog.revising import Revision
+from conversations.catalog.revising import Revision, numbers_by_facet
 from conversations.catalog.text import spelling_key
 from conversations.catalog.vocabulary import TAG_FACETS
 from conversations.catalog.wording import offers_a_choice
@@ -33,12 +34,10 @@ def draft(batch: Batch, revision: Revision) -> None:
         return
     vocabulary = revision.vocabulary
     values: dict[str, Counter[str]] = defaultdict(Counter)
-    numbers = defaultdict(list)
-    for content in revision.changes().values():
-        for facet, value in content.attributes:
-            values[facet][value] += 1
-        for facet, number in content.numbers:
-            numbers[facet].append(number)
+    changed = revision.changes().values()
+    for (facet, value), count in Counter(chain.from_iterable(content.attributes for content in changed)).items():
+        values[facet][value] = count
+    numbers = numbers_by_facet(content.numbers for content in changed)
     _pass_over_internal_tags(batch, revision, values)
     known = vocabulary.facets.keys() | vocabulary.renamed.keys()
     words = {facet: counts for facet, counts in values.items() if facet not in known and facet not in numbers}

@@ -1,5 +1,7 @@
 """Reads a column of an items file that fills a facet."""
 
+import math
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -45,13 +47,14 @@ def read_facet(table: Table, column: Column, records: list[ItemRecord], options:
     elif kinds.names_a_year(facet):
         years = per_value(texts, lambda text: cells.readings(text).get("point", np.nan)).to_numpy(float)
         texts = texts.mask(kinds.stand_for_unknown(facet, years), "unknown")
-    parts = per_value(texts, lambda text: values_in(cells.unescaped(text), facet, role))
+    shared = cache(str)  # a million rows have room for only one copy of each value
+    parts = per_value(texts, lambda text: tuple(map(shared, values_in(cells.unescaped(text), facet, role))))
     plain_name = vocabulary.facet(name)
     was_in_words = facet != name and plain_name in vocabulary.facets and not vocabulary.holds_numbers(plain_name)
-    for record, number, values in zip(records, numbers.tolist(), parts, strict=True):
+    for record, number, values in zip(records, numbers, parts, strict=True):
         if was_in_words:
-            record.values.setdefault(name, [])  # or "8GB" would stay beside the number 8
-        if np.isnan(number):
+            record.values.setdefault(name, ())  # or "8GB" would stay beside the number 8
+        if math.isnan(number):
             record.values[facet] = values
         else:
             record.numbers[facet] = number

@@ -52,7 +52,7 @@ def run(attempt: Attempt) -> None:
         attempt.details["held"] = True
         raise RefusedError(doubt)
 
-    written, total = 0, 2 * len(changes) + len(ratings.rows)
+    written, total = 0, 2 * len(changes) + len(ratings)
 
     def count(rows: int) -> None:
         nonlocal written

@@ -125,9 +125,9 @@ def propose(table: Table, kind: FileKind, options: Options, catalog: Catalog) ->
         doubts = []
     if doubts:
         guessed = doubts if table.has_header or kind == FileKind.ITEMS else list(SINGLE_ROLES[kind])[:4]
-        roles |= dict(zip((name for name in table.frame.columns if name not in roles), guessed, strict=False))
+        roles |= dict(zip((name for name in table.names if name not in roles), guessed, strict=False))
 
-    span_ends = {end for span in kinds.spans_among(map(facet_name, table.frame.columns)).items() for end in span}
+    span_ends = {end for span in kinds.spans_among(map(facet_name, table.names)).items() for end in span}
     prices = next((_numbers_in(_sample(table, name)) for name, role in roles.items() if role == Role.PRICE), None)
     facets = Facet.objects.current(catalog).values_list("name", flat=True) if catalog.generation else ()
     filled = {name_key(name) for facet in facets for name in (facet, kinds.name_and_unit(facet)[0])}
@@ -143,7 +143,7 @@ def propose(table: Table, kind: FileKind, options: Options, catalog: Catalog) ->
         # A column that has filled a facet goes on doing so, whatever these rows look like.
         return usual if name_key(name) in filled else _on_a_closer_look(usual, sample, prices, span_ends)
 
-    columns = _with_vacancies_filled(list(map(column, table.frame.columns)), catalog)
+    columns = _with_vacancies_filled(list(map(column, table.names)), catalog)
     return Mapping(kind, columns, list(map(str, doubts)))
 
 
@@ -275,7 +275,7 @@ def _numbers_on_a_closer_look(column: Column, sample: list[str], prices: Floats 
 
 
 def _sample(table: Table, name: str) -> list[str]:
-    return [cell.strip() for cell in table.frame[name].head(SAMPLED_ROWS)]
+    return [cell.strip() for cell in table.head(name, SAMPLED_ROWS)]
 
 
 def _numbers_in(sample: list[str]) -> Floats:

@@ -18,9 +18,7 @@ _MOVED_ARTICLE = re.compile(r"^([^(]+), (The|An?)(?= \(|$)")
 
 def read_movies(batch: Batch, movies: Table, links: Table | None) -> None:
     imdb_ids = dict(zip(*_columns(links, "movieId", "imdbId"), strict=True)) if links else {}
-    for line, movie, title, genres in zip(
-        movies.frame.index, *_columns(movies, "movieId", "title", "genres"), strict=True
-    ):
+    for line, movie, title, genres in zip(movies.lines, *_columns(movies, "movieId", "title", "genres"), strict=True):
         year = _YEAR.search(title)
         values = {"genre": genres.split("|"), "decade": [f"{year[1]}0s"] if year else []}
         record = ItemRecord(movie, _MOVED_ARTICLE.sub(r"\2 \1", title), values=values)

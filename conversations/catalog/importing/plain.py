@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from statistics import fmean
 
 import pandas as pd
 
@@ -14,7 +15,7 @@ from conversations.catalog.importing.left_out import settle_left_out
 from conversations.catalog.importing.mapping import Mapping
 from conversations.catalog.importing.namesakes import Row, is_made_from_title, tell_apart
 from conversations.catalog.importing.options import FACET_ROLES, Options, Role
-from conversations.catalog.importing.tables import Table, per_value
+from conversations.catalog.importing.tables import Table, as_ids, per_value, respell
 from conversations.catalog.models import PASSING_REASONS, Availability, Reaction
 from conversations.catalog.records import ItemRecord, Stock, attribute_fault, id_fault
 from conversations.catalog.revising import ABSENT, Revision
@@ -38,7 +39,7 @@ def read_attributes(batch: Batch, table: Table, mapping: Mapping, options: Optio
 
 
 def read_ratings(batch: Batch, table: Table, mapping: Mapping, options: Options) -> None:
-    batch.readers.append(lambda _: _read_ratings(batch, table, mapping, options))
+    batch.ratings = table, partial(_read_ratings, batch, table, mapping, options)
 
 
 def _read_items(batch: Batch, table: Table, mapping: Mapping, options: Options, revision: Revision) -> None:
@@ -71,7 +72,7 @@ def _read_items(batch: Batch, table: Table, mapping: Mapping, options: Options, 
         texts = _passages_in(table, mapping, revision)
         rows = (
             Row(line, records[row], [cells_read[row] for cells_read in texts.values()])
-            for row, line in enumerate(table.frame.index)
+            for row, line in enumerate(table.lines)
             if line in nameless and line not in table.bad_rows
         )
         tell_apart(batch, table, rows, revision)
@@ -79,7 +80,7 @@ def _read_items(batch: Batch, table: Table, mapping: Mapping, options: Options, 
     if mapping.titles_are_ids:
         batch.titles_are_ids = True
         batch.notes.append(f"{table.name} has no id column, so its titles serve as ids.")
-    for line, record in zip(table.frame.index, records, strict=True):
+    for line, record in zip(table.lines, records, strict=True):
         batch.add(table, line, record)
     batch.catalog_fields["column_roles"] = mapping.worth_remembering()
     if currency := currency_of(table, mapping):
@@ -128,7 +129,7 @@ def _titles_for_empty_ids(table: Table, ids: pd.Series, titles: pd.Series, revis
         for key, content in revision.before.items()
         if revision.holds(key) and key not in in_file and not is_made_from_title(key, content)
     }
-    is_full = (table.frame.loc[titles.index] != "").mean(axis="columns") > 0.5
+    is_full = pd.Series([fmean(map(bool, table.row(line))) > 0.5 for line in titles.index], titles.index)
     titles = _titles_as_ids(titles[is_full & ~titles.map(spelling_key).isin(lost)], revision)
     return titles[~titles.isin(in_file)]
 
@@ -141,20 +142,21 @@ def _read_attributes(batch: Batch, table: Table, mapping: Mapping) -> None:
 
 def add_links(batch: Batch, table: Table, item: pd.Series, facet: pd.Series, value: pd.Series) -> None:
     for faults in (
-        per_value(facet, lambda name: attribute_fault(name, "")),
+        per_value(facet, attribute_fault),
         per_value(value, lambda text: attribute_fault("value", text)),
     ):
         table.reject_each(faults.dropna(), str)
     batch.links = table, pd.DataFrame({"item": item, "facet": facet, "value": value})
 
 
-def _read_ratings(batch: Batch, table: Table, mapping: Mapping, options: Options) -> None:
-    user, item = (_ids(batch, table, mapping.column_of(role)) for role in (Role.USER, Role.ITEM))
-    rating, reaction, timestamp = (
-        table.column(mapping.column_of(role)) for role in (Role.RATING, Role.REACTION, Role.TIMESTAMP)
+def _read_ratings(batch: Batch, table: Table, mapping: Mapping, options: Options) -> pd.DataFrame:
+    user, item, rating, reaction = (
+        table.categories(mapping.column_of(role)) for role in (Role.USER, Role.ITEM, Role.RATING, Role.REACTION)
     )
-    table.reject_each(per_value(user, lambda key: id_fault("user", key, batch.is_export)).dropna(), str)
-    reaction = per_value(reaction, str.lower)
+    if not batch.is_export:
+        user, item = as_ids(user), as_ids(item)
+    table.reject_each(per_value(user, lambda key: id_fault("user", key, batch.is_export), "category").dropna(), str)
+    reaction = respell(reaction, str.lower)
     table.reject_each(
         reaction[~reaction.isin(["", *Reaction.values])],
         lambda cell: f"the reaction {cell[:40]!r} is not one of {', '.join(Reaction.values)}",
@@ -163,11 +165,12 @@ def _read_ratings(batch: Batch, table: Table, mapping: Mapping, options: Options
     if _zero_means_unrated(values, options):
         batch.notes.append(f"{(values == 0).sum():,} ratings of 0 were taken as “used but not rated”.")
         values = values.where(values != 0)
-    _note_stray_grades(batch, table, values.dropna())
+    _note_stray_grades(batch, table, values)
     if mapping.column_of(Role.RATING) is None:
         batch.notes.append(f"{table.name} has no rating column, so each row counts as a plain event.")
     frame = {"user": user, "item": item, "value": values, "reaction": reaction}
-    batch.ratings = table, pd.DataFrame(frame | {"timestamp": cells.timestamps(table, timestamp, options)})
+    timestamps = cells.timestamps(table, mapping.column_of(Role.TIMESTAMP), options)
+    return pd.DataFrame(frame | {"timestamp": timestamps}, copy=False)
 
 
 def _read_hidden(table: Table, name: str, records: list[ItemRecord], is_export: bool) -> None:
@@ -192,9 +195,10 @@ def _read_stock(table: Table, name: str, records: list[ItemRecord], options: Opt
 
 def _note_stray_grades(batch: Batch, table: Table, values: pd.Series) -> None:
     """A few ratings far above all the others are slips of the finger. Play counts thin out slowly instead."""
+    grades = values.count()
     for top in USUAL_TOP_GRADES:
         strays = values[values > top]
-        is_rare = 0 < len(strays) <= max(1, len(values) // 20) < len(values) - 1
+        is_rare = 0 < len(strays) <= max(1, grades // 20) < grades - 1
         if is_rare and strays.min() > 2 * top:
             batch.notes.append(
                 f"{table.name}, line {strays.index[0]}: the rating {strays.iloc[0]:g} is far above the others, which "

@@ -18,6 +18,7 @@ from conversations.catalog.revising import Revision
 from conversations.common.errors import RefusedError
 
 BAD_ROWS_LISTED = 20
+_NOT_HIDDEN = (Availability.SHOWN, Availability.DELETED)
 _WHY_HIDDEN = {
     Availability.MISSING: "the file lacks them",
     Availability.SOLD_OUT: "they are sold out",
@@ -31,6 +32,7 @@ class ImportPlan:
     batch: Batch
     curation: dict[str, Any]
     revision: Revision
+    named: list[str]  # the items that the files spoke of
     ratings: RatingChanges
     begun_at: float
 
@@ -44,16 +46,15 @@ class ImportPlan:
             for key in curated.get(part, {}).keys() & batch.records.keys():
                 revision.after[key] = revision.after[key]._replace(**{field: curated[part][key]})
         curated |= {"deleted_facets": revision.deleted_facets(), "refiled": revision.refiled}
-        return cls(options, batch, curated, revision, revise_ratings(catalog, batch, revision), begun_at)
+        named = batch.let_records_go()
+        return cls(options, batch, curated, revision, named, revise_ratings(catalog, batch, revision), begun_at)
 
     def report(self) -> dict[str, Any]:
         """For the job's details, from which the command and the console show it."""
         revision, bad_rows = self.revision, self.batch.bad_rows()
         return {
-            "items": revision.counts(set(self.batch.records)),
-            "hidden": sum(
-                revision.holds(key) and content.availability != "shown" for key, content in revision.after.items()
-            ),
+            "items": revision.counts(self.named),
+            "hidden": sum(content.availability not in _NOT_HIDDEN for content in revision.after.values()),
             "ratings": self.ratings.counts(),
             "notes": self._notes(),
             "prices_change_at": self._next_price_change(),
@@ -68,7 +69,7 @@ class ImportPlan:
         if bad_rows and not self.options.skip_bad_rows:
             count = "1 row is" if len(bad_rows) == 1 else f"{len(bad_rows):,} rows are"
             raise RefusedError(f"{count} bad, so nothing was imported.")
-        if not (self.batch.records or len(self.ratings.rows) or self.ratings.unchanged):
+        if not (self.named or len(self.ratings) or self.ratings.unchanged):
             raise RefusedError(f"Nothing was imported: {'every row is bad' if bad_rows else 'the files have no rows'}.")
 
     def _next_price_change(self) -> float | None:
@@ -79,12 +80,15 @@ class ImportPlan:
     def _missing_and_hidden(self) -> Iterator[str]:
         """Items added last come first, since one that was added by hand is the likeliest to be missed."""
         revision, in_file = self.revision, self.batch.ids_in_file
-        shown = [key for key, content in revision.before.items() if content.availability == Availability.SHOWN]
+        shown = (key for key, content in revision.before.items() if content.availability == Availability.SHOWN)
+        gone = (
+            key
+            for key in shown
+            if revision.after[key].availability != Availability.SHOWN or (in_file is not None and key not in in_file)
+        )
         titles: dict[str, list[str]] = defaultdict(list)
-        for key in sorted(shown, key=revision.item_ids.__getitem__, reverse=True):
-            content = revision.after[key]
-            if content.availability != Availability.SHOWN or (in_file is not None and key not in in_file):
-                titles[content.availability].append(content.title)
+        for key in sorted(gone, key=revision.item_ids.__getitem__, reverse=True):
+            titles[revision.after[key].availability].append(revision.after[key].title)
         if lacking := titles[Availability.SHOWN]:
             yield f"Items missing from the file, which stay as they were ({len(lacking):,}): {listed(lacking)}."
         for availability, reason in _WHY_HIDDEN.items():

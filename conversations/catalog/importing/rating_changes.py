@@ -1,106 +1,177 @@
-"""Works out which ratings an import changes, and stages them."""
+"""Works out which ratings an import changes, and stages them.
 
-from collections import defaultdict
+Ten million rows leave no room for a second copy, so the work is done for a block of people at a time.
+"""
+
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from conversations.catalog import notices
-from conversations.catalog.importing.batch import Batch
-from conversations.catalog.importing.checking import known_by_title, of_known_items
-from conversations.catalog.importing.tables import per_value
+from conversations.catalog.importing.batch import RATING_COLUMNS, Batch
+from conversations.catalog.importing.checking import of_known_items, respelt
 from conversations.catalog.models import Catalog, Profile, Rating
 from conversations.catalog.ratings import Precedence
 from conversations.catalog.revising import Revision
-from conversations.catalog.staging import ROWS_PER_TRANSACTION, Row, Staging
-from conversations.catalog.text import spelling_key
+from conversations.catalog.staging import Ids, Row, Staging, rows_per_transaction
 from conversations.common.bulk import chunks, fetch
 from conversations.jobs.models import Job
 
 RATING_CONTENT = ["value", "reaction", "timestamp"]
-MOST_TRANSACTIONS = 50
+_ROWS_CONVERTED = 10_000  # into Python's objects at a time
+
+
+class Block(NamedTuple):
+    """The changes to some people's ratings."""
+
+    places: Ids  # of their rows among those that were given
+    replaces: Ids  # the old ratings' primary keys, or 0
+
+
+class Staged(NamedTuple):
+    pairs: Ids  # see `pair_key`
+    replaces: Ids
 
 
 @dataclass(frozen=True)
 class RatingChanges:
-    rows: pd.DataFrame  # user and item by external id, RATING_CONTENT, and `replaces`: an old rating's id, or NaN
+    given: pd.DataFrame  # the good rows, with RATING_COLUMNS; users and items are named by their external ids
+    blocks: list[Block]
     unchanged: int
 
+    def __len__(self) -> int:
+        return sum(len(block.places) for block in self.blocks)
+
     def counts(self) -> dict[str, int]:
-        changed = int(self.rows["replaces"].count())
-        return {"added": len(self.rows) - changed, "changed": changed, "unchanged": self.unchanged}
+        changed = sum(int(np.count_nonzero(block.replaces)) for block in self.blocks)
+        return {"added": len(self) - changed, "changed": changed, "unchanged": self.unchanged}
+
+    def of_people(self, users: Iterable[str]) -> Iterator[Row]:
+        """Their rows, as RATING_COLUMNS."""
+        is_theirs = self.given["user"].isin(users).to_numpy()
+        for places, _ in self.blocks:
+            yield from _as_rows(self.given.iloc[places[is_theirs[places]]])
+
+
+def pair_key(profile: Any, item: Any) -> Any:
+    """One number for both. They are single numbers, or arrays of them."""
+    return profile * 2**32 + item
 
 
 def revise_ratings(catalog: Catalog, batch: Batch, revision: Revision) -> RatingChanges:
     if not batch.ratings:
-        return RatingChanges(pd.DataFrame(columns=["user", "item", *RATING_CONTENT, "replaces"]), 0)
-    table, given = batch.ratings
-    given = of_known_items(table, given.assign(item=_respelt(given["item"], revision)), revision, batch)
-    # Of several rows for one user and item, the latest opinion counts, or else the latest event.
-    pair = pd.factorize(given["user"])[0] * (len(given) + 1) + pd.factorize(given["item"])[0]
-    order = np.lexsort((given["timestamp"].fillna(-np.inf), _standing(given).is_opinion, pair))
-    rows = given.iloc[order[np.diff(pair[order], append=-1) != 0]]
-    batch.repeats["ratings"] += len(given) - len(rows)
-
-    old = _stored_ratings(catalog)
-    if old.empty:
-        return RatingChanges(rows.assign(replaces=np.nan), 0)
+        return RatingChanges(pd.DataFrame(columns=list(RATING_COLUMNS)), [], 0)
+    table, read = batch.ratings
+    given = read()
+    given = of_known_items(table, given.assign(item=respelt(given["item"], revision)), revision, batch)
     profile_ids = dict(Profile.objects.current(catalog).values_list("external_id", "pk"))
-    keys = [rows["user"].map(profile_ids).fillna(0), rows["item"].map(revision.item_ids).fillna(0)]
-    old = old.reindex(pd.MultiIndex.from_arrays([key.astype(np.int64) for key in keys])).set_axis(rows.index)
-    same = old["pk"].notna()
-    for name in RATING_CONTENT:
-        same &= (old[name] == rows[name]) | (old[name].isna() & rows[name].isna())
-    same |= old["pk"].notna() & _standing(old).outlasts(_standing(rows))
-    return RatingChanges(rows.assign(replaces=old["pk"])[~same], int(same.sum()))
+    keys = _Keys(given, profile_ids, revision.item_ids)
+    blocks, unchanged = [], 0
+    for theirs in _by_people(given["user"]):
+        places = theirs[_deciding_rows(given.iloc[theirs])]
+        batch.repeats["ratings"] += len(theirs) - len(places)
+        replaces, same = _compared(catalog, given.iloc[places], *keys.of(places))
+        blocks.append(Block(places[~same], replaces[~same]))
+        unchanged += int(same.sum())
+    return RatingChanges(given, blocks, unchanged)
+
+
+def write_ratings(job: Job, staging: Staging, revision: Revision, changes: RatingChanges) -> list[Staged]:
+    """Stages the rows of everyone who is still there."""
+    if not changes:
+        return []
+    users = changes.given["user"]
+    profile_ids = _write_profiles(
+        job, staging, {user for places, _ in changes.blocks for user in users.iloc[places].unique().tolist()}
+    )
+    keys, staged = _Keys(changes.given, profile_ids, revision.item_ids), []
+    for places, replaces in changes.blocks:
+        profiles, items = keys.of(places)
+        # By item, so that a transaction passes over that index only once.
+        order = np.argsort(pair_key(items, profiles))
+        order = order[profiles[order] != 0]
+        rows = changes.given.iloc[places[order]].assign(
+            user=profiles[order], item=items[order], since=staging.generation
+        )
+        columns = ("profile_id", "item_id", *RATING_CONTENT, "since")
+        staging.write(Rating, columns, _as_rows(rows), len(rows), _of_remaining_profiles)
+        staged.append(Staged(pair_key(profiles, items)[order], replaces[order]))
+    staging.replaces(Rating, [block.replaces[block.replaces != 0] for block in staged])
+    return staged
+
+
+class _Keys:
+    """The primary keys of the given rows' profiles and items, or 0 for those that have none."""
+
+    def __init__(self, given: pd.DataFrame, profile_ids: dict[str, int], item_ids: dict[str, int]) -> None:
+        self._columns = [
+            (column.codes.to_numpy(), np.array([ids.get(key, 0) for key in column.categories.tolist()], np.int64))
+            for column, ids in ((given["user"].cat, profile_ids), (given["item"].cat, item_ids))
+        ]
+
+    def of(self, places: Ids) -> list[Ids]:
+        return [keys[codes[places]] for codes, keys in self._columns]
+
+
+def _by_people(users: pd.Series) -> Iterator[Ids]:
+    """The places of each block's rows. People come in the order of their ids, in which new profiles are made too."""
+    codes, order = users.cat.codes.to_numpy(), users.cat.categories.argsort()
+    sizes = np.bincount(codes, minlength=len(order))[order]
+    numbers = np.empty(len(order), np.uint8)
+    numbers[order] = (sizes.cumsum() - sizes) // rows_per_transaction(len(users))
+    by_row = numbers[codes]
+    return (np.flatnonzero(by_row == number) for number in np.unique(numbers))
+
+
+def _deciding_rows(rows: pd.DataFrame) -> Ids:
+    """Of several rows for one user and item, the latest opinion counts, or else the latest event."""
+    pairs = pair_key(rows["user"].cat.codes.to_numpy(np.int64), rows["item"].cat.codes.to_numpy())
+    if np.diff(np.sort(pairs)).all():
+        return np.arange(len(rows))
+    order = np.lexsort((rows["timestamp"].fillna(-np.inf), _standing(rows).is_opinion, pairs))
+    return order.compress(np.diff(pairs[order], append=-1) != 0)
+
+
+def _compared(catalog: Catalog, rows: pd.DataFrame, profiles: Ids, items: Ids) -> tuple[Ids, NDArray[np.bool_]]:
+    """For each row, the primary key of the stored rating or 0, and whether that rating stays."""
+    replaces, stays = np.zeros(len(rows), np.int64), np.zeros(len(rows), bool)
+    pairs = pd.Index(np.where((profiles != 0) & (items != 0), pair_key(profiles, items), -1 - np.arange(len(rows))))
+    for old in _stored_ratings(catalog, np.setdiff1d(profiles, [0]).tolist()):
+        places = pairs.get_indexer(pair_key(old["profile_id"], old["item_id"]))
+        old, places = old[places >= 0], places[places >= 0]
+        new, is_same = rows.iloc[places], np.ones(len(places), bool)
+        for name in RATING_CONTENT:
+            before, after = old[name].to_numpy(), new[name].to_numpy()
+            is_same &= (before == after) | (pd.isna(before) & pd.isna(after))
+        replaces[places], stays[places] = old["pk"], is_same | _standing(old).outlasts(_standing(new))
+    return replaces, stays
 
 
 def _standing(ratings: pd.DataFrame) -> Precedence:
-    reacted = ratings["reaction"].notna() & (ratings["reaction"] != "")
+    reacted = ratings["reaction"] != ""
     return Precedence(ratings["value"].notna().to_numpy(), reacted.to_numpy(), ratings["timestamp"].to_numpy(float))
 
 
-def _respelt(items: pd.Series, revision: Revision) -> pd.Series:
-    """Where titles serve as ids, people type them in any case."""
-    by_spelling = defaultdict(list)
-    for key in known_by_title(revision):
-        by_spelling[spelling_key(key)].append(key)
-    meant = {spelling: keys[0] for spelling, keys in by_spelling.items() if len(keys) == 1}
-    if not meant:
-        return items
-    return per_value(items, lambda item: item if revision.holds(item) else meant.get(spelling_key(item), item))
-
-
-def _stored_ratings(catalog: Catalog) -> pd.DataFrame:
-    columns = ["profile_id", "item_id", "pk", *RATING_CONTENT]
-    chunks = fetch(Rating.objects.current(catalog).values_list(*columns))
-    frames = [pd.DataFrame(rows, columns=columns).astype({"value": float, "timestamp": float}) for rows in chunks]
-    return pd.concat(frames).set_index(["profile_id", "item_id"]) if frames else pd.DataFrame()
-
-
-def write_ratings(job: Job, staging: Staging, revision: Revision, changes: RatingChanges) -> pd.DataFrame:
-    """Stages the rows of everyone who is still there. Returns them, with `user` and `item` as primary keys."""
-    rows = changes.rows
-    if rows.empty:
-        return rows
-    users = rows["user"].map(_write_profiles(job, staging, rows["user"].unique()))
-    rows = rows.assign(user=users, item=rows["item"].map(revision.item_ids))[users.notna()].astype({"user": np.int64})
-    # In the order of the unique index, which then only grows at its end.
-    rows = rows.sort_values(["user", "item"])
-    columns = ("since", "profile_id", "item_id", "value", "reaction", "timestamp")
-    # A transaction rewrites much of the index of items, so their number is capped to keep the time linear.
-    size = max(ROWS_PER_TRANSACTION, len(rows) // MOST_TRANSACTIONS)
-    staging.write(Rating, columns, _rating_rows(rows, staging.generation, size), size, _of_remaining_profiles)
-    staging.replaces(Rating, replaced_ids(rows["replaces"]))
-    return rows
-
-
-def replaced_ids(replaces: pd.Series) -> list[int]:
-    return replaces.dropna().astype(int).tolist()
+def _stored_ratings(catalog: Catalog, profiles: list[int]) -> Iterator[pd.DataFrame]:
+    """What changes between two of these queries leaves the import a notice, like anything that changes after them."""
+    fields = np.dtype(
+        [
+            ("profile_id", int),
+            ("item_id", int),
+            ("pk", int),
+            ("value", float),
+            ("reaction", object),
+            ("timestamp", float),
+        ]
+    )
+    for chunk in chunks(profiles):
+        for rows in fetch(Rating.objects.current(catalog).filter(profile__in=chunk).values_list(*fields.names or ())):
+            yield pd.DataFrame(np.array(rows, fields))
 
 
 def _write_profiles(job: Job, staging: Staging, users: Iterable[str]) -> dict[str, int]:
@@ -112,7 +183,9 @@ def _write_profiles(job: Job, staging: Staging, users: Iterable[str]) -> dict[st
         with staging.transaction():
             departed = notices.departures(job)
             staying = (user for user in chunk if user not in departed)
-            new = (Profile(catalog=staging.catalog, since=staging.generation, external_id=user) for user in staying)
+            new = (
+                Profile(catalog_id=staging.catalog.pk, since=staging.generation, external_id=user) for user in staying
+            )
             Profile.objects.bulk_create(new, ignore_conflicts=True)
     known = dict(profiles.all())
     # An erased person may have come back under the same id, and must start afresh.
@@ -122,14 +195,14 @@ def _write_profiles(job: Job, staging: Staging, users: Iterable[str]) -> dict[st
 
 
 def _of_remaining_profiles(rows: list[Row]) -> list[Row]:
-    gone = set(map(itemgetter(1), rows))
+    gone = set(map(itemgetter(0), rows))
     for chunk in chunks(list(gone)):
         gone.difference_update(Profile.objects.filter(pk__in=chunk).values_list("pk", flat=True))
-    return [row for row in rows if row[1] not in gone] if gone else rows
+    return [row for row in rows if row[0] not in gone] if gone else rows
 
 
-def _rating_rows(rows: pd.DataFrame, generation: int, size: int) -> Iterator[tuple[Any, ...]]:
-    for start in range(0, len(rows), size):
-        part = rows.iloc[start : start + size].sort_values("item", kind="stable").astype({"timestamp": "Int64"})
-        columns = part[["user", "item", *RATING_CONTENT]].to_numpy(object, na_value=None).T  # type: ignore[arg-type]
-        yield from zip([generation] * len(part), *columns, strict=True)
+def _as_rows(rows: pd.DataFrame) -> Iterator[Row]:
+    """With values that a database driver takes."""
+    for start in range(0, len(rows), _ROWS_CONVERTED):
+        part = rows.iloc[start : start + _ROWS_CONVERTED].astype({"timestamp": "Int64"})
+        yield from zip(*(column.to_numpy(object, na_value=None) for _, column in part.items()), strict=True)  # type: ignore[call-overload]

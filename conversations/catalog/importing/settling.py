@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-import pandas as pd
+import numpy as np
 
 from conversations.catalog import notices, ratings
-from conversations.catalog.importing.rating_changes import RATING_CONTENT, RatingChanges, replaced_ids
+from conversations.catalog.importing.rating_changes import RatingChanges, Staged, pair_key
 from conversations.catalog.models import Catalog, Rating
 from conversations.catalog.notices import Change, Pair
 from conversations.catalog.ratings import Precedence, Verdict
@@ -18,25 +18,26 @@ from conversations.jobs.models import Job
 PAIRS_PER_QUERY = 50  # a query looks up each of their profiles with each of their items
 
 
-def settle_contests(job: Job, staging: Staging, staged: pd.DataFrame) -> None:
-    """Of each pair that is staged and has changed meanwhile, keeps one rating or none. Ratings must be stopped.
-
-    `staged` has the rows that were written, with `user` and `item` as primary keys.
-    """
+def settle_contests(job: Job, staging: Staging, staged: list[Staged]) -> None:
+    """Of each pair that is staged and has changed meanwhile, keeps one rating or none. Ratings must be stopped."""
     changes = notices.changed_ratings(job)
-    if staged.empty or not changes:
+    if not staged or not changes:
         return
-    contested = (staged["user"] * 2**32 + staged["item"]).isin([profile * 2**32 + item for profile, item in changes])
-    pairs = zip(staged["user"][contested].tolist(), staged["item"][contested].tolist(), strict=True)
+    by_key = {pair_key(*pair): pair for pair in changes}
+    pairs, replaced = list[Pair](), []
+    for keys, replaces in staged:
+        is_contested = np.isin(keys, list(by_key))
+        pairs += map(by_key.__getitem__, keys[is_contested].tolist())
+        replaced.append(replaces[~is_contested & (replaces != 0)])
     losers = []
-    for pair, rows in _rows_by_pair(list(pairs)):
+    for pair, rows in _rows_by_pair(sorted(pairs)):
         from_file = rows[-1] if rows[-1].since == staging.generation else None
         live = next((row for row in reversed(rows) if row is not from_file), None)
         winner = from_file if from_file and _file_wins(from_file, live, changes[pair]) else live
         losers += [row.pk for row in rows if row is not winner]
     for chunk in chunks(losers):
         Rating.objects.filter(pk__in=chunk).delete()
-    staging.replaces(Rating, replaced_ids(staged["replaces"][~contested]))
+    staging.replaces(Rating, replaced)
 
 
 def pass_to_heirs(job: Job, catalog: Catalog, revision: Revision, changes: RatingChanges) -> None:
@@ -45,9 +46,8 @@ def pass_to_heirs(job: Job, catalog: Catalog, revision: Revision, changes: Ratin
     heirs = {guest: heir for guest, heir in departed.items() if heir and heir not in departed}
     if not heirs:
         return
-    rows = changes.rows[changes.rows["user"].isin(heirs)].astype({"timestamp": "Int64"})
     by_heir = defaultdict(list)
-    for guest, item, *content in rows[["user", "item", *RATING_CONTENT]].to_numpy(object, na_value=None):  # type: ignore[arg-type]
+    for guest, item, *content in changes.of_people(heirs):
         by_heir[heirs[guest]].append(Verdict(revision.item_ids[item], *content))
     ratings.merge(catalog, by_heir)
 

@@ -138,7 +138,7 @@ def _respell_numbers(table: Table, mapping: Mapping, options: Options) -> None:
         if column.role == Role.VALUES:
             texts = table.column(column.name)
             if (respelt := cells.with_decimal_points(texts, options)) is not texts:
-                table.frame[column.name] = respelt
+                table.put(column.name, respelt)
 
 
 def _check_settled(table: Table, mapping: Mapping) -> None:
@@ -148,6 +148,6 @@ def _check_settled(table: Table, mapping: Mapping) -> None:
     if not table.has_header:
         raise RefusedError(f"{table.name} seems to have no header. Name its columns (--{mapping.kind}-columns).")
     raise RefusedError(
-        f"{table.name}: no column is called {role!r}. The header has: {', '.join(table.frame.columns[:20])}. "
+        f"{table.name}: no column is called {role!r}. The header has: {', '.join(table.names[:20])}. "
         f"Rename one, or say which it is (--map COLUMN={role})."
     )

@@ -4,21 +4,24 @@ import codecs
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import chain, islice
-from typing import IO, Any, NamedTuple
+from itertools import chain, count, islice, repeat
+from typing import IO, Any, NamedTuple, Self, cast
 
 import charset_normalizer
 import clevercsv
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from conversations.catalog import limits
 from conversations.catalog.importing import workbooks
+from conversations.catalog.importing.packing import Packer, Packet
 from conversations.catalog.text import name_key, tidy
+from conversations.common.bulk import chunks
 from conversations.common.errors import RefusedError, TooLargeError
 from conversations.common.spreadsheets import unguarded, write_csv
 
@@ -26,6 +29,7 @@ from conversations.common.spreadsheets import unguarded, write_csv
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "cp932"]
 SNIFFED_CHARACTERS = 20_000
 ROWS_ABOVE_HEADER = 20
+ROWS_PER_PART = 10_000
 _MARKUP = re.compile(r'\s*(<(\?xml|!doctype|html|rss|feed)\b|(\[\s*)?\{\s*")', re.IGNORECASE)
 
 Row = tuple[int, list[str]]
@@ -41,55 +45,148 @@ class BadRow(NamedTuple):
         return f"{self.file}, line {self.line}: {self.cause}"
 
 
-@dataclass
 class Table:
-    name: str
-    frame: pd.DataFrame  # of text, indexed by line number
-    separator: str = ""  # none in a workbook
-    encoding: str = ""
-    has_header: bool = True
-    bad_rows: dict[int, BadRow] = field(default_factory=dict)
+    """Rows of text, each with its line in the file. A column is unpacked whenever it is asked for."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.separator = ""  # none in a workbook
+        self.encoding = ""
+        self.has_header = True
+        self.bad_rows: dict[int, BadRow] = {}
+        self.lines: pd.Index = pd.RangeIndex(0)
+        self._packer = Packer()
+        self._columns: dict[str, list[Packet]] = {}  # a packet for every ROWS_PER_PART rows
+        self._open_part: tuple[int, list[list[str]]] | None = None
+
+    def fill(self, names: Sequence[str], rows: Iterable[Row]) -> Self:
+        """Each row has a cell for each name, and they come in the order of their lines."""
+        self._columns, lines, rows = {name: [] for name in names}, array("q"), iter(rows)
+        while True:
+            flat = list[str]()
+            for line, cells in islice(rows, ROWS_PER_PART):
+                lines.append(line)
+                flat += cells
+            if not flat:
+                break
+            for position, packets in enumerate(self._columns.values()):
+                packets.append(self._packer.pack(flat[position :: len(names)]))
+        has_gaps = not lines or lines[-1] - lines[0] >= len(lines)
+        self.lines = pd.Index(np.asarray(lines)) if has_gaps else pd.RangeIndex(lines[0], lines[-1] + 1)
+        return self
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._columns)
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """Every cell as it is written, which only a short table has room for."""
+        return pd.DataFrame({name: self.head(name) for name in self._columns}, self.lines, dtype=object)
+
+    def head(self, name: str, rows: int | None = None) -> list[str]:
+        """A column's first cells, as they are written."""
+        return list(islice(chain.from_iterable(map(self._packer.unpack, self._columns[name])), rows))
+
+    def put(self, name: str, cells: Iterable[str]) -> None:
+        """Adds a column, or replaces it."""
+        self._columns[name], self._open_part = list(map(self._packer.pack, chunks(cells, ROWS_PER_PART))), None
+
+    def drop(self, names: Iterable[str]) -> None:
+        for name in names:
+            del self._columns[name]
 
     def column(self, name: str | None) -> pd.Series:
-        """Its cells, trimmed; blanks for a column that the file lacks."""
-        if name not in self.frame:
-            return pd.Series("", self.frame.index, object)
-        return per_value(self.frame[name], lambda cell: unguarded(cell.strip()))
+        """Its cells, trimmed; blanks for a column that the file lacks. Equal cells are one string."""
+        first: dict[str, str] = {}
+        cells = chain.from_iterable(map(first.setdefault, part, part) for part in self._trimmed(name))
+        return pd.Series(np.fromiter(cells, object, len(self.lines)), self.lines, object, name, copy=False)
+
+    def categories(self, name: str | None) -> pd.Series:
+        """Like `column`, for a long one whose cells repeat."""
+        numbered = defaultdict[str, int](count().__next__)
+        codes = np.fromiter(
+            map(numbered.__getitem__, chain.from_iterable(self._trimmed(name))), np.int32, len(self.lines)
+        )
+        return pd.Series(
+            pd.Categorical.from_codes(codes, pd.Index(list(numbered), dtype="object")), self.lines, name=name
+        )
+
+    def parts(self, name: str | None) -> Iterator[pd.Series]:
+        """Like `column`, a part at a time, for a long one whose cells all differ."""
+        for start, cells in zip(count(0, ROWS_PER_PART), self._trimmed(name)):
+            yield pd.Series(cells, self.lines[start : start + ROWS_PER_PART], object)
 
     def ids(self, name: str | None) -> pd.Series:
-        """Like `column`, but where a program wrote every whole number as 12.0, the ids are 12."""
-        cells = self.column(name)
-        if all(re.fullmatch(r"(\d+\.0)?", cell) for cell in cells):
-            return per_value(cells, lambda cell: cell.removesuffix(".0"))
-        return cells
+        return as_ids(self.column(name))
+
+    def places(self, lines: pd.Index) -> NDArray[np.intp]:
+        """Which of its rows are on these lines."""
+        return (
+            self.lines.get_indexer(lines) if isinstance(self.lines, pd.RangeIndex) else self.lines.searchsorted(lines)
+        )
+
+    def row(self, line: int) -> list[str]:
+        """Its cells, as they are written. Rows are quickest to ask for in order."""
+        part, place = divmod(cast(int, self.lines.get_loc(line)), ROWS_PER_PART)
+        if not self._open_part or self._open_part[0] != part:
+            self._open_part = part, [self._packer.unpack(packets[part]) for packets in self._columns.values()]
+        return [cells[place] for cells in self._open_part[1]]
 
     def find(self, *names: str) -> str | None:
         """The first of these columns that it has, however spelled."""
-        by_key = {name_key(column): column for column in self.frame.columns}
+        by_key = {name_key(column): column for column in self.names}
         return next((by_key[key] for name in names if (key := name_key(name)) in by_key), None)
 
     def reject(self, line: int, cause: str) -> None:
-        self.reject_each(pd.Series([cause], [line]), str)
+        """A row keeps its first fault."""
+        if line not in self.bad_rows:
+            self.bad_rows[line] = BadRow(self.name, line, cause, self.row(line))
 
     def reject_each(self, cells: pd.Series, cause: Callable[[Any], str]) -> None:
-        """A row keeps its first fault."""
-        rows = self.frame.loc[cells.index].to_numpy().tolist()
-        for line, cell, row in zip(cells.index, cells, rows, strict=True):
-            self.bad_rows.setdefault(line, BadRow(self.name, line, cause(cell), row))
+        for line, cell in zip(cells.index, cells, strict=True):
+            self.reject(line, cause(cell))
 
     def refusal(self, line: int, cause: str) -> RefusedError:
         return RefusedError(f"{self.name}, line {line}: {cause}")
+
+    def _trimmed(self, name: str | None) -> Iterator[list[str]]:
+        if name not in self._columns:
+            yield from chunks(repeat("", len(self.lines)), ROWS_PER_PART)
+            return
+        for packet in self._columns[name]:
+            cells = list(map(str.strip, self._packer.unpack(packet)))
+            yield list(map(unguarded, cells)) if "'" in "".join(cells) else cells
 
 
 def write_bad_rows(file: IO[bytes], bad_rows: Sequence[BadRow]) -> None:
     write_csv(file, BadRow._fields, ([row.file, row.line, row.cause, *row.cells] for row in bad_rows))
 
 
-def per_value(cells: pd.Series, convert: Callable[[Any], Any]) -> pd.Series:
+def per_value(cells: pd.Series, convert: Callable[[Any], Any], dtype: Any = object) -> pd.Series:
     """Converts each distinct value once."""
-    codes, distinct = pd.factorize(cells.to_numpy())
-    converted = np.fromiter(map(convert, distinct), object, len(distinct))
-    return pd.Series(converted[codes], cells.index, object, name=cells.name)
+    codes, distinct = _coded(cells)
+    converted = pd.Series(np.fromiter(map(convert, distinct), object, len(distinct)), dtype=object).astype(dtype)
+    return pd.Series(converted.array.take(codes), cells.index, converted.dtype, cells.name, copy=False)
+
+
+def respell(cells: pd.Series, convert: Callable[[str], str]) -> pd.Series:
+    """Like `per_value`, from text to text. Categories stay categories."""
+    return per_value(cells, convert, "category" if cells.dtype == "category" else object)
+
+
+def as_ids(cells: pd.Series) -> pd.Series:
+    """Where a program wrote every whole number as 12.0, the ids are 12."""
+    texts = cells.cat.categories if cells.dtype == "category" else cells
+    if all(re.fullmatch(r"(\d+\.0)?", text) for text in texts):
+        return respell(cells, lambda cell: cell.removesuffix(".0"))
+    return cells
+
+
+def _coded(cells: pd.Series) -> tuple[NDArray[np.integer], NDArray[Any]]:
+    if cells.dtype == "category":
+        return cells.cat.codes.to_numpy(), cells.cat.categories.to_numpy()
+    return pd.factorize(cells.to_numpy())
 
 
 def read_table(
@@ -102,7 +199,7 @@ def read_table(
 ) -> Table:
     """The header is the first row that has two of `known_names`, unless it is given."""
     is_workbook = content.startswith(workbooks.SIGNATURES)
-    table = Table(name, pd.DataFrame())
+    table = Table(name)
     rows = workbooks.sheet_rows(name, content) if is_workbook else _text_rows(table, content, encoding)
     first_rows = list(islice(rows, ROWS_ABOVE_HEADER))
     if not first_rows:
@@ -119,33 +216,28 @@ def read_table(
     columns = _column_names(name, first_rows[position][0], cells[: limits.COLUMNS])
     body = islice(chain(first_rows[skipped:], rows), most_rows)
     table.has_header = has_header or bool(header)
-    _fill(table, columns, body, repeated_header=cells)
+    table.fill(columns, _fitted(table, len(columns), islice(body, limits.ROWS + 1), repeated_header=cells))
+    if len(table.lines) > limits.ROWS:
+        raise TooLargeError(f"{name} has more than {limits.ROWS:,} rows.")
     if table.has_header:
         # Spreadsheets pad rows with nameless, empty columns.
         nameless = [column for column, cell in zip(columns, cells, strict=False) if not cell.strip()]
-        table.frame = table.frame.drop(columns=[column for column in nameless if not table.column(column).any()])
+        table.drop(column for column in nameless if not table.column(column).any())
     return table
 
 
-def _fill(table: Table, columns: list[str], rows: Iterator[Row], repeated_header: list[str]) -> None:
-    width, lines, flat = len(columns), list[int](), list[str]()
-    for line, cells in islice(rows, limits.ROWS + 1):
+def _fitted(table: Table, width: int, rows: Iterator[Row], repeated_header: list[str]) -> Iterator[Row]:
+    for row in rows:
+        line, cells = row
         if cells == repeated_header:
             continue
-        if len(cells) != width:
-            if "".join(cells[width:]).strip():
-                cause = (
-                    f"the row has {len(cells)} cells but the header has {width}; quote cells that hold the separator"
-                )
-                table.bad_rows[line] = BadRow(table.name, line, cause, cells)
-                continue
-            cells = (cells + [""] * width)[:width]
-        lines.append(line)
-        flat += cells
-    if len(lines) > limits.ROWS:
-        raise TooLargeError(f"{table.name} has more than {limits.ROWS:,} rows.")
-    grid = np.fromiter(flat, object, len(flat)).reshape(len(lines), width)
-    table.frame = pd.DataFrame(grid, np.array(lines, np.int64), columns, object, copy=False)
+        if len(cells) == width:
+            yield row
+        elif "".join(cells[width:]).strip():
+            cause = f"the row has {len(cells)} cells but the header has {width}; quote cells that hold the separator"
+            table.bad_rows[line] = BadRow(table.name, line, cause, cells)
+        else:
+            yield line, (cells + [""] * width)[:width]
 
 
 def _known_count(cells: list[str], known_names: Collection[str]) -> int:
@@ -165,8 +257,8 @@ def _find_header(rows: list[Row], known_names: Collection[str]) -> tuple[int, bo
 
 def _column_names(name: str, line: int, cells: list[str]) -> list[str]:
     columns = [tidy(unguarded(cell)) or f"column {number}" for number, cell in enumerate(cells, 1)]
-    [(key, count)] = Counter(map(name_key, columns)).most_common(1)
-    if count > 1:
+    [(key, times)] = Counter(map(name_key, columns)).most_common(1)
+    if times > 1:
         twice = next(column for column in columns if name_key(column) == key)
         raise RefusedError(f"{name}, line {line}: two columns are called {twice!r}. Rename or remove one.")
     return columns

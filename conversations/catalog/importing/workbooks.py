@@ -80,4 +80,4 @@ def _check_grid(name: str, sheet: bytes) -> None:
 def _as_text(value: object) -> str:
     if isinstance(value, float):
         return str(int(value)) if value.is_integer() else f"{value:.15g}"
-    return value.isoformat() if isinstance(value, date | time) else str(value)
+    return value.isoformat() if isinstance(value, date | time) else str(value).replace("\0", "")

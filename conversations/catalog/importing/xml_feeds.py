@@ -2,37 +2,39 @@
 
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from xml.etree.ElementTree import Element
 
-import pandas as pd
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import ParseError, iterparse
 
 from conversations.catalog import limits
-from conversations.catalog.importing.tables import Table
+from conversations.catalog.importing.tables import SNIFFED_CHARACTERS, Row, Table
 from conversations.common.errors import RefusedError, TooLargeError
 
-_START = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml|rss|feed)\b")
+_START = re.compile(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(<!--.*?-->\s*)?<(\?xml|rss|feed)\b", re.DOTALL)
 _GOOGLE = re.compile(r"\{https?://base\.google\.com/ns/1\.0/?}")
 _SYNONYMS = {"summary": "description"}
 DEEPEST = 20
 
 
 def is_xml(content: bytes) -> bool:
-    return bool(_START.match(content))
+    return bool(_START.match(content[:SNIFFED_CHARACTERS].replace(b"\0", b"")))  # as UTF-16 has
 
 
-def read_feed(name: str, content: bytes, wanted: Collection[str], most_rows: int | None = None) -> Table:
+def read_feed(name: str, content: bytes, wanted: Sequence[str], most_rows: int | None = None) -> Table:
     """It has those of the `wanted` columns that any product has."""
-    rows, found, alike = [], set[str](), dict[str, str]()
-    try:
-        for product in islice(_products(name, content), most_rows or limits.ROWS):
+    found = set[str]()
+
+    def rows() -> Iterator[Row]:
+        for place, product in enumerate(islice(_products(name, content), most_rows or limits.ROWS), 1):
             cells = _cells(product)
-            found.update(cells.keys() & wanted)
-            # Most cells repeat, and one copy of each is enough.
-            rows.append([alike.setdefault(cell := cells.get(column, ""), cell) for column in wanted])
+            found.update(cells)
+            yield place, [cells.get(column, "") for column in wanted]
+
+    try:
+        table = Table(name).fill(wanted, rows())
     except DefusedXmlException:
         raise RefusedError(f"{name} declares XML entities, which are not read. Publish it without them.") from None
     except (ParseError, LookupError, ValueError) as error:
@@ -41,8 +43,8 @@ def read_feed(name: str, content: bytes, wanted: Collection[str], most_rows: int
         raise RefusedError(
             f"{name} is XML, HTML or JSON, but neither a table nor a Google Merchant feed with products."
         )
-    frame = pd.DataFrame(rows, range(1, len(rows) + 1), list(wanted), object)
-    return Table(name, frame[[column for column in wanted if column in found]])
+    table.drop(set(wanted) - found)
+    return table
 
 
 def _products(name: str, content: bytes) -> Iterator[Element]:

@@ -45,7 +45,7 @@ def recognise(table: Table, slot: str, options: Options) -> History | None:
     if options.user:
         if column := table.find("user", "user id"):
             raise RefusedError(f"{table.name} has the column {column!r}, so it is not one person's. Drop --user.")
-        table.frame["user"] = options.user
+        table.put("user", [options.user] * len(table.lines))
     return None
 
 

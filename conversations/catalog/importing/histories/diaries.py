@@ -10,7 +10,7 @@ import pandas as pd
 from conversations.catalog.importing import cells
 from conversations.catalog.importing.files import File
 from conversations.catalog.importing.options import Options
-from conversations.catalog.importing.tables import Table
+from conversations.catalog.importing.tables import Table, per_value
 from conversations.catalog.text import name_key
 from conversations.common.errors import RefusedError
 
@@ -36,7 +36,8 @@ class Entry:
     needs_code: bool = False  # a series or a game often has the title and year of a film
 
     def __str__(self) -> str:
-        return self.title + (f" ({self.year})" if self.year else "") + (f", by {self.author}" if self.author else "")
+        title = self.title or "Untitled"
+        return title + (f" ({self.year})" if self.year else "") + (f", by {self.author}" if self.author else "")
 
 
 def service_of(table: Table) -> str | None:
@@ -67,13 +68,19 @@ def of_letterboxd(files: list[File]) -> list[File]:
     return [file for file in named if file.name.count("/") == depth][:2]
 
 
-def entries_in(table: Table) -> list[Entry]:
-    """Rows that can't be read are rejected in the table."""
+def entries_in(table: Table, options: Options | None = None) -> list[Entry]:
+    """Rows that can't be read are rejected in the table. A member who uploads a file has no `options` to give."""
     if not (service := service_of(table)):
         raise RefusedError(f"{table.name} is not a Letterboxd, IMDb or Goodreads export.")
     if service == LETTERBOXD and "watchlist" in PurePosixPath(table.name.lower()).stem:
         raise RefusedError(f"{table.name} lists films that are yet to be seen. Use ratings.csv or watched.csv.")
-    return list(_entries(table, service))
+    try:
+        return list(_entries(table, service, replace(options or Options(), decimal="point")))
+    except RefusedError as error:
+        if options:
+            raise
+        cause = f"A spreadsheet has rewritten the dates in {table.name}."
+        raise RefusedError(f"{cause} Upload it as it was exported.") from error
 
 
 def merged(entries: list[Entry]) -> list[Entry]:
@@ -82,37 +89,45 @@ def merged(entries: list[Entry]) -> list[Entry]:
     return list({replace(entry, grade=None, timestamp=None): entry for entry in in_order}.values())
 
 
-def _entries(table: Table, service: str) -> Iterator[Entry]:
+def _entries(table: Table, service: str, options: Options) -> Iterator[Entry]:
     def column(*names: str) -> pd.Series:
-        return table.column(table.find(*names))
+        return table.ids(table.find(*names))
 
-    options, best = Options(decimal="point"), _BEST_GRADE[service]
+    best = _BEST_GRADE[service]
     grades = cells.strict_numbers(table, column("Your Rating", "My Rating", "Rating"), "rating", options)
     table.reject_each(grades[(grades < 0) | (grades > best)], lambda grade: f"{grade:g} is not a grade up to {best}")
-    dates = column("Date Rated", "Date Read", "Date")
+    dated = cells.timestamps(table, table.find("Date Rated", "Date Read", "Date"), options)
     rows = pd.DataFrame(
         {
             "title": column("Title", "Name"),
             "original": column("Original Title"),
             "year": column("Year"),  # a book's is left out, since a catalogue may have any edition's
             "author": column("Author"),
-            "codes": column("Const") + " " + column("ISBN") + " " + column("ISBN13") + " ;",
+            "codes": column("Const") + " " + per_value(column("ISBN"), _with_its_zeros) + " " + column("ISBN13") + " ;",
             "kind": column("Title Type"),
             "shelf": column("Exclusive Shelf"),
             "grade": (grades / best).fillna(0),
-            "time": cells.timestamps(table, dates.where(dates != "", column("Date Added")), options),
+            "time": dated.fillna(cells.timestamps(table, table.find("Date Added"), options)),
         }
     )
     for line, row in zip(rows.index, rows.to_dict("records"), strict=True):
         is_known = row["grade"] or service == LETTERBOXD or row["shelf"] == "read"
-        if is_known and row["title"] and line not in table.bad_rows:
+        title, codes = row["title"] or row["original"], codes_in(row["codes"])
+        if is_known and not (title or codes):
+            table.reject(line, "the title is empty")
+        if is_known and line not in table.bad_rows:
             yield Entry(
-                _SERIES.sub("", row["title"][:LONGEST_TITLE]),
+                _SERIES.sub("", title[:LONGEST_TITLE]),
                 int(row["year"]) if re.fullmatch(r"\d{4}", row["year"]) else 0,
                 row["grade"] or None,
                 None if pd.isna(row["time"]) else int(row["time"]),
-                codes_in(row["codes"]),
+                codes,
                 row["original"][:LONGEST_TITLE],
                 row["author"][:LONGEST_TITLE],
                 bool(_NO_FILM.search(row["kind"])),
             )
+
+
+def _with_its_zeros(isbn: str) -> str:
+    """A spreadsheet takes an ISBN for a number, and drops the zeros at its start."""
+    return isbn.zfill(10) if isbn.isdecimal() and len(isbn) >= 7 else isbn

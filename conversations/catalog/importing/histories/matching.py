@@ -81,7 +81,7 @@ def read(batch: Batch, table: Table, options: Options, revision: Revision) -> No
     matcher, scale = Matcher(batch.contents(revision)), scale_of(revision.catalog)
     scale = FIVE_STARS if scale == Scale() else scale
     rows, doubtful, absent = [], [], []
-    for entry in merged(entries_in(table)):
+    for entry in merged(entries_in(table, options)):
         found = matcher.find(entry)
         if found.by:
             rows.append((options.user, found.items[0], *in_terms_of(scale, entry.grade), entry.timestamp))

@@ -43,7 +43,7 @@ Line = dict[str, str]
 
 
 def is_export(table: Table) -> bool:
-    if tuple(table.frame.columns) == REDUCED or table.find("Lineitem name", "Lineitem sku"):
+    if tuple(table.names) == REDUCED or table.find("Lineitem name", "Lineitem sku"):
         return True
     has_products = table.find(*_OF_A_LINE["name"], *_OF_A_LINE["sku"]) or _columns_of_lines(table)
     is_of_orders = table.find("Order number", "Order id") and table.find(*_OF_AN_ORDER["email"])
@@ -52,8 +52,9 @@ def is_export(table: Table) -> bool:
 
 def reduced(table: Table) -> Table:
     """It has the columns in REDUCED, and a row for each row of the export. A product is its id, SKU and name."""
-    if tuple(table.frame.columns) == REDUCED and table.column(LINE).str.fullmatch(r"\d{1,9}").all():
-        return Table(table.name, table.frame.set_axis(table.frame[LINE].astype(int).to_numpy()).drop_duplicates(LINE))
+    if tuple(table.names) == REDUCED and table.column(LINE).str.fullmatch(r"\d{1,9}").all():
+        numbered = {int(cells[0]): cells for cells in map(table.row, reversed(table.lines))}
+        return Table(table.name).fill(REDUCED, sorted(numbered.items()))
     orders = _orders(table)
     status = per_value(orders["status"], str.lower)
     is_undone = (orders["cancelled"] != "") | per_value(status, lambda text: bool(_UNDONE.fullmatch(text)))
@@ -61,12 +62,11 @@ def reduced(table: Table) -> Table:
         is_undone |= status.isin(["pending", "wc-pending"])  # in Shopify, that is a sale on invoice
     rows = {line: ["", "", "[]", UNREADABLE] for line in table.bad_rows}
     columns = (per_value(orders["email"], customers.hashed), orders["time"], status, is_undone, _lines(table))
-    for line, customer, time, state, undone, lines in zip(table.frame.index, *columns, strict=True):
+    for line, customer, time, state, undone, lines in zip(table.lines, *columns, strict=True):
         kept = [[one.get(part, "") for part in ("productid", "sku", "name")] for one in lines if _is_kept(one, state)]
         left_out = UNDONE if undone or (lines and not kept) else "" if customer else NAMELESS
         rows[line] = ["", "", "[]", left_out] if left_out else [customer, time, json.dumps(kept), ""]
-    numbers = sorted(rows)
-    return Table(table.name, pd.DataFrame([[str(line), *rows[line]] for line in numbers], numbers, REDUCED, object))
+    return Table(table.name).fill(REDUCED, ((line, [str(line), *rows[line]]) for line in sorted(rows)))
 
 
 def _orders(table: Table) -> pd.DataFrame:
@@ -80,9 +80,7 @@ def _orders(table: Table) -> pd.DataFrame:
 
 def _columns_of_lines(table: Table) -> list[str]:
     """For exports with one row an order. Some give each line both ways."""
-    numbered, packed = (
-        [c for c in table.frame.columns if kind.fullmatch(name_key(c))] for kind in (_NUMBERED, _PACKED)
-    )
+    numbered, packed = ([c for c in table.names if kind.fullmatch(name_key(c))] for kind in (_NUMBERED, _PACKED))
     return numbered or packed
 
 

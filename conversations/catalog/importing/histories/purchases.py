@@ -15,7 +15,10 @@ from conversations.catalog.importing.options import Options
 from conversations.catalog.importing.shops.products import Product
 from conversations.catalog.importing.tables import Table
 from conversations.catalog.revising import Revision
-from conversations.catalog.text import spelling_key
+from conversations.catalog.text import spelling_key, tidy
+
+# WordPress curls the quotation marks of a name, and lengthens its dashes, in some places and not in others.
+_AS_TYPED = str.maketrans("‘’′“”″–—×", "'''\"\"\"--x")
 
 
 class Products:
@@ -35,14 +38,14 @@ class Products:
                 self._add("variant", content.title + "-" + _in_any_order(chain(*options.values())), key)
 
     def find(self, shop_id: str, sku: str, name: str) -> str | None:
-        name = cells.unescaped(name)
+        name = tidy(cells.unescaped(name)).translate(_AS_TYPED)
         title, _, options = name.rpartition(" - ")
         variant = title + "-" + _in_any_order(options.replace(", ", " / ").split(" / "))
         # The last is a variant that the shop no longer has.
         names = (("id", shop_id), ("sku", sku), ("variant", variant), ("title", name), ("title", title))
         possible: set[str] = set()
         for kind, text in names:
-            items = self._named.get((kind, spelling_key(text)), set())
+            items = self._named.get((kind, _name_key(text)), set())
             possible = (possible & items or possible) if possible else items
             if len(possible) == 1:
                 return min(possible)
@@ -50,17 +53,17 @@ class Products:
 
     def _add(self, kind: str, name: str | None, item: str) -> None:
         if name:
-            self._named[kind, spelling_key(name)].add(item)
+            self._named[kind, _name_key(name)].add(item)
 
 
 def read(batch: Batch, table: Table, options: Options, revision: Revision) -> None:
     left_out = table.column(LEFT_OUT)
     table.reject_each(left_out[left_out == UNREADABLE], lambda _: "the row can't be cut into the header's columns")
-    times = cells.timestamps(table, table.column(TIME), options)
+    times = cells.timestamps(table, TIME, options)
     products, known = Products(batch, revision), customers.named_by_email(revision.catalog)
     bought, unknown = [], Counter[str]()
     for line, customer, packed, time in zip(
-        table.frame.index, table.column(CUSTOMER), table.column(PRODUCTS), times, strict=True
+        table.lines, table.column(CUSTOMER), table.column(PRODUCTS), times, strict=True
     ):
         if line in table.bad_rows or not customers.HASHED.fullmatch(customer):
             continue
@@ -78,5 +81,9 @@ def read(batch: Batch, table: Table, options: Options, revision: Revision) -> No
         batch.notes.append(f"Lines that fit no product, or several, were left out ({unknown.total():,}). SKUs: {skus}.")
 
 
+def _name_key(name: str) -> str:
+    return spelling_key(name.translate(_AS_TYPED))
+
+
 def _in_any_order(values: Iterable[str]) -> str:
-    return "/".join(sorted(map(spelling_key, values)))
+    return "/".join(sorted(map(_name_key, values)))

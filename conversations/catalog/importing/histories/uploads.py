@@ -20,9 +20,9 @@ def reduced_orders(name: str, content: bytes) -> bytes | None:
         return None
     if len(files) > 1:
         raise RefusedError(f"{name} holds orders among other tables. Upload each file of orders by itself.")
-    frame = orders.reduced(read_table(name, files[0].content(), orders.HEADER_NAMES)).frame
+    table = orders.reduced(read_table(name, files[0].content(), orders.HEADER_NAMES))
     written = io.BytesIO()
-    write_csv(written, orders.REDUCED, frame.to_numpy().tolist())
+    write_csv(written, orders.REDUCED, map(table.row, table.lines))
     return written.getvalue()
 
 

@@ -17,7 +17,7 @@ from conversations.catalog.importing.shops.products import DAY, PERIOD, Facts, P
 from conversations.catalog.importing.tables import Table, per_value
 from conversations.catalog.records import ItemRecord
 from conversations.catalog.revising import ABSENT, Content, Revision
-from conversations.catalog.text import name_key
+from conversations.catalog.text import name_key, tidy
 
 NAME = "Google Merchant"
 _TEXTS = {"title": "title", "description": "description", "link": "url", "image_link": "image"}
@@ -49,7 +49,7 @@ def read(batch: Batch, table: Table, options: Options) -> None:
 
 def _add_products(batch: Batch, table: Table, options: Options, revision: Revision) -> None:
     columns = {name: series.tolist() for name, series in _parsed_columns(table, options).items()}
-    lines, places = table.frame.index.tolist(), defaultdict(list)
+    lines, places = table.lines.tolist(), defaultdict(list)
     for place, (own, group) in enumerate(zip(columns["id"], columns.get("item_group_id", columns["id"]), strict=True)):
         places[group or own].append(place)
     batch.has_rows_for(
@@ -152,7 +152,7 @@ def _record(
 
 def _shared_title(rows: list[Facts]) -> str:
     """Such as "Trail shoe" of "Trail shoe - Red" and "Trail shoe - Blue". Empty if they share less than half."""
-    titles = list({row["title"] for row in rows if row["title"]})
+    titles = list({tidy(row["title"]) for row in rows if row["title"]})
     if len(titles) < 2:
         return "".join(titles)
     words = zip(*(re.split(r"(?=[\s,])", title) for title in titles), strict=False)

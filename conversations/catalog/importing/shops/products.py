@@ -102,7 +102,7 @@ def rows_of(table: Table, columns: dict[str, str], **parsed: pd.Series) -> dict[
         key: parsed[key].astype(object).where(parsed[key].notna(), None) if key in parsed else table.ids(name)
         for key, name in columns.items()
     }
-    rows = zip(table.frame.index, zip(*series.values(), strict=True), strict=True)
+    rows = zip(table.lines, zip(*series.values(), strict=True), strict=True)
     return {line: dict(zip(series, cells, strict=True)) for line, cells in rows}
 
 

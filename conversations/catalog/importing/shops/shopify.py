@@ -42,7 +42,7 @@ _METAFIELD = re.compile(r"(?P<name>.+?) \(product\.metafields\.(?:(?P<standard>s
 
 def is_export(table: Table, is_expected: bool) -> bool:
     columns = _columns(table)
-    only_its_columns = len(columns) + len(_metafields(table)) == len(table.frame.columns)
+    only_its_columns = len(columns) + len(_metafields(table)) == len(table.names)
     return "handle" in columns and bool(table.find(*_TELLING) or (is_expected and only_its_columns))
 
 
@@ -82,12 +82,12 @@ def _columns(table: Table) -> dict[str, str]:
 
 
 def _metafields(table: Table) -> dict[str, re.Match[str]]:
-    return {name: match for name in table.frame.columns if (match := _METAFIELD.fullmatch(normalize("NFKC", name)))}
+    return {name: match for name in table.names if (match := _METAFIELD.fullmatch(normalize("NFKC", name)))}
 
 
 def _add_stock(table: Table, rows: dict[int, Facts], columns: dict[str, str], options: Options) -> None:
     """Gives each row `left`, which says by location whether any is left. A product file's location has no name."""
-    names = list(table.frame.columns)
+    names = list(table.names)
     if "location" in columns:
         quantities = {table.find(*_QUANTITIES_AT_A_LOCATION): ""}
     elif last := table.find("COO"):

@@ -61,7 +61,7 @@ def add_updates(batch: Batch, table: Table, options: Options, revision: Revision
             record.url = product_link(batch.catalog_fields["shop_format"], options.shop_url, record.id)
         batch.add(table, update.line, record)
     batch.leave_out_deleted_facets(revision)
-    batch.repeats["items"] += len(table.frame) - len(updates)
+    batch.repeats["items"] += len(table.lines) - len(updates)
     titles = {id(update): update.record.title or update.record.id for update in updates}
     if kept := [titles[id(update)] for update in updates if update.kept]:
         batch.notes.append(f"The file lacks some variants of {listed(kept)}. They stay as they were.")

@@ -64,7 +64,7 @@ def is_export(table: Table, is_expected: bool) -> bool:
         return True
     if _has_types(table):
         return True
-    return is_expected and bool(columns.keys() & {"id", "sku"}) and len(columns) == len(table.frame.columns)
+    return is_expected and bool(columns.keys() & {"id", "sku"}) and len(columns) == len(table.names)
 
 
 def columns_of(table: Table) -> dict[str, str]:
@@ -79,11 +79,11 @@ def columns_of(table: Table) -> dict[str, str]:
 
 
 def _by_name(table: Table) -> dict[str, str]:
-    numbers = {number for column in table.frame.columns for number in re.findall(r"\d+", column)}
+    numbers = {number for column in table.names for number in re.findall(r"\d+", column)}
     names = _NAMES | {
         part + number: names.replace("{}", number) for part, names in _ATTRIBUTE_NAMES.items() for number in numbers
     }
-    by_key = {name_key(column): column for column in table.frame.columns}
+    by_key = {name_key(column): column for column in table.names}
     return {
         key: by_key[name_key(name)]
         for key, spellings in names.items()
@@ -94,7 +94,7 @@ def _by_name(table: Table) -> dict[str, str]:
 
 def _by_order(table: Table) -> dict[str, str]:
     """Nothing, unless the table has all of an export's columns, with each kind of code in its place."""
-    header, order = list(table.frame.columns), _ORDER.split()
+    header, order = list(table.names), _ORDER.split()
     for start in (3, 4):  # later versions have a barcode before the name
         columns = dict(zip(order, header[start:], strict=False))
         if len(header) >= start + len(order) and all(_holds(table, columns[key], _CODES[key]) for key in _CODES):
@@ -116,7 +116,7 @@ def _by_order(table: Table) -> dict[str, str]:
 
 def _has_types(table: Table) -> bool:
     """Anyone's sheet may call its things simple, so that word counts only beside other signs of WooCommerce."""
-    header, columns = list(table.frame.columns), _by_name(table)
+    header, columns = list(table.names), _by_name(table)
     for cells in map(table.column, {*header[:2], columns.get("type")}):
         if cells.str.fullmatch(_TYPES).mean() > 0.5:
             has_signs = bool(columns.keys() & {"price", "sale", "published", "summary", "parent"})
@@ -127,7 +127,7 @@ def _has_types(table: Table) -> bool:
 
 def _foreign_column(table: Table, columns: dict[str, str]) -> str | None:
     """A column that shows the header to be in a language whose names aren't known."""
-    unknown = [str(name) for name in table.frame.columns if name not in columns.values() and ":" not in name]
+    unknown = [str(name) for name in table.names if name not in columns.values() and ":" not in name]
     if "visibility" not in columns and (found := [name for name in unknown if _holds(table, name, _VISIBILITIES)]):
         return found[0]
     is_known = columns.keys() & {"name", "price", "sale", "in_stock", "published", "visibility", "value1"}

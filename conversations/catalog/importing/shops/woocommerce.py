@@ -68,14 +68,15 @@ def read(batch: Batch, table: Table, options: Options, revision: Revision) -> No
             members = (stored[products[name]].price() for name in names if name in products)
             update.product.facts["price"] = lowest(members)
     add_updates(batch, table, options, revision, updates)
-    if any(re.match(r"(?i)m[eé]ta ?:", column) for column in table.frame.columns):
+    if any(re.match(r"(?i)m[eé]ta ?:", column) for column in table.names):
         batch.notes.append("The Meta columns were left out, since they may not be meant for visitors.")
 
 
 def _rows(table: Table, columns: dict[str, str], options: Options) -> dict[int, Facts]:
-    texts = {key: table.column(columns.get(key)) for key in _PRICES}
-    parsed = {key: cells.strict_numbers(table, texts[key], "price", options) for key in ("price", "sale")}
-    parsed |= {key: cells.timestamps(table, texts[key], options) // DAY for key in ("starts", "ends")}
+    parsed = {
+        key: cells.strict_numbers(table, table.column(columns.get(key)), "price", options) for key in ("price", "sale")
+    }
+    parsed |= {key: cells.timestamps(table, columns.get(key), options) // DAY for key in ("starts", "ends")}
     rows = rows_of(table, columns, **parsed)
     numbers = [key.removeprefix("value") for key in columns if key.startswith("value")]
     for line, row in rows.items():
