@@ -9,7 +9,7 @@ from engine.evidence import Evidence
 from engine.language.attributes import Mention
 from engine.language.lexicon import Lexicon
 from engine.language.refusals import NOT
-from engine.language.request import Cue, Request, Understood
+from engine.language.request import Cue, Request, Understood, is_word
 from engine.language.scales import HIGH, LOW, MEASURES, Measure, Scale, towards
 from engine.language.vocabulary import THINGS
 
@@ -57,6 +57,8 @@ def critiques(lexicon: Lexicon, shown: Sequence[int]) -> list[Understood]:
 
 def read_adjectives(request: Request, lexicon: Lexicon, mentions: list[Mention], compared: Sequence[int]) -> None:
     named = {place for mention in mentions for place in range(mention.start, mention.end)}
+    # "Light bike" is about its weight, although a feature is called "lights".
+    named -= {at for at in named if request[at] in ADJECTIVES.keys() - lexicon.names.words and is_word(request[at + 1])}
     if price := lexicon.scale_of("price"):
         for start, end in request.find(_THRIFT):
             request.take(start, end, _usual(price, LOW, SHARE_IF_NEGATED))

@@ -16,6 +16,7 @@ LONGEST_NAME, LONGEST_PART = 8, 3  # in words
 SHORT_LIST = 30  # the most values of a facet whose every value is worth naming
 COMMON_SHARE = 0.003  # of the items
 NEAR = 0.72  # the cosine from which a word stands for a name
+FEW_USES, USES_CHECKED = 5, 1000  # items whose text has a word
 NAMES_ENCODED = 200
 _ENDINGS = ("n", "an", "ian", "nian", "vian", "ese")  # as in "Kenyan" and "Taiwanese"
 # In a longer name these mean something else than they do alone.
@@ -63,6 +64,7 @@ class AttributeNames:
         for ending in () if rows else _ENDINGS:
             if words[-1].endswith(ending) and len(place := words[-1].removesuffix(ending)) > 3:
                 rows = rows or self._literally([*words[:-1], place]) or self._literally([*words[:-1], f"{place}o"])
+                rows = set() if self._is_said_of_others(words, rows) else rows
         return rows
 
     def containing(self, words: Sequence[str]) -> set[int]:
@@ -118,9 +120,24 @@ class AttributeNames:
         rows = wholes | set(filter(self.is_filled, parts))
         # A word that descriptions use far more often, as they do "peach", doesn't mean the roaster of that name.
         mentions = min(map(self._graph.texts.count_with, stems_of(telling)))
+        if any(map(self.is_listed, rows)) and self._is_said_of_others(telling, rows):
+            return set()
         if self.is_common(rows):
             return rows if mentions <= 2 * self._support(rows) or any(map(self.is_listed, rows)) else set()
         return set(filter(self.is_filled, rows)) if mentions <= self._support(rows) else set()
+
+    def _is_said_of_others(self, words: Sequence[str], rows: set[int]) -> bool:
+        """Most items called "burger" are not Burger King's, so that word alone doesn't ask for the brand."""
+        graph, stems = self._graph, stems_of(words)
+        if (
+            not rows
+            or len(stems) > 1
+            or graph.opinions[list(rows)].any()
+            or graph.texts.count_with(stems[0]) < FEW_USES
+        ):
+            return False
+        mentioning = np.flatnonzero(graph.texts.mentioning(stems))[:USES_CHECKED]
+        return bool(np.mean(graph.links[mentioning][:, list(rows)].sum(axis=1) > 0) < 0.5)
 
     def _support(self, rows: Iterable[int]) -> float:
         return float(self._graph.support[list(rows)].sum())

@@ -60,6 +60,14 @@ CATALOGS = {
         Amélie (Fabuleux destin d'Amélie Poulain, Le) (2001)|A waitress.|Romance,Comedy||2000s
         """,
     ),
+    "meals": (
+        ("restaurant", "extra"),
+        (("weight", "g", Ask.AT_MOST),),
+        """
+        Whopper||Burger King|Lights|270
+        Wrap||Chick Inn||180
+        """ + "Chicken burger||Diner||200\n" * 5,
+    ),
     "recipes": (
         ("ingredient", "diet"),
         (),
@@ -122,6 +130,13 @@ def described(evidence, lexicon):
 
 # A request, and what is understood by it.
 REQUESTS = {
+    "meals": """
+        a burger → “burger”
+        from Burger King → Burger King
+        chicken → “chicken”
+        light wrap → weight ..180; “wrap”
+        with lights → Lights
+    """,
     "laptops": """
         light laptop under 800, at least 16GB → weight ..1.3; price ..800!; ram 16..!
         max €1,200 → price ..1200!
