@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.arrays import Floats, Mask, binary_entropy
+from engine.belief import Belief
 from engine.graph import Graph
 
 
@@ -36,9 +37,9 @@ class AnswerModel:
         floored: Floats = np.maximum(log_chances, self.log_odds_of_a_slip)
         return floored
 
-    def information(self, beliefs: Floats) -> Floats:
-        """For each belief (a row over the items), the bits that a yes or no to each attribute is expected to tell."""
-        return information(self.graph.totals(beliefs), self.error_rate)
+    def information(self, belief: Belief) -> Floats:
+        """The bits that a yes or no to each attribute is expected to tell."""
+        return information(belief.shares(self.graph), self.error_rate)
 
 
 def information(yes_share: Floats, error_rate: float) -> Floats:

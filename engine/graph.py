@@ -3,6 +3,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from engine.arrays import Floats, Indices, Mask, entries, row_numbers, sparse
@@ -11,6 +12,8 @@ from engine.numbers import Ask, Bounds
 from engine.part import Part
 from engine.text.texts import TextIndex
 from engine.variety import AT_A_TIME
+
+FEW = 0.05  # of the items; for more, one product with all the links is quicker than picking out theirs
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,9 +170,17 @@ class Graph(Part):
 
     def facet_sizes(self, attribute: int) -> Floats:
         """For each item with the attribute, how many values of that facet it has."""
-        same_facet = (self.facets == self.facets[attribute]).astype(np.float32)
-        sizes: Floats = self.links[self.items_with(attribute)] @ same_facet
-        return sizes
+        return self.value_counts(self.facets[attribute])[self.items_with(attribute)].astype(np.float32)
+
+    def value_counts(self, facet: int) -> NDArray[np.uint16]:
+        """How many values of the facet each item has."""
+        if facet not in self._value_counts:
+            self._value_counts[facet] = (self.links @ (self.facets == facet).astype(np.float32)).astype(np.uint16)
+        return self._value_counts[facet]
+
+    @cached_property
+    def _value_counts(self) -> dict[int, NDArray[np.uint16]]:
+        return {}
 
     def overlap(self, first: int, second: int) -> bool:
         """Whether some item on offer has both attributes."""
@@ -181,8 +192,22 @@ class Graph(Part):
         totals: Floats = (self.by_attribute @ item_weights.T).T
         return totals
 
+    def links_of(self, items: Indices) -> tuple[Indices, Indices]:
+        """For each link of these few items, its item's place among them and its attribute."""
+        starts = self.links.indptr[items]
+        counts = self.links.indptr[items + 1] - starts
+        places = np.arange(len(items)).repeat(counts)
+        return places, self.links.indices[np.arange(len(places)) + (starts - counts.cumsum() + counts)[places]]
+
     def path_counts(self, items: Indices) -> Floats:
-        """The paper's d: paths to each attribute from a user who rated `items`."""
-        rated = np.zeros(self.item_count, np.float32)
-        rated[items] = 1
-        return self.totals(rated)
+        """How many of these items have each attribute. For a user who rated them, it is the paper's d."""
+        return np.bincount(self.links_of(items)[1], minlength=self.attribute_count).astype(np.float32)
+
+    def support_among(self, offered: Mask) -> Floats:
+        """The `support` among some of the items on offer. If they are few, or nearly all, few links need be read."""
+        count = np.count_nonzero(offered)
+        if count <= FEW * self.item_count:
+            return self.path_counts(np.flatnonzero(offered))
+        if self.offer_count - count <= FEW * self.item_count:
+            return self.support - self.path_counts(np.flatnonzero(self.on_offer ^ offered))
+        return self.totals(offered.astype(np.float32))

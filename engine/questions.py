@@ -1,4 +1,4 @@
-"""Question search over a batch of beliefs."""
+"""Which questions are left to ask, and the best of them."""
 
 import numpy as np
 
@@ -11,10 +11,9 @@ VARIANT_SHARE = 0.5  # "no" to one size or colour rules out little, so such a qu
 
 
 def undecided(graph: Graph, best_fitting: Mask) -> Mask:
-    """Attributes on which the best-fitting items differ. Earlier answers imply the answer to any other."""
-    having = graph.totals(best_fitting.astype(np.float32))
-    splits: Mask = (having > 0) & (having < best_fitting.sum(axis=-1, keepdims=True))
-    return splits
+    """For each row of best-fitting items, the attributes on which they differ. Earlier answers settle any other."""
+    supports = ((graph.support_among(items), np.count_nonzero(items)) for items in best_fitting)
+    return np.array([(having > 0) & (having < count) for having, count in supports])
 
 
 def best_question(worth: Floats, stage: Stage, reason: str) -> Move | None:

@@ -81,7 +81,8 @@ class Strategy(ABC):
             self.evidence[row].append(evidence)
             self._close_questions(row, evidence)
             violators = evidence.violators(self.graph)
-            self._violations[row] += violators if evidence.weight == 1 else np.float32(evidence.weight) * violators
+            if self.is_decisive(evidence):
+                self._violations[row] += violators if evidence.weight == 1 else np.float32(evidence.weight) * violators
             if evidence.spoken:
                 self._fitting[row] &= ~violators
             if evidence.must:
@@ -180,6 +181,10 @@ class Strategy(ABC):
         """The probability that each item is the one wanted, if that is what the method ranks by."""
         return None
 
+    def is_decisive(self, evidence: Evidence) -> bool:
+        """Whether an item that goes against it no longer counts among those that fit best."""
+        return True
+
     def learn(self, row: int, move: Move, evidence: Evidence, violators: Mask) -> None:  # noqa: B027
         """Called for each piece of evidence in a reply."""
 
@@ -190,7 +195,12 @@ class Strategy(ABC):
     # What methods may use
 
     def _best(self, row: int, scores: Floats, count: int = LIST_LENGTH) -> Indices:
-        return top(np.where(self._eligible[row], scores, -np.inf), count)
+        return top(self._only_eligible(row, scores.copy()), count)
+
+    def _only_eligible(self, row: int, scores: Floats) -> Floats:
+        """Gives every other item minus infinity, in place."""
+        scores[~self._eligible[row]] = -np.inf
+        return scores
 
     @property
     def _must_vary(self) -> bool:
@@ -208,9 +218,12 @@ class Strategy(ABC):
 
     def _best_fitting(self, rows: Sequence[int]) -> Mask:
         """In each conversation, the items that may be listed and go against the least."""
-        eligible, violations = self._eligible[rows], self._violations[rows]
-        fewest = np.where(eligible, violations, np.inf).min(axis=1, keepdims=True, initial=np.inf)
-        best: Mask = eligible & (violations == fewest)
+        best = np.empty((len(rows), self.graph.item_count), bool)
+        for its_best, row in zip(best, rows, strict=True):
+            eligible, violations = self._eligible[row], self._violations[row]
+            its_best[:] = eligible & (violations == 0)
+            if not its_best.any():
+                its_best[:] = eligible & (violations == violations[eligible].min(initial=np.inf))
         return best
 
     def _may_list_early(self, row: int) -> bool:

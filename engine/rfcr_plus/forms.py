@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, thinned
+from engine.arrays import Floats
+from engine.belief import Belief
 from engine.conversation import Exchange, Kind, Move, Stage, Style
 from engine.evidence import Evidence, LimitEvidence
 from engine.graph import Graph
@@ -24,6 +25,7 @@ UNSURE_OF_A_VALUE = 0.5  # what is left of a facet's worth after "not sure" of o
 UNSURE_OF_WORDS = 0.7  # and of every other facet that is asked in words: some people know only their needs
 WORTH_A_SCREEN = 1.3  # times the information of a yes/no question
 LEAST_BITS = 0.1
+PARTICLES = 2048  # items that stand for the belief, when numbers are cut
 
 
 class Candidate(NamedTuple):
@@ -44,7 +46,7 @@ def patience(graph: Graph, transcript: Sequence[Exchange]) -> Floats | float:
 
 def best_limit(
     graph: Graph,
-    belief: Floats,
+    belief: Belief,
     answerable: dict[int, float],
     transcript: Sequence[Exchange],
     evidence: Sequence[Evidence],
@@ -56,9 +58,9 @@ def best_limit(
     """
     asked = (limit for move, _ in transcript for limit in move.limits)
     settled = {one.facet for one in (*evidence, *asked) if isinstance(one, LimitEvidence)}
-    if not (facets := [facet for facet in answerable if facet not in settled]) or not belief.any():
+    if not (facets := [facet for facet in answerable if facet not in settled]) or not belief.chances.any():
         return None
-    (items, weights), candidates = thinned(belief), []
+    (items, weights), candidates = belief.thinned(PARTICLES), []
     for facet in facets:
         question = limit_question(graph, facet, items, weights, single=style == Style.YES_NO)
         if not question or question.bits < LEAST_BITS:

@@ -38,10 +38,7 @@ def hit_chances(graph: Graph, belief: Floats, room: int) -> Floats:
     Items past the leaders are left out, which only lowers the figure of attributes that nearly all or no items have.
     """
     leaders = top(belief, DEPTH * room + 100)
-    masses, links = belief[leaders], graph.links
-    starts, counts = links.indptr[leaders], links.indptr[leaders + 1] - links.indptr[leaders]
-    places = np.repeat(np.arange(len(leaders)), counts)
-    attributes = links.indices[np.arange(len(places)) + np.repeat(starts - (np.cumsum(counts) - counts), counts)]
+    masses, (places, attributes) = belief[leaders], graph.links_of(leaders)
 
     order = np.argsort(attributes.astype(np.min_scalar_type(graph.attribute_count)), kind="stable")  # a radix sort
     attributes, places = attributes[order], places[order]

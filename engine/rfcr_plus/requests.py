@@ -14,7 +14,7 @@ from engine.graph import Graph
 from engine.model import Model
 from engine.rfcr_plus.precedents import Precedents
 from engine.rfcr_plus.prior import Prior, Priors
-from engine.rfcr_plus.signs import Signs, share_of_each
+from engine.rfcr_plus.signs import Signs, Values, share_of_each
 from engine.rfcr_plus.taste import Taste
 
 DEFAULT_WEIGHTS = {
@@ -52,9 +52,18 @@ DEFAULT_WEIGHTS = {
 def request_logits(request: Request, model: Model, prior: Prior) -> Floats:
     """What any request favours gives way as the person's history grows, since their own prior then knows better."""
     signs, precedents = model.shared(signs_of), model[Precedents]
-    weights, logits = DEFAULT_WEIGHTS | precedents.weights, np.zeros(model.graph.item_count, np.float32)
-    for name, values in signs.of(request, precedents).items():
-        logits += np.float32(weights[name] * (prior.shortness if name in signs.usual else 1)) * values
+    its_own = {name: values for name, values in signs.of(request, precedents).items() if name not in signs.usual}
+    return _weighed(its_own, model) + np.float32(prior.shortness) * model.shared(_usual_logits)
+
+
+def _usual_logits(model: Model) -> Floats:
+    return _weighed(model.shared(signs_of).usual, model)
+
+
+def _weighed(signs: Values, model: Model) -> Floats:
+    weights, logits = DEFAULT_WEIGHTS | model[Precedents].weights, np.zeros(model.graph.item_count, np.float32)
+    for name, values in signs.items():
+        logits += np.float32(weights[name]) * values
     return logits
 
 

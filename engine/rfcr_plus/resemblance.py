@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.arrays import Floats, Indices, padded, thinned, unit_length
 from engine.graph import Graph
+from engine.products import products
 from engine.rfcr_plus.taste import Taste
 
 COMMON_SHARE = 0.005  # of the items; a rarer attribute is a detail, and no kind of item
@@ -51,10 +52,10 @@ class Resemblance:
 
     def in_taste(self, tastes: Floats) -> Floats:
         """Tastes × items."""
-        products = padded(self._taste.factors @ unit_length(tastes).T, self._graph.item_count)
-        cosines: Floats = np.ascontiguousarray(products.T) * self._scales
+        cosines = products(unit_length(tastes), self._taste.factors, self._graph.item_count)
+        cosines *= self._scales
         return cosines
 
     def in_kind(self, group: Group) -> Floats:
-        products: Floats = self._graph.links @ self.kind_of(group) / self._lengths
-        return products
+        likeness: Floats = self._graph.links @ self.kind_of(group) / self._lengths
+        return likeness

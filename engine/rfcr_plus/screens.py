@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask, binary_entropy, thinned, top
+from engine.arrays import Floats, Indices, Mask, binary_entropy, top
+from engine.belief import Belief
 from engine.conversation import Kind, Move, Stage
 from engine.rfcr_plus.views import Views
 
@@ -13,7 +14,6 @@ FACETS_TRIED = 3
 FACET_SHORTLIST = 20
 MOST_FACTS = 8  # on a screen. People pick one brand, but several genres, so each further genre still tells much.
 KNOWN_AT_MOST = 4  # options
-PARTICLES = 512
 NEGLIGIBLE_BITS = 0.02
 LOOKED_FOR = 0.05  # of the belief
 
@@ -27,7 +27,7 @@ class _Screen(NamedTuple):
 
 
 def best_screen(
-    views: Views, belief: Floats, worth: Floats, discounts: Floats, unasked: Mask, stage: Stage, size: int
+    views: Views, belief: Belief, worth: Floats, discounts: Floats, unasked: Mask, stage: Stage, size: int
 ) -> Move | None:
     """`worth` is what each attribute is worth alone, or minus infinity for one that may not be asked.
 
@@ -36,8 +36,8 @@ def best_screen(
     graph, pool = views.graph, top(worth, SHORTLIST)
     if not len(pool):
         return None
-    items, weights = thinned(belief, PARTICLES)  # so that the catalogue's size doesn't matter
-    facets = np.unique(graph.facets[pool])
+    items, weights = belief.particles
+    facets = sorted(set(graph.facets[pool].tolist()))
     pools = [top(np.where(graph.facets == facet, worth, -np.inf), FACET_SHORTLIST) for facet in facets]
     promising = sorted(pools, key=lambda pool: -worth[pool[:size]].sum())[:FACETS_TRIED]
 
@@ -69,17 +69,17 @@ def _greedy_screen(attributes: Indices, chances: Floats, weights: Floats, discou
     beside the first few alone.
     """
     options: list[tuple[int, float]] = []
-    joint, doubts, taken = weights[None], binary_entropy(chances) @ weights, np.zeros(len(attributes), bool)
+    joint, doubts, left = weights[None], binary_entropy(chances) @ weights, list(range(len(attributes)))
     for place in range(min(most, len(attributes))):
         if place <= KNOWN_AT_MOST:
             masses = joint.sum(axis=1)
             ticks = joint @ chances.T / np.maximum(masses, 1e-12)[:, None]
-            gains = (masses @ binary_entropy(ticks) - doubts) * discounts
-        best = int(np.where(taken, -np.inf, gains).argmax())
+            gains = ((masses @ binary_entropy(ticks) - doubts) * discounts).tolist()
+        best = max(left, key=gains.__getitem__)
         if options and gains[best] < NEGLIGIBLE_BITS:
             break
-        options.append((int(attributes[best]), float(gains[best])))
-        taken[best] = True
+        options.append((int(attributes[best]), gains[best]))
+        left.remove(best)
         if place < KNOWN_AT_MOST:
             joint = np.concatenate([joint * (1 - chances[best]), joint * chances[best]])
     return _Screen(options)

@@ -41,7 +41,9 @@ class Signs:
         if "meaning after similar" in products:
             learned["meaning after similar"] = COSINE_SCALE * products.pop("meaning after similar")
         said = self._by_meaning(products, liked) | self._by_catalog(request) | self._by_taste(request, typical)
-        return self.usual | learned | {name: share * values for name, values in said.items()}
+        for values in said.values():
+            values *= share
+        return self.usual | learned | said
 
     def key(self, request: Request) -> Key:
         """The attributes of the items that it names count as half named."""

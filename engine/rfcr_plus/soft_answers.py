@@ -3,7 +3,8 @@
 import numpy as np
 
 from engine.answering import AnswerModel
-from engine.arrays import Floats, Mask, binary_entropy, thinned, top
+from engine.arrays import Floats, Mask, binary_entropy, top
+from engine.belief import Belief
 from engine.data import Heard
 from engine.model import Model
 from engine.rfcr_plus.opinions import Opinions
@@ -11,7 +12,6 @@ from engine.rfcr_plus.views import Views
 from engine.settings import Settings
 
 VALUED_BY_ITEM = 16  # attributes
-PARTICLES = 512
 
 
 class SoftAnswers(AnswerModel):
@@ -28,44 +28,49 @@ class SoftAnswers(AnswerModel):
         return self.error_rate + (1 - 2 * self.error_rate) * views
 
     def is_soft(self, attributes: tuple[int, ...]) -> bool:
-        return bool(self.views.soft[list(attributes)].any())
+        return any(self.views.soft[attribute] for attribute in attributes)
 
     def log_chances(self, attributes: tuple[int, ...], wanted: bool, slips: float, violators: Mask) -> Floats:
         """Either the item fits the reply as this person sees it, or it doesn't and they slipped."""
         if not self.is_soft(attributes):
             return super().log_chances(attributes, wanted, slips, violators)
-        sees_none = np.prod([1 - self.views.of_attribute(attribute) for attribute in attributes], axis=0)
-        fits, odds = 1 - sees_none if wanted else sees_none, np.exp(np.float32(slips) * self.log_odds_of_a_slip)
-        log_chances: Floats = np.log(fits * (1 - odds) + odds)
-        return log_chances
+        odds = np.exp(np.float32(slips) * self.log_odds_of_a_slip)
+
+        def log_chances(views: Floats) -> Floats:
+            chances = (views if wanted else 1 - views) * (1 - odds)
+            chances += odds
+            return np.log(chances, out=chances)
+
+        if len(attributes) == 1:
+            return self.views.of_attribute(attributes[0], log_chances)
+        return log_chances(1 - np.prod([1 - self.views.of_attribute(attribute) for attribute in attributes], axis=0))
 
     def log_chances_of_naming(self, attributes: tuple[int, ...]) -> Floats:
         """Whoever sees the attribute in an item that lacks it has one more to pick from than the item's labels."""
         if not self.is_soft(attributes):
             return super().log_chances_of_naming(attributes)
         graph = self.graph
-        choices = 1 + graph.links @ (graph.facets == graph.facets[attributes[0]]).astype(np.float32)
+        choices = np.float32(1) + graph.value_counts(graph.facets[attributes[0]])
         choices[np.concatenate([graph.items_with(attribute) for attribute in attributes])] -= 1
         floored: Floats = np.maximum(-np.log(choices), self.log_odds_of_a_slip)
         return floored
 
-    def information(self, beliefs: Floats) -> Floats:
+    def information(self, belief: Belief) -> Floats:
         """For a belief b and the items' chances Q of a yes, it is H(b·Q) − b·H(Q).
 
         That is the doubt about the answer, less the doubt that would remain if the item were known. Every attribute
-        is valued by its usual chances, which takes one sparse product. The most promising of those that have a chance
-        for each item are valued again by that, on a thinned belief.
+        is valued by its usual chances, which takes only its share of the belief. The most promising of those that have
+        a chance for each item are valued again by that, on a thinned belief.
         """
         if not self.views.soft.any():
-            return super().information(beliefs)
-        shares = self.graph.totals(beliefs)
+            return super().information(belief)
+        shares = belief.shares(self.graph)
         doubt = self._doubt_without + shares * (self._doubt_with - self._doubt_without)
-        bits = binary_entropy(self._without + shares * (self._with - self._without)) - doubt
-        for belief, its_bits in zip(beliefs, bits, strict=True):
-            attributes = top(np.where(self.views.detailed, its_bits, -np.inf), VALUED_BY_ITEM)
-            items, weights = thinned(belief, PARTICLES)
-            chances = self.with_slips(self.views.among(attributes, items))
-            its_bits[attributes] = binary_entropy(chances @ weights) - binary_entropy(chances) @ weights
+        bits: Floats = binary_entropy(self._without + shares * (self._with - self._without)) - doubt
+        attributes = top(np.where(self.views.detailed, bits, -np.inf), VALUED_BY_ITEM)
+        items, weights = belief.particles
+        chances = self.with_slips(self.views.among(attributes, items))
+        bits[attributes] = binary_entropy(chances @ weights) - binary_entropy(chances) @ weights
         return bits
 
 

@@ -1,11 +1,12 @@
 """`rfcr-plus`: the paper's stages, with a calibrated prior and a Bayesian belief."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from engine.arrays import Floats, Indices, Mask, binary_entropy, softmax, top
+from engine.belief import Belief
 from engine.conversation import LIST_LENGTH, Exchange, Move, Opening, Stage, Style
 from engine.data import History, Request
 from engine.evidence import Evidence
@@ -43,17 +44,9 @@ class RfcrPlus(Strategy):
 
     def __init__(self, model: Model, settings: Settings, openings: Sequence[Opening]) -> None:
         super().__init__(model, settings, openings)
-        priors = model.derived(Priors, Taste)
-
-        @cache
-        def know(history: History) -> tuple[Prior, Floats, Indices]:
-            paths = self.graph.path_counts(history.liked.items)
-            pool = top(np.where(self.graph.askable & (paths > 0), paths, -np.inf), LOCAL_POOL)
-            prior = Prior(priors, history)
-            return prior, prior.logits(), pool
-
+        know = cache(partial(_know, model))
         self._priors, self._prior_logits, self._local_pools = zip(
-            *(know(opening.history) for opening in openings), strict=True
+            *(know(one.history) if len(one.history) else model.shared(_know_a_guest) for one in openings), strict=True
         )
         self._answers = SoftAnswers(model.derived(Views, Opinions), settings.error_rate)
         # The share of what each attribute's answer would tell that asking about it is worth.
@@ -62,7 +55,7 @@ class RfcrPlus(Strategy):
         self._unasked[:, self.graph.asked_as_limits] = False
         self._log_likelihoods = np.zeros(self._eligible.shape, np.float32)  # of all the evidence so far
         self._requests: dict[int, tuple[Request, Floats]] = {}  # all that was asked for, and its logits
-        self._beliefs: dict[int, Floats] = {}
+        self._beliefs: dict[int, Belief] = {}
 
     def take(self, row: int, exchange: Exchange) -> None:
         super().take(row, exchange)
@@ -84,21 +77,23 @@ class RfcrPlus(Strategy):
         if move.request is not None:
             log_likelihood *= share_of(evidence, move.request, self.graph)
         self._log_likelihoods[row] += log_likelihood
-        if self._answers.is_soft(evidence.attributes):
-            # An item that goes against an opinion may still be the one, so questions about it remain undecided.
-            self._violations[row] -= np.float32(evidence.weight) * violators
+
+    def is_decisive(self, evidence: Evidence) -> bool:
+        """An item that goes against an opinion may still be the one, so questions about it remain undecided."""
+        return not self._answers.is_soft(evidence.attributes)
 
     def belief(self, row: int) -> Floats:
+        return self._belief(row).chances
+
+    def _belief(self, row: int) -> Belief:
         """Bayes' rule, over the items that may be listed."""
         if row not in self._beliefs:
-            self._beliefs[row] = self._softmax(row, self._prior_logits[row] + self._log_likelihoods[row])
+            logits = self._prior_logits[row] + self._log_likelihoods[row]
+            self._beliefs[row] = Belief(softmax(self._only_eligible(row, logits)))
         return self._beliefs[row]
 
     def prior(self, row: int) -> Floats:
-        return self._softmax(row, self._prior_logits[row])
-
-    def _softmax(self, row: int, logits: Floats) -> Floats:
-        return softmax(np.where(self._eligible[row], logits, -np.inf))
+        return softmax(self._only_eligible(row, self._prior_logits[row].copy()))
 
     def chances(self, row: int) -> Floats:
         return self.scores(row)
@@ -108,27 +103,30 @@ class RfcrPlus(Strategy):
         weight = self.settings.taste_weight * self._priors[row].relative_length
         return (self.belief(row) + weight * self.prior(row)) / (1 + weight) if weight else self.belief(row)
 
+    def _best(self, row: int, scores: Floats, count: int = LIST_LENGTH) -> Indices:
+        """An item that may not be listed has no chance, so it seldom has to be ruled out."""
+        best = top(scores, count)
+        return best if self._eligible[row, best].all() else super()._best(row, scores, count)
+
     def reasons(self, row: int, items: Indices) -> list[Indices]:
         prior: Prior = self._priors[row]
         return prior.reasons(items, REASONS)
 
     def questions(self, rows: Sequence[int]) -> list[Move | None]:
-        return [self._question(row, worth) for row, worth in zip(rows, self._worths(rows), strict=True)]
+        return list(map(self._question, rows))
 
     def question_about(self, row: int, facet: int) -> Move | None:
-        [worth] = self._worths([row])
-        return self._in_best_form(row, np.where(self.graph.facets == facet, worth, -np.inf), self._limit(row, facet))
+        worth = np.where(self.graph.facets == facet, self._worth(row), -np.inf)
+        return self._in_best_form(row, worth, self._limit(row, facet))
 
-    def _worths(self, rows: Sequence[int]) -> list[Floats]:
-        """For each conversation, what asking about each attribute is worth, or minus infinity if it is not to be."""
-        bits = self._answers.information(np.array([self.belief(row) for row in rows])) * self._discounts
-        worths = np.where(self._unasked[rows] & undecided(self.graph, self._best_fitting(rows)), bits, -np.inf)
-        return [
-            worth * forms.patience(self.graph, self.transcripts[row]) for row, worth in zip(rows, worths, strict=True)
-        ]
+    def _worth(self, row: int) -> Floats:
+        """What asking about each attribute is worth, or minus infinity if it is not to be asked."""
+        bits = self._answers.information(self._belief(row)) * self._discounts
+        [is_open] = self._unasked[row] & undecided(self.graph, self._best_fitting([row]))
+        return np.where(is_open, bits, -np.inf) * forms.patience(self.graph, self.transcripts[row])
 
-    def _question(self, row: int, worth: Floats) -> Move | None:
-        limit = self._limit(row)
+    def _question(self, row: int) -> Move | None:
+        worth, limit = self._worth(row), self._limit(row)
         if self._ready_to_list(row, max(float(worth.max(initial=-np.inf)), limit.worth if limit else -np.inf)):
             return None
         return self._in_best_form(row, worth, limit)
@@ -137,7 +135,7 @@ class RfcrPlus(Strategy):
         """The best question about a number, or about that facet's."""
         answerable = {facet: share for facet, share in self._limits_answerable.items() if only in (None, facet)}
         said = self.transcripts[row], self.evidence[row]
-        return forms.best_limit(self.graph, self.belief(row), answerable, *said, self.settings.style)
+        return forms.best_limit(self.graph, self._belief(row), answerable, *said, self.settings.style)
 
     def _in_best_form(self, row: int, worth: Floats, limit: forms.Candidate | None) -> Move | None:
         style = self.settings.style
@@ -170,7 +168,7 @@ class RfcrPlus(Strategy):
 
     def _screen(self, row: int, worth: Floats, stage: Stage) -> forms.Candidate | None:
         views, size = self._answers.views, self.settings.options
-        move = best_screen(views, self.belief(row), worth, self._discounts, self._unasked[row], stage, size)
+        move = best_screen(views, self._belief(row), worth, self._discounts, self._unasked[row], stage, size)
         if not move:
             return None
         patience = np.broadcast_to(forms.patience(self.graph, self.transcripts[row]), worth.shape)[move.attributes[0]]
@@ -198,3 +196,14 @@ class RfcrPlus(Strategy):
             planned = min(3, round(0.6 * self.settings.questions))
         went_global = any(move.stage == Stage.GQS and not move.limits for move, _ in self.transcripts[row])
         return self.count(row, Stage.LQS) < planned and not went_global
+
+
+def _know(model: Model, history: History) -> tuple[Prior, Floats, Indices]:
+    """A person's prior, its logits, and the attributes from which LQS chooses."""
+    graph, prior = model.graph, Prior(model.derived(Priors, Taste), history)
+    paths = graph.path_counts(history.liked.items)
+    return prior, prior.logits(), top(np.where(graph.askable & (paths > 0), paths, -np.inf), LOCAL_POOL)
+
+
+def _know_a_guest(model: Model) -> tuple[Prior, Floats, Indices]:
+    return _know(model, History())

@@ -1,5 +1,8 @@
 """How people see each item now: the trained opinions, laid over the catalogue as it has changed since."""
 
+from collections.abc import Callable
+from typing import cast
+
 import numpy as np
 
 from engine.arrays import Floats, Indices, padded
@@ -24,27 +27,30 @@ class Views:
         self.detailed = self.soft & (self._rows >= 0)
         self._table = self._brought_up_to_date(opinions) if self.detailed.any() else opinions.chances
 
-    def of_attribute(self, attribute: int) -> Floats:
-        """Over all the items."""
-        chances: Floats = self._table[self._rows[attribute]] if self.detailed[attribute] else self._usual(attribute)
-        return chances
+    def of_attribute(self, attribute: int, function: Callable[[Floats], Floats] = np.asarray) -> Floats:
+        """Over all the items. A `function` of them is worked out only twice where there are only two chances."""
+        if self.detailed[attribute]:
+            return function(self._table[self._rows[attribute]])
+        return self._usual(attribute, function)
 
     def among(self, attributes: Indices, items: Indices) -> Floats:
         """Attributes × items, for a few of each. It takes no longer in a larger catalogue."""
-        chances, detailed = np.empty((len(attributes), len(items)), np.float32), self.detailed[attributes]
-        if detailed.any():
-            chances[detailed] = self._table.take(self._rows[attributes[detailed], None] * self.graph.item_count + items)
-        for row in np.flatnonzero(~detailed).tolist():
-            attribute = attributes[row]
-            having = self.graph.items_with(attribute)
-            places = having.searchsorted(items.astype(having.dtype))
-            has = len(having) and having.take(places, mode="clip") == items
-            chances[row] = np.where(has, self.with_[attribute], self.without[attribute])
+        rows, detailed = self._rows[attributes, None], self.detailed[attributes]
+        if len(attributes) and detailed.all():
+            return cast(Floats, self._table.take(rows * self.graph.item_count + items))
+        places, linked = self.graph.links_of(items)
+        row_of = np.full(self.graph.attribute_count, len(attributes))  # a spare row takes all the other links
+        row_of[attributes] = np.arange(len(attributes))
+        has = np.zeros((len(attributes) + 1, len(items)), bool)
+        has[row_of[linked], places] = True
+        chances: Floats = np.where(has[:-1], self.with_[attributes, None], self.without[attributes, None])
+        chances[detailed] = self._table.take(rows[detailed] * self.graph.item_count + items)
         return chances
 
-    def _usual(self, attribute: int) -> Floats:
-        chances = np.full(self.graph.item_count, self.without[attribute], np.float32)
-        chances[self.graph.items_with(attribute)] = self.with_[attribute]
+    def _usual(self, attribute: int, function: Callable[[Floats], Floats] = np.asarray) -> Floats:
+        without, with_ = function(np.array([self.without[attribute], self.with_[attribute]], np.float32))
+        chances = np.full(self.graph.item_count, without, np.float32)
+        chances[self.graph.items_with(attribute)] = with_
         return chances
 
     def _brought_up_to_date(self, opinions: Opinions) -> Floats:

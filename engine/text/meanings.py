@@ -37,7 +37,7 @@ class Meanings:
 
     def products(self, vectors: Floats) -> Floats:
         """Vectors × items, in one pass over the items' vectors."""
-        products = np.ascontiguousarray(self.texts.cosines(vectors.T.astype(np.float32)).T)
+        products = self.texts.cosines(vectors.astype(np.float32))
         products -= (vectors @ self.mean)[:, None]
         products *= self._scales
         return products

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 
 from engine.arrays import Floats, Indices, Mask, entries, padded
 from engine.part import Part
+from engine.products import products
 from engine.text import titles
 from engine.text.counting import StemCounter
 from engine.text.encoder import Encoder
@@ -129,12 +130,12 @@ class TextIndex:
         return cls(len(texts), Texts.of(texts, vectors, encoder.checksum if encoder else ""), encoder=encoder)
 
     def cosines(self, vectors: Floats) -> Floats:
-        """Of every item's vector with this one, or with each column. It is 0 for an item that has not been encoded."""
-        cosines = np.zeros((self.item_count, *vectors.shape[1:]), np.float32)
-        if self.encoder and self.trained.vectors.size:
-            cosines[: len(self.trained.vectors)] = self.trained.vectors @ vectors
-        if self.encoder and self.new_vectors.size:
-            cosines[self.encoded_items] = self.new_vectors @ vectors
+        """Of every item's vector with this one, or with each row. It is 0 for an item that has not been encoded."""
+        if not self.encoder:
+            return np.zeros((*vectors.shape[:-1], self.item_count), np.float32)
+        cosines = products(vectors, self.trained.vectors, self.item_count)
+        if self.new_vectors.size:
+            cosines[..., self.encoded_items] = products(vectors, self.new_vectors, len(self.encoded_items))
         return cosines
 
     def vectors_of(self, items: Indices) -> Floats:

@@ -4,6 +4,7 @@ from scipy.sparse import csr_array
 
 from engine.answering import AnswerModel
 from engine.arrays import binary_entropy
+from engine.belief import Belief
 from engine.conversation import Exchange, Opening, Style, naming, volunteering
 from engine.data import Dataset, Heard, Tally
 from engine.evaluation.protocols import Simulation
@@ -104,10 +105,10 @@ def test_information_and_hit_chances_equal_their_definitions():
     answers, attributes = SoftAnswers(views(model), 0.02), np.arange(18)
     yes = 0.02 + 0.96 * np.array([views(model).of_attribute(attribute) for attribute in attributes])
 
-    [bits], chances = answers.information(belief[None]), lookahead.soft_hit_chances(answers, attributes, belief, 30)
+    bits, chances = answers.information(Belief(belief)), lookahead.soft_hit_chances(answers, attributes, belief, 30)
 
     assert bits == pytest.approx(binary_entropy(yes @ belief) - binary_entropy(yes) @ belief, abs=0.02)
-    assert bits[TRIBES:] == pytest.approx(AnswerModel(model.graph, 0.02).information(belief)[TRIBES:], abs=1e-5)
+    assert bits[TRIBES:] == pytest.approx(AnswerModel(model.graph, 0.02).information(Belief(belief))[TRIBES:], abs=1e-5)
     assert chances == pytest.approx(sum(np.sort(side * belief)[:, -30:].sum(1) for side in (yes, 1 - yes)), abs=1e-5)
 
 
