@@ -14,6 +14,8 @@ from rest_framework.request import Request
 from conversations.accounts.models import ApiKey
 from conversations.common import rates
 
+_KEYS = ApiKey.objects.order_by().values_list("pk", "catalog_id")
+
 
 class Key(NamedTuple):
     pk: int
@@ -25,8 +27,7 @@ class KeyAuthentication(BaseAuthentication):
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() != "api-key":
             return None
-        digest = ApiKey.digest_of(secret.strip())
-        found = list(ApiKey.objects.filter(digest=digest).order_by().values_list("pk", "catalog_id"))
+        found = list(_KEYS.filter(digest=ApiKey.digest_of(secret.strip())))
         if not found:
             raise exceptions.AuthenticationFailed("This API key is not known. It may have been revoked.")
         key = Key(*found[0])

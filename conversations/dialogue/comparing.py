@@ -37,7 +37,7 @@ def for_cards(titles: Sequence[str], items: Sequence[Sequence[Fact]]) -> list[li
         alike = defaultdict(list)
         for place, title in enumerate(titles):
             alike[title.casefold(), *chosen[place]].append(place)
-        for places in alike.values():
+        for places in (places for places in alike.values() if len(places) > 1):
             rows = [row for row in side_by_side([items[place] for place in places]) if row.differs]
             prices = {fact.heading for place in places for fact in items[place] if fact.facet == "price"}
             telling = (row for row in rows if row.facet not in prices)

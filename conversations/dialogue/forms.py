@@ -19,14 +19,14 @@ LARGEST_ID = 2**63 - 1
 
 class IdsField(forms.Field):
     widget = forms.MultipleHiddenInput
+    one = forms.IntegerField(min_value=0, max_value=LARGEST_ID)
 
     def __init__(self, most: int) -> None:
         super().__init__(required=False)
         self.most = most
 
     def to_python(self, value: Any) -> list[int]:
-        one = forms.IntegerField(min_value=0, max_value=LARGEST_ID)
-        ids = list(dict.fromkeys(one.clean(text) for text in value or ()))
+        ids = list(dict.fromkeys(self.one.clean(text) for text in value or ()))
         if len(ids) > self.most:
             raise forms.ValidationError(gettext("Pick %d at most.") % self.most)
         return ids
@@ -44,7 +44,7 @@ class ActionForm(forms.Form):
 
 class AnswerForm(ActionForm):
     turn = forms.IntegerField()
-    answer = forms.ChoiceField(choices=Answer, required=False)
+    answer = forms.ChoiceField(choices=Answer.choices, required=False)
     chosen = IdsField(MOST_WANTED)
     limit = forms.FloatField(min_value=-1e15, max_value=1e15, required=False)  # typed in place of an option
 

@@ -12,6 +12,7 @@ from conversations.dialogue.models import Conversation
 from engine.registry import strategy_named
 
 MEMORY_BYTES = 256 * 2**20
+_STANDINGS = Conversation.objects.order_by().values_list("step", "catalog__revision")
 
 
 def _size(dialogue: Dialogue) -> int:
@@ -49,5 +50,4 @@ def forget_conversations() -> None:
 
 
 def _is_current(dialogue: Dialogue) -> bool:
-    stored = Conversation.objects.filter(pk=dialogue.id).order_by().values_list("step", "catalog__revision")
-    return list(stored) == [(dialogue.conversation.step, dialogue.served.revision)]
+    return list(_STANDINGS.filter(pk=dialogue.id)) == [(dialogue.conversation.step, dialogue.served.revision)]

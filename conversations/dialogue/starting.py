@@ -53,9 +53,9 @@ def start(
 
     The sequences hold items' primary keys.
     """
+    profile = Profile.objects.current(catalog).filter(external_id=person).first() if person else None
     if not person:
         person, source = new_visitor(), source or UNNAMED_SOURCE
-    profile = Profile.objects.current(catalog).filter(external_id=person).first()
     is_member = bool(visitor) and User.objects.filter(visitor=visitor).exists()
     arm = arm_for(catalog, person, profile, style) if origin == Origin.REAL and not strategy else None
     version = arm.version if arm else versions.active(catalog)

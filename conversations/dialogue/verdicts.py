@@ -1,8 +1,8 @@
 """How an item stands to each thing that the person said. Every kind of evidence has its renderer here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import singledispatch
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.utils.translation import gettext
 
@@ -10,7 +10,6 @@ from conversations.catalog.presenting import Label
 from conversations.dialogue import limits
 from conversations.dialogue.replay import Replay
 from conversations.serving.served import ServedModel
-from conversations.serving.topics import is_inferred
 from engine.evidence import AttributeEvidence, Evidence, LimitEvidence
 from engine.text.evidence import RefusalEvidence, WordsEvidence
 
@@ -38,42 +37,55 @@ class Verdict(NamedTuple):
         return cls(None, "", words, words, wanted, met, words if wanted == met else limits.negated(words))
 
 
+Judged = Iterable[tuple[int, bool]]  # each item's row, and whether it meets the evidence
+
+
 def verdicts_on(replay: Replay, item_ids: Sequence[int]) -> list[list[Verdict]]:
     """For each of the items, which the model must know."""
-    judged = replay.judge(item_ids)
-    return [
-        list(
-            dict.fromkeys(
-                verdict
-                for evidence, violators in judged
-                for verdict in _verdicts(evidence, replay.served, row, met=not violators[place])
-            )
-        )
-        for place, row in enumerate(replay.rows(item_ids).tolist())
-    ]
+    rows = replay.rows(item_ids).tolist()
+    by_item: list[list[Verdict]] = [[] for _ in rows]
+    for evidence, violators in replay.judge(item_ids):
+        judged = zip(rows, (~violators).tolist(), strict=True)
+        for verdicts, further in zip(by_item, _verdicts(evidence, replay.served, judged), strict=True):
+            verdicts += further
+    return [list(dict.fromkeys(verdicts)) for verdicts in by_item]
 
 
 @singledispatch
-def _verdicts(evidence: Evidence, served: ServedModel, row: int, met: bool) -> list[Verdict]:
+def _verdicts(evidence: Evidence, served: ServedModel, judged: Judged) -> Iterator[list[Verdict]]:
+    """Yields those of one item after another."""
     raise NotImplementedError
 
 
 @_verdicts.register
-def _(evidence: AttributeEvidence, served: ServedModel, row: int, met: bool) -> list[Verdict]:
+def _(evidence: AttributeEvidence, served: ServedModel, judged: Judged) -> Iterator[list[Verdict]]:
     """Of alternatives, a match names those that the item has, and a miss names them all."""
-    if evidence.called and not met:
-        return [Verdict.called(evidence.called, True, met)]
-    has = served.graph.attributes_of(row).tolist()
-    named = (one for one in evidence.attributes if not met or (one in has) == evidence.wanted)
-    return [Verdict.about(served.label_at(one), evidence.wanted, met, is_inferred(served, one, row)) for one in named]
+    worded: dict[tuple[int, bool, bool], Verdict] = {}  # most items of a list get the same ones
+
+    def about(attribute: int, row: int, met: bool) -> Verdict:
+        inferred = served.is_inferred(attribute, row)
+        if (case := (attribute, met, inferred)) not in worded:
+            worded[case] = Verdict.about(served.label_at(attribute), evidence.wanted, met, inferred)
+        return worded[case]
+
+    for row, met in judged:
+        if evidence.called and not met:
+            yield [Verdict.called(evidence.called, True, met)]
+        else:
+            has = served.graph.attributes_of(row).tolist()
+            yield [about(one, row, met) for one in evidence.attributes if not met or (one in has) == evidence.wanted]
 
 
 @_verdicts.register
-def _(evidence: LimitEvidence, served: ServedModel, row: int, met: bool) -> list[Verdict]:
+def _(evidence: LimitEvidence, served: ServedModel, judged: Judged) -> Iterator[list[Verdict]]:
+    lows, highs = evidence.numbers(served.graph)
+    for row, met in judged:
+        yield _on_limit(evidence, served, lows[row], (lows if highs is None else highs)[row], met)
+
+
+def _on_limit(evidence: LimitEvidence, served: ServedModel, low: Any, high: Any, met: bool) -> list[Verdict]:
     """A match names the limit that the item keeps to, and a miss says what it has instead."""
-    facet, (lows, highs) = served.facets[evidence.facet], evidence.numbers(served.graph)
-    low, high = lows[row], (lows if highs is None else highs)[row]
-    verdicts = []
+    facet, verdicts = served.facets[evidence.facet], []
     for place, bounds in enumerate(evidence.bounds):
         if met and (bounds.distances(low, high) == 0) != evidence.wanted:
             continue
@@ -85,12 +97,14 @@ def _(evidence: LimitEvidence, served: ServedModel, row: int, met: bool) -> list
 
 
 @_verdicts.register
-def _(evidence: RefusalEvidence, served: ServedModel, row: int, met: bool) -> list[Verdict]:
-    text = gettext("no mention of “%(thing)s”") % {"thing": evidence.text} if met else evidence.text
-    return [Verdict.called(evidence.text, False, met)._replace(text=text)]
+def _(evidence: RefusalEvidence, served: ServedModel, judged: Judged) -> Iterator[list[Verdict]]:
+    for _, met in judged:
+        text = gettext("no mention of “%(thing)s”") % {"thing": evidence.text} if met else evidence.text
+        yield [Verdict.called(evidence.text, False, met)._replace(text=text)]
 
 
 @_verdicts.register
-def _(evidence: WordsEvidence, served: ServedModel, row: int, met: bool) -> list[Verdict]:
+def _(evidence: WordsEvidence, served: ServedModel, judged: Judged) -> Iterator[list[Verdict]]:
     """A card quotes the words that matched instead."""
-    return [] if met else [Verdict.called(evidence.called, True, met)]
+    for _, met in judged:
+        yield [] if met else [Verdict.called(evidence.called, True, met)]

@@ -13,9 +13,10 @@ from conversations.catalog.models import Catalog, Listing, OwnQuestion
 from conversations.catalog.presenting import Card, FacetLabel, Fact, Label, cards_of, facets_of, labels_of
 from conversations.catalog.text import search_key, spelling_key
 from conversations.common.errors import ConflictError
+from conversations.common.languages import spoken
 from conversations.serving import facts, records, text_records
 from conversations.serving.models import GraphRecord
-from conversations.training import files, structure, texts, versions
+from conversations.training import files, structure, texts, topics, versions
 from conversations.training.id_index import IdIndex
 from conversations.training.models import ModelVersion
 from engine.arrays import Floats, top
@@ -25,6 +26,7 @@ from engine.model import Model, P
 from engine.numbers import Ask
 from engine.part import Part
 from engine.strategy import Strategy
+from engine.topics.labelling import Topic
 
 VERSIONS_IN_MEMORY = 32
 CARDS_LOADED = 10_000
@@ -57,6 +59,7 @@ class ServedModel:
         self.attribute_rows = {pk: row for row, pk in enumerate(self.attribute_ids)}
         self._models: dict[type[Strategy], Model] = {}
         self._cards = earlier._unchanged_cards(catalog) if earlier else {}
+        self._facts: dict[tuple[int, str], list[Fact]] = {}  # by row and language
 
     @cached_property
     def record_key(self) -> str:
@@ -120,12 +123,26 @@ class ServedModel:
         return [cards[pk] for pk in item_ids if pk in cards]
 
     def on_offer(self, item_ids: Sequence[int]) -> list[int]:
-        rows = self.id_index.items.rows(item_ids)
+        rows = self.id_index.items.rows(item_ids).tolist()
         return [pk for pk, row in zip(item_ids, rows, strict=True) if row >= 0 and self.graph.on_offer[row]]
 
     def facts_at(self, row: int) -> list[Fact]:
         """What visitors may see of the item in that row of the graph: the facets that are shown or asked."""
-        return facts.of_item(self.graph, row, self.facets, self.label_at)
+        if len(self._facts) >= CARDS_LOADED:
+            self._facts = {}
+        known, key = self._facts, (row, spoken())
+        if key not in known:
+            known[key] = facts.of_item(self.graph, row, self.facets, self.label_at)
+        return known[key]
+
+    def is_inferred(self, attribute: int, item: int) -> bool:
+        """Whether neither a file nor the owner has said if the item has the attribute. Both are rows of the graph."""
+        topic = self._topics.get(attribute) if self.graph.opinions[attribute] else None
+        return topic is not None and item not in topic.marks
+
+    @cached_property
+    def _topics(self) -> dict[int, Topic]:
+        return topics.for_engine(self.catalog, self.id_index, self.graph)
 
     def may_be_named(self, attribute_id: int) -> bool:
         """Whatever visitors can be asked about, or can see on cards, they can speak of."""
