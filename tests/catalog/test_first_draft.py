@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from conversations.catalog.models import Attribute, Catalog, Facet
 from tests.shop import contents
@@ -144,3 +145,20 @@ def test_a_row_with_no_id_is_known_by_its_title_unless_its_id_was_lost(load):
     printed = load("--skip-bad-rows", items=rows.replace("1,", ",") + ",Total,,\n")
     assert printed.count("the id is empty") == 2
     assert set(contents()[0]) == {"1", "Sencha"}
+
+
+def test_one_price_is_asked_about_and_cards_show_what_people_limit(load):
+    highest, calories = [round(1.4 * price) + 3 for price in PRICES], [RANDOM.randrange(90, 900) for _ in PRICES]
+    report = load(items=sheet(price=PRICES, max_price=highest, calories=calories))
+
+    assert asked() == {"price", "calories"}
+    assert set(Facet.objects.filter(shown=True).values_list("name", flat=True)) == {"price", "calories"}
+    assert "Only one price is asked about" in report
+
+
+def test_the_title_that_is_guessed_tells_items_apart(admin):
+    rows = "".join(f"\n{n},{('Alfa', 'Bora')[n % 2]},{100 + n},Model {n}" for n in range(30))
+    upload = {"name": "Cars", "bundle": SimpleUploadedFile("cars.csv", f"row,maker,power,model{rows}".encode())}
+    [(reading, _)] = admin.post("/admin/new/", upload, follow=True).context["form"].files_shown()
+
+    assert (reading.mapping.column_of("id"), reading.mapping.column_of("title")) == ("row", "model")

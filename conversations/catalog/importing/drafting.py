@@ -11,7 +11,7 @@ from conversations.catalog import kinds, likeness
 from conversations.catalog.grouping import SUFFIX, Grouping, grouped_name
 from conversations.catalog.importing.batch import Batch, listed
 from conversations.catalog.importing.mapping import ENOUGH_ROWS
-from conversations.catalog.models import FacetKind, Placement
+from conversations.catalog.models import FacetKind, LimitDirection, Placement
 from conversations.catalog.nouns import default_noun, unnumbered
 from conversations.catalog.revising import Revision, numbers_by_facet
 from conversations.catalog.text import spelling_key
@@ -42,6 +42,7 @@ def draft(batch: Batch, revision: Revision) -> None:
     known = vocabulary.facets.keys() | vocabulary.renamed.keys()
     words = {facet: counts for facet, counts in values.items() if facet not in known and facet not in numbers}
     if batch.has_named_columns and not revision.before and len(revision.after) >= ENOUGH_ROWS:
+        _ask_one_budget(batch, revision, numbers)
         _choose_facts_for_cards(revision, words, numbers)
         _ask_the_kind_first(revision, words)
     _group(batch, revision, {facet: counts for facet, counts in words.items() if _is_asked(revision, facet)})
@@ -62,8 +63,19 @@ def _pass_over_internal_tags(batch: Batch, revision: Revision, values: Values) -
         batch.notes.append(f"Tags that look internal, or repeat a size, will not be asked: {listed(names)}.")
 
 
+def _ask_one_budget(batch: Batch, revision: Revision, numbers: Collection[str]) -> None:
+    """With a list price and a sale price beside the price, visitors would be asked for their budget three times."""
+    settings = revision.vocabulary.settings
+    asked = [facet for facet in settings if facet in numbers and _is_asked(revision, facet)]
+    prices = [facet for facet in asked if facet != "price" and "price" in _noun(revision, facet).split()]
+    if others := prices if "price" in numbers else prices[1:]:
+        for facet in others:
+            settings[facet]["asked"] = False
+        batch.notes.append(f"Only one price is asked about, so these are not: {listed(others)}.")
+
+
 def _choose_facts_for_cards(revision: Revision, words: Values, numbers: Mapping[str, list[float]]) -> None:
-    """What it is and who made it, then its measurements, and then short facts in the order of their columns."""
+    """What it is and who made it, its measurements, short facts in their columns' order, and what people limit."""
     settings, items = revision.vocabulary.settings, len(revision.after)
     asked = [facet for facet in settings if _is_asked(revision, facet)]
     measured = [
@@ -82,8 +94,9 @@ def _choose_facts_for_cards(revision: Revision, words: Values, numbers: Mapping[
     # A sheet gives several columns only to something that matters.
     short.sort(key=lambda facet: unnumbered(facet) == facet)
     telling = [facet for facet in asked if facet in words and kinds.is_telling(_noun(revision, facet))]
-    ranked = dict.fromkeys([*telling, *(facet for facet in measured if facet != "price"), *short])
-    for facet in list(ranked)[:FACTS_ON_A_CARD]:
+    limited = [facet for facet in asked if facet in numbers and kinds.default_limit(facet) != LimitDirection.EITHER]
+    ranked = [facet for facet in dict.fromkeys([*telling, *measured, *short, *limited]) if facet != "price"]
+    for facet in ranked[:FACTS_ON_A_CARD]:
         settings[facet]["shown"] = True
 
 

@@ -125,7 +125,11 @@ def propose(table: Table, kind: FileKind, options: Options, catalog: Catalog) ->
         doubts = []
     if doubts:
         guessed = doubts if table.has_header or kind == FileKind.ITEMS else list(SINGLE_ROLES[kind])[:4]
-        roles |= dict(zip((name for name in table.names if name not in roles), guessed, strict=False))
+        free = [name for name in table.names if name not in roles]
+        if Role.TITLE in guessed:  # after the id, the first column that could tell items apart
+            after = guessed.index(Role.TITLE)
+            free[after:] = sorted(free[after:], key=lambda name: not signs.could_be_titles(_sample(table, name)))
+        roles |= dict(zip(free, guessed, strict=False))
 
     span_ends = {end for span in kinds.spans_among(map(facet_name, table.names)).items() for end in span}
     prices = next((_numbers_in(_sample(table, name)) for name, role in roles.items() if role == Role.PRICE), None)

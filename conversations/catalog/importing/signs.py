@@ -44,6 +44,11 @@ def are_mostly_unique(values: Sequence[str]) -> bool:
     return len(values) >= MANY_ROWS and sum(count == 1 for count in counts.values()) > 0.7 * len(values)
 
 
+def could_be_titles(values: Sequence[str]) -> bool:
+    """A model's name could, and its maker's, which many items share, could not."""
+    return len({value for value in values if re.search(r"[^\W\d_]", value)}) > 0.7 * len(values)
+
+
 def names_a_cost(name: str) -> bool:
     words = set(words_of(name))
     return bool(words & _TRADE_WORDS or (words & _OUR_SIDE and kinds.is_money(name)))
