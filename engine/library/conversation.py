@@ -1,5 +1,6 @@
 from collections.abc import Collection, Sequence
 
+import numpy as np
 import pandas as pd
 
 from engine.conversation import LIST_LENGTH, Exchange, Kind, Move, Stage
@@ -24,10 +25,16 @@ class Conversation:
         """What is being asked about: one attribute, or a screen's options. It is empty when a list is ready."""
         return [self._attributes[row] for row in self._move.attributes]
 
-    def answer(self, wanted: Collection[Attribute] | None) -> None:
-        """Takes the question's attributes that are wanted. So an empty list is "no", and None is "not sure"."""
+    def answer(self, wanted: Collection[Attribute] | Attribute | bool | None) -> None:
+        """Takes the question's attributes that are wanted. True is all of them, False none, and None "not sure"."""
         if not self._move.is_question:
             raise EngineError("No question is open. Take the recommendations, or turn them down.")
+        if isinstance(wanted, bool | np.bool_):
+            wanted = self.question if wanted else []
+        elif isinstance(wanted, Attribute):
+            wanted = [wanted]
+        elif isinstance(wanted, str):
+            raise EngineError(f"Answer with True, False, None or some of the question's attributes, not {wanted!r}.")
         options = dict(zip(self.question, self._move.attributes, strict=True))
         if strangers := [attribute for attribute in wanted or () if attribute not in options]:
             raise EngineError(f"The question is not about {strangers[0]!r}.")

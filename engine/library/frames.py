@@ -55,8 +55,10 @@ class Known(Part):
 def read_frames(
     items: pd.DataFrame, ratings: pd.DataFrame | None, opinions: Collection[str] = ()
 ) -> tuple[Known, Graph]:
-    if not len(items.index) or not items.index.is_unique:
-        raise EngineError("The items need a row each, indexed by their ids, and no id may be there twice.")
+    if not len(items.index):
+        raise EngineError("There are no items. Each needs a row, indexed by its id.")
+    if repeated := items.index[items.index.duplicated()].tolist():
+        raise EngineError(f"The items are indexed by their ids, and no id may be there twice, as {repeated[0]!r} is.")
     if isinstance(opinions, str) or not set(opinions) <= set(items.columns):
         raise EngineError(f"The opinions must be a list of the items' columns, which {opinions!r} is not.")
     values, graph = _graph_of(items)

@@ -71,6 +71,8 @@ class Recommender:
         seed: int = 0,
     ) -> Conversation:
         """Begins a conversation. An unknown user is a newcomer, and `favourites` are ids of items that they like."""
+        if isinstance(favourites, str):
+            raise EngineError(f"The favourites must be a list of ids, such as [{favourites!r}].")
         row = self._known.users.get(user)
         rated = History() if row is None else history_of(self._known.ratings, row)
         likings = dict(zip(rated.items.tolist(), rated.likings.tolist(), strict=True))
@@ -120,6 +122,8 @@ def evaluate(
     """
     from engine.training import pipeline
 
+    if protocol not in list(Protocol):
+        raise EngineError(f"The protocol must be one of {', '.join(Protocol)}, not {protocol!r}.")
     (known, graph), seed = _read(items, ratings, opinions, text, encoder), config.seed if config else 0
     split = random_split(Dataset(graph, known.ratings), seed)
     if not len(pairs := sample_pairs(split.test, sample, seed)):

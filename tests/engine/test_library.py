@@ -10,7 +10,7 @@ import pytest
 from engine.conversation import Style
 from engine.errors import EngineError
 from engine.library.frames import Attribute
-from engine.library.recommender import Recommender
+from engine.library.recommender import Recommender, evaluate
 from engine.numbers import Bounds
 from engine.settings import Settings
 from tests.engine.worlds import TRIBES, WordEncoder, planted
@@ -72,6 +72,9 @@ def test_favourites_lead_to_their_like():
         ),
         (lambda: Recommender.fit(TEAS, pd.DataFrame({"who": [1]})), "needs a user and an item"),
         (lambda: Recommender.fit(TEAS).start().answer([Attribute("size", "XL")]), "not about"),
+        (lambda: Recommender.fit(TEAS).start().answer("yes"), "Answer with True, False, None"),
+        (lambda: Recommender.fit(TEAS).start(favourites="tea-0"), "a list of ids"),
+        (lambda: evaluate(TEAS, None, protocol="needs"), "must be one of fixed"),
         (lambda: Recommender.fit(TEAS, opinions=["mood"]), "a list of the items' columns"),
         (lambda: Settings(error_rate=0), "error_rate must be a number from 1e-06 to 0.49, not 0"),
         (lambda: Settings(questions=2.5), "questions must be a whole number"),
@@ -109,3 +112,15 @@ def test_a_request_is_understood_before_and_after_saving(tmp_path):
         Recommender.load(tmp_path / "teas")
     with pytest.raises(EngineError, match="list of the items' columns"):
         Recommender.fit(teas, text="name")
+
+
+def test_an_answer_may_be_a_plain_yes_or_no_or_one_attribute():
+    recommender = Recommender.fit(TEAS)
+
+    def after(answer):
+        conversation = recommender.start()
+        conversation.answer(answer)
+        return conversation.recommendations().to_dict()
+
+    [asked] = recommender.start().question
+    assert after(True) == after(asked) == after([asked]) != after([]) == after(False)
