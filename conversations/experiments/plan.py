@@ -4,7 +4,7 @@ from typing import Any
 from django.db import models
 
 from conversations.catalog import limits
-from conversations.catalog.models import Catalog
+from conversations.catalog.models import Catalog, Facet, FacetKind, Rating
 from conversations.common.errors import RefusedError
 from conversations.training.conversation_settings import style_for
 from engine.conversation import Style
@@ -12,6 +12,7 @@ from engine.registry import strategy_named
 
 MOST_CELLS = 31  # for each strategy
 MOST_SHOPPERS = 100_000
+FEWEST_RATINGS = 50  # a fifth are held out, and those must come from ten people
 MOST_NOISE = 0.5  # with more wrong answers than right ones, they would tell the truth again
 
 
@@ -65,6 +66,13 @@ class Plan:
     @property
     def headline(self) -> str:
         return {Protocol.MULTI_ROUND.value: "sr@15", Protocol.NEEDS.value: "needs_met"}.get(self.protocol, "hit@10")
+
+
+def usual_protocol(catalog: Catalog) -> str:
+    """A new shop has no ratings to hold out, but its prices and specs can be put to the test."""
+    has_numbers = Facet.objects.current(catalog).filter(kind=FacetKind.NUMBER, asked=True).exists()
+    has_ratings = Rating.objects.filter(profile__catalog=catalog)[FEWEST_RATINGS - 1 :].exists()
+    return (Protocol.NEEDS if has_numbers and not has_ratings else Protocol.FIXED).value
 
 
 def usual_style(catalog: Catalog, strategies: list[str], protocol: str) -> str:

@@ -74,7 +74,7 @@ def test_what_cannot_be_measured_is_refused(load, tmp_path, content, options, ca
 def test_needs_are_measured_without_ratings_in_the_catalogues_style(load, analyst):
     shop_of(load, SHEET)
 
-    page, result = run_on_the_dashboard(analyst, "needs"), evaluate("--protocol=needs", "--sample=50")
+    page, result = run_on_the_dashboard(analyst, "needs"), evaluate("--sample=50")
 
     assert page.context["evaluation"].plan["style"] == "auto"
     assert page.context["table"].rows[0][5].value == result["needs_met"] > 0.9

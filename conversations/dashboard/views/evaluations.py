@@ -17,7 +17,7 @@ from conversations.dashboard.results import table_and_figures
 from conversations.dashboard.tables import respond
 from conversations.dashboard.views.common import catalog_view
 from conversations.experiments.models import results_of, status_of
-from conversations.experiments.plan import MOST_NOISE, Plan, Protocol, usual_style
+from conversations.experiments.plan import MOST_NOISE, Plan, Protocol, usual_protocol, usual_style
 from conversations.experiments.tasks import EVALUATE, cancel_evaluation, queue_evaluation
 from conversations.jobs import queue
 from conversations.jobs.models import Job
@@ -67,7 +67,7 @@ class PlanForm(forms.Form):
 
 @catalog_view
 def evaluations(request: HttpRequest, catalog: Catalog) -> HttpResponse:
-    form = PlanForm(posted(request), initial={"strategies": catalog.strategies})
+    form = PlanForm(posted(request), initial={"strategies": catalog.strategies, "protocol": usual_protocol(catalog)})
     if form.is_valid():
         given = form.cleaned_data
         given["style"] = given["style"] or usual_style(catalog, given["strategies"], given["protocol"])

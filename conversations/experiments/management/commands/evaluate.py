@@ -7,7 +7,7 @@ from conversations.catalog.models import Catalog, QuestionStyle
 from conversations.common.commands import SiteCommand, progress_bar
 from conversations.common.errors import RefusedError
 from conversations.experiments import second_opinion
-from conversations.experiments.plan import Plan, Protocol, usual_style
+from conversations.experiments.plan import Plan, Protocol, usual_protocol, usual_style
 from conversations.training import data
 from conversations.training.conversation_settings import settings_of
 from conversations.training.models import TrainingSettings
@@ -22,7 +22,7 @@ class Command(SiteCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug")
         parser.add_argument("--strategy", help="by default, the catalogue's")
-        parser.add_argument("--protocol", choices=Protocol.values, help="by default, fixed")
+        parser.add_argument("--protocol", choices=Protocol.values, help="by default fixed, or needs without ratings")
         parser.add_argument(
             "--second-opinion", type=Path, metavar="FILE", help="an items file with the labels that people answer by"
         )
@@ -37,7 +37,7 @@ class Command(SiteCommand):
         catalog = Catalog.named(slug)
         name = given["strategy"] or catalog.strategy
         file = given["second_opinion"]
-        protocol = given["protocol"] or (Protocol.SECOND_OPINION if file else Protocol.FIXED).value
+        protocol = given["protocol"] or (Protocol.SECOND_OPINION.value if file else usual_protocol(catalog))
         if file and protocol != Protocol.SECOND_OPINION:
             raise RefusedError(f"--second-opinion can't be used with the {protocol} protocol.")
         if file and not file.is_file():
