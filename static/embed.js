@@ -22,8 +22,14 @@
   }
   let conversation = stored((storage) => storage.getItem(lastConversation)) ?? "";
 
+  // A browser that refuses the frame shows a blank box, and doesn't say what to do about it.
+  const advice = `RFCR: to show "${script.dataset.catalog}" here, publish it and list ${location.origin} in its Settings.`;
+  let hasAnswered = false;
+  frame.addEventListener("load", () => setTimeout(() => hasAnswered || console.warn(advice), 2000), { once: true });
+
   addEventListener("message", ({ source, data, origin: sender }) => {
     if (source !== frame.contentWindow || sender !== origin) return;
+    hasAnswered = true;
     if (data.event) {
       const detail = { catalog: script.dataset.catalog, ...data.detail };
       frame.dispatchEvent(new CustomEvent(`rfcr:${data.event}`, { bubbles: true, detail }));

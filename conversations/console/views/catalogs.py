@@ -50,6 +50,10 @@ class SettingsForm(forms.ModelForm[Catalog]):
         model = Catalog
         fields = (*curation.SETTINGS, "shop_url")
         widgets = {"examples": forms.Textarea({"rows": 3})}
+        help_texts = {
+            "questions": "The most that a visitor is asked before a list.",
+            "local_questions": "How many of them may come from what the person liked before. Empty suits most sites.",
+        }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
