@@ -67,7 +67,7 @@ def _ours(ratings: csr_array, target: float) -> tuple[float, int]:
     als = Als(ratings, CONFIG, 0, CPU)
     sweeps = next(number for number in range(1, MOST_SWEEPS) if als.sweep() <= target)
     elapsed = time.perf_counter() - started
-    assert _loss(ratings, als.users.numpy(), als.item_factors()) <= target * (1 + 1e-5)
+    assert _loss(ratings, *als.factors()) <= target * (1 + 1e-5)
     return elapsed, sweeps
 
 

@@ -1,6 +1,7 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar, cast
 
+from engine.devices import HOST, Device
 from engine.graph import Graph
 from engine.part import Part
 
@@ -14,8 +15,8 @@ class Model:
     The graph may have grown since training: parts treat items and attributes past their own as unseen.
     """
 
-    def __init__(self, graph: Graph, parts: Iterable[Part] = ()) -> None:
-        self.graph = graph
+    def __init__(self, graph: Graph, parts: Iterable[Part] = (), device: Device = HOST) -> None:
+        self.graph, self.device = graph, device
         self.parts = {type(part): part for part in parts}
         self._derived: dict[object, object] = {}
 
@@ -24,6 +25,9 @@ class Model:
         if part is None:
             raise KeyError(kind)
         return cast(P, part)
+
+    def is_finite(self) -> bool:
+        return all(part.is_finite() for part in self.parts.values())
 
     def derived(self, build: Callable[[P, Graph], T], kind: type[P]) -> T:
         """Something that follows from a part and the graph, worked out once."""

@@ -53,7 +53,9 @@ class Part:
         return tensors
 
     def is_finite(self) -> bool:
-        return all(np.isfinite(tensor).all() for tensor in self.tensors().values())
+        """By their ends, which takes no memory. Those are NaN if any value is."""
+        ends = [end(tensor, initial=0) for tensor in self.tensors().values() for end in (np.min, np.max)]
+        return bool(np.isfinite(ends).all())
 
     def to_bytes(self) -> bytes:
         return save(self.tensors(), metadata=self._header())

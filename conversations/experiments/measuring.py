@@ -20,12 +20,14 @@ from engine.registry import strategy_named
 from engine.settings import Settings
 from engine.training import pipeline
 from engine.training.config import Step, TrainingConfig
+from engine.training.tensors import giving_back_gpu_memory
 
 TRAINED = 0.3  # of the progress bar
 FEWEST_PEOPLE = 10  # intervals count people
 SHOPPERS = 1000  # unless a sample is given
 
 
+@giving_back_gpu_memory()
 def measure(
     split: Split,
     name: str,

@@ -23,13 +23,14 @@ class Attempt:
 
     def __init__(self, job: Job, watcher: Watcher | None = None) -> None:
         self.job, self.details = job, dict[str, Any]()
-        self._watcher, self._reported_at = watcher, 0.0
+        self._watcher, self._reported_at, self.progress = watcher, 0.0, 0.0
 
     @property
     def row(self) -> QuerySet[Job]:
         return Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt, status=Status.RUNNING)
 
     def report(self, progress: float, note: str) -> None:
+        self.progress = progress
         if self._watcher:
             self._watcher(progress, note)
         if time.monotonic() - self._reported_at > SECONDS_BETWEEN_REPORTS or note != self.job.note:

@@ -1,6 +1,7 @@
 """A catalogue's data, read for training."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 from django.db.models import Count, Max
@@ -14,7 +15,7 @@ from conversations.training import structure, texts
 from conversations.training.hearing import Hearing
 from conversations.training.id_index import IdIndex
 from conversations.training.lessons import Lessons
-from conversations.training.likings import likings_of, reaction_likings
+from conversations.training.likings import likings_of, stored_reaction_likings
 from conversations.training.models import Lesson
 from conversations.training.ratings import Ratings
 from conversations.training.signals import lessons_wanted
@@ -44,13 +45,7 @@ def read(catalog: Catalog, report: Watcher = lambda share, note: None) -> Catalo
     lessons = Lessons.of(catalog)
     id_index, graph = structure.whole(catalog)
     graph = replace(graph, texts=texts.whole(catalog, id_index, encoder))
-    parts = [np.empty((4, 0))]
-    for rows in fetch(Rating.objects.current(catalog).values_list("profile_id", "item_id", "value", "reaction")):
-        *numbers, reactions = zip(*rows, strict=True)
-        parts.append(np.vstack([np.array(numbers, float), reaction_likings(reactions)]))
-    profile_ids, item_ids, values, reacted = np.hstack(parts)
-    scale = Scale.of(values)
-    ratings = Ratings(profile_ids.astype(np.int64), item_ids.astype(np.int64), likings_of(values, reacted, scale))
+    ratings, scale = _ratings(catalog)
     # An import may have switched since the items were read.
     ratings = ratings[id_index.items.rows(ratings.item_ids) >= 0]
     followed = lessons.links[lessons.links["item"].isin(id_index.item_ids[id_index.shown])]
@@ -60,6 +55,15 @@ def read(catalog: Catalog, report: Watcher = lambda share, note: None) -> Catalo
     popularity = np.bincount(id_index.items.rows(liked), minlength=graph.item_count)
     id_index = replace(id_index, profile_ids=np.unique(ratings.profile_ids), popularity=popularity, scale=list(scale))
     return CatalogData(id_index, graph, ratings, Hearing.of(lessons, sources, id_index, graph))
+
+
+def _ratings(catalog: Catalog) -> tuple[Ratings, Scale]:
+    stored = Rating.objects.current(catalog).values_list("profile_id", "item_id", "value", stored_reaction_likings())
+    row = np.dtype([("profile", np.int64), ("item", np.int64), ("value", float), ("reacted", np.float32)])
+    rows = np.fromiter(chain.from_iterable(fetch(stored)), row)
+    scale = Scale.of(rows["value"])
+    likings = likings_of(rows["value"], rows["reacted"], scale)
+    return Ratings(rows["profile"].copy(), rows["item"].copy(), likings), scale
 
 
 def _sources(catalog: Catalog, profile_ids: set[int]) -> dict[int, str]:

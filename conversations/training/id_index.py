@@ -25,6 +25,11 @@ class RowFinder:
         wanted = np.asarray(ids, np.int64)
         if not len(self.ids):
             return np.full(len(wanted), -1)
+        if (span := self._sorted[-1] - self._sorted[0] + 1) < len(wanted):  # so many that a table pays
+            table = np.full(span + 2, -1)
+            table[self.ids - self._sorted[0] + 1] = np.arange(len(self.ids))
+            rows: Indices = table.take(wanted - (self._sorted[0] - 1), mode="clip")
+            return rows
         found = np.minimum(np.searchsorted(self._sorted, wanted), len(self.ids) - 1)
         return np.where(self._sorted[found] == wanted, self._order[found], -1)
 

@@ -26,12 +26,13 @@ from engine.rfcr_plus.training.opinions import train_opinions
 from engine.training import pipeline
 from engine.training.config import Reporter, Step
 from engine.training.run import Run
-from engine.training.tensors import describe
+from engine.training.tensors import describe, giving_back_gpu_memory
 
 NOT_FINITE = "Training gave values that are not finite numbers. Check the training settings."
-READ, TRAINED = 0.05, 0.85  # marks on the progress bar
+READ, TRAINED = 0.05, 0.9  # marks on the progress bar
 
 
+@giving_back_gpu_memory()
 def run(attempt: Attempt) -> None:
     """The job's arguments are `catalog` and, to activate a worse result, `force`."""
     catalog = Catalog.objects.get(pk=attempt.job.arguments["catalog"])
@@ -56,13 +57,12 @@ def run(attempt: Attempt) -> None:
     earlier = serving.strategies[:1] if serving else []
     judged = list(dict.fromkeys(name for name in (catalog.strategy, *earlier) if name in strategies))
     probe = pipeline.model_for(training, judged)
-    model = pipeline.model_to_serve(training, strategies, source.ratings.matrix(source.id_index))
-    if learns := Opinions in model.parts:
+    if learns := Opinions in parts_needed(strategies):
         opinions = _opinions_without_hold_out(training, source.hearing, source.id_index)
-        probe = Model(source.graph, (probe.parts | {Opinions: opinions}).values())
+        probe = Model(source.graph, (probe.parts | {Opinions: opinions}).values(), probe.device)
 
-    attempt.report(TRAINED, "Checking it on held-out ratings")
-    finite = all(part.is_finite() for part in (*model.parts.values(), *probe.parts.values()))
+    attempt.report(attempt.progress, "Checking it on held-out ratings")
+    finite = probe.is_finite()
     catalog.refresh_from_db()
     results = [
         validate(catalog, strategy_named(name), source.id_index, probe, source.ratings) for name in judged if finite
@@ -70,6 +70,10 @@ def run(attempt: Attempt) -> None:
     score, objection = (results[0].score, results[-1].objection) if finite else (None, NOT_FINITE)
     if learns and not objection:
         objection = validate_opinions(catalog, source.id_index, probe, source.hearing.held_out())
+    # Only now, so that a large catalogue's factors don't share the memory with the simulated people.
+    model = pipeline.model_to_serve(training, strategies, source.ratings.matrix(source.id_index))
+    if not model.is_finite():
+        finite, score, objection = False, None, NOT_FINITE
     attempt.job.refresh_from_db(fields=["arguments"])
     if finite and attempt.job.arguments.get("force"):
         objection = ""
@@ -137,15 +141,16 @@ def _enabled(catalog: Catalog) -> list[str]:
 
 
 def _reporter(attempt: Attempt, fits: int) -> Reporter:
-    """Keeps each part's loss curve in the job's details. A part that is fitted twice shows its last fit."""
+    """Keeps each part's loss curve in the job's details. A part that is fitted twice shows its first fit."""
     curves = attempt.details["losses"] = {}
-    begun = 0
+    begun, curve = 0, list[float | None]()
 
     def report(step: Step) -> None:
-        nonlocal begun
+        nonlocal begun, curve
         if step.number == 1:
-            begun, curves[step.part] = begun + 1, []
-        curves[step.part].append(float(f"{step.loss:.5g}") if math.isfinite(step.loss) else None)
+            begun, curve = begun + 1, []
+            curves.setdefault(step.part, curve)
+        curve.append(float(f"{step.loss:.5g}") if math.isfinite(step.loss) else None)
         share = (min(begun, fits) - 1 + step.number / step.total) / fits
         attempt.report(READ + (TRAINED - READ) * share, f"Training {step.part} on {attempt.details['device']}")
 

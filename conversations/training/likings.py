@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+from django.db.models import Case, When
 
 from conversations.catalog.models import Reaction
 from engine.arrays import Floats
@@ -20,6 +21,11 @@ REACTION_LIKINGS: dict[str, float] = {
 def reaction_likings(reactions: Iterable[str]) -> Floats:
     """NaN where there was no reaction."""
     return np.fromiter((REACTION_LIKINGS.get(reaction, np.nan) for reaction in reactions), np.float32)
+
+
+def stored_reaction_likings() -> Case:
+    """The same, as a column of a query of ratings."""
+    return Case(*(When(reaction=reaction, then=liking) for reaction, liking in REACTION_LIKINGS.items()))
 
 
 def likings_of(values: Floats, reacted: Floats, scale: Scale) -> Floats:

@@ -1,6 +1,7 @@
 """A catalogue's ratings as columns, and which of them a training may learn from or is judged on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -41,12 +42,12 @@ class Ratings:
 
     def held_out(self) -> Mask:
         """These are kept from the factors. Every version holds out the same pairs."""
-        held: Mask = self._hashes() % np.uint64(HELD_OUT_ONE_IN) == 0
+        held: Mask = self._lots % HELD_OUT_ONE_IN == 0
         return held
 
     def scored(self) -> Mask:
         """The half of the held-out ratings that gives a version its score. Only the other half is fitted to."""
-        scored: Mask = self._hashes() % np.uint64(2 * HELD_OUT_ONE_IN) == 0
+        scored: Mask = self._lots == 0
         return scored
 
     def bounded(self, sources: dict[int, str]) -> "Ratings":
@@ -57,8 +58,9 @@ class Ratings:
         ratings, so such a rating counts only once several sources agree on it.
         """
         self_made = np.flatnonzero(np.isin(self.profile_ids, list(sources)))
-        rows = pd.DataFrame({"profile": self.profile_ids, "item": self.item_ids, "liked": self.likings > LOW_GRADE})
-        rows = rows.iloc[self_made].sort_values(["profile", "item"], ascending=False)
+        theirs = self[self_made]
+        columns = {"profile": theirs.profile_ids, "item": theirs.item_ids, "liked": theirs.likings > LOW_GRADE}
+        rows = pd.DataFrame(columns, index=self_made).sort_values(["profile", "item"], ascending=False)
         rows = rows.assign(source=rows["profile"].map(sources)).drop_duplicates(["source", "item"])
         rows = rows[rows.groupby(["item", "liked"])["source"].transform("size") >= FEWEST_SOURCES]
         keep = np.ones(len(self), bool)
@@ -70,9 +72,11 @@ class Ratings:
         shape = len(id_index.profile_ids), len(id_index.item_ids)
         return sparse(id_index.profiles.rows(self.profile_ids), id_index.items.rows(self.item_ids), shape, self.likings)
 
-    def _hashes(self) -> np.ndarray:
-        """Of profile and item, by SplitMix64's mixer."""
+    @cached_property
+    def _lots(self) -> np.ndarray:
+        """A hash of profile and item, by SplitMix64's mixer."""
         mixed: np.ndarray = self.profile_ids.astype(np.uint64) << np.uint64(32) ^ self.item_ids.astype(np.uint64)
         for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
             mixed = (mixed ^ mixed >> np.uint64(shift)) * np.uint64(factor)
-        return mixed
+        mixed %= np.uint64(2 * HELD_OUT_ONE_IN)
+        return mixed.astype(np.uint8)

@@ -40,29 +40,39 @@ class Validation(NamedTuple):
 def validate(
     catalog: Catalog, strategy: type[Strategy], id_index: IdIndex, probe: Model, ratings: Ratings
 ) -> Validation:
-    held = ratings.held_out()
     wanted = (ratings.likings > 0) & probe.graph.on_offer[id_index.items.rows(ratings.item_ids)]
     targets = ratings[ratings.scored() & wanted]
     if len(targets) < FEWEST_CONVERSATIONS:
         return Validation()
     count = np.clip(WORK_BUDGET // probe.graph.item_count, 2 * FEWEST_CONVERSATIONS, MOST_CONVERSATIONS)
-    targets = targets[np.sort(np.random.default_rng(0).permutation(len(targets))[:count])]
+    random = np.random.default_rng(0)
+    targets = targets[random.permutation(len(targets))[:count]]
+    # Each person's conversations stand together, and the people in a random order.
+    people, persons = np.unique(targets.profile_ids, return_inverse=True)
+    targets = targets[np.argsort(random.permutation(len(people))[persons], kind="stable")]
+    ratings = ratings[np.isin(ratings.profile_ids, people)]
 
-    def hits(its_ids: IdIndex, model: Model) -> Floats:
-        grown = replace(its_ids, profile_ids=its_ids.profiles.extended(ratings.profile_ids).ids)
+    def hits(its_ids: IdIndex, model: Model, targets: Ratings) -> Floats:
+        grown, held = replace(its_ids, profile_ids=its_ids.profiles.extended(people).ids), ratings.held_out()
         pairs = np.column_stack([grown.profiles.rows(targets.profile_ids), grown.items.rows(targets.item_ids)])
         known = grown.items.rows(ratings.item_ids) >= 0
         train, held_out = (ratings[part & known].matrix(grown) for part in (~held, held))
         simulation = Simulation(train, held_out, pairs, trained_users=len(its_ids.profile_ids))
         # Simulated people agree with the catalogue, so a version would lose here by learning where real ones don't.
-        model = Model(model.graph, (model.parts | {Opinions: Opinions.absent()}).values())
+        model = Model(model.graph, (model.parts | {Opinions: Opinions.absent()}).values(), probe.device)
         return np.array(simulation.run(strategy, model, Settings(QUESTIONS))["hit@10"])
 
-    new = hits(id_index, probe)
+    new = hits(id_index, probe, targets)
     score = estimate(new, targets.profile_ids)
     if not (incumbent := _active_probe(catalog, strategy.needs)):
         return Validation(score)
-    old = hits(*incumbent)
+    # Two versions mostly agree, and then some of the conversations are enough to rule out a clear drop.
+    first = np.arange(len(targets)) < max(len(targets) // 3, FEWEST_CONVERSATIONS)
+    old = hits(*incumbent, targets[first])
+    change = estimate(new[first] - old, targets.profile_ids[first])
+    if change.margin - change.mean < CLEAR_DROP * old.mean():
+        return Validation(score)
+    old = np.append(old, hits(*incumbent, targets[~first]) if len(old) < len(new) else [])
     change = estimate(new - old, targets.profile_ids)
     if -change.mean <= max(change.margin, CLEAR_DROP * old.mean()):
         return Validation(score)

@@ -22,6 +22,7 @@ from engine.strategy import Strategy
 
 MULTI_ROUND_ACTIONS = 14  # the user's opening is the first of 15 turns
 BATCH_CELLS = 2_000_000  # conversations × items in one batch
+FEWEST_IN_A_BATCH, BATCH_BYTES = 8, 200_000_000  # so that those in a large catalogue can still share their work
 
 
 class Protocol(StrEnum):
@@ -79,7 +80,10 @@ class Simulation:
     def _batches(
         self, strategy: type[Strategy], model: Model, settings: Settings, size: int | None = None
     ) -> Iterator[tuple[Strategy, list[SimulatedUser], list[list[int]]]]:
-        size, truth = size or max(1, BATCH_CELLS // model.graph.item_count), self.truth or model.graph
+        items, truth = model.graph.item_count, self.truth or model.graph
+        size = size or max(
+            1, BATCH_CELLS // items, min(FEWEST_IN_A_BATCH, BATCH_BYTES // (items * strategy.bytes_per_item))
+        )
         for start in range(0, len(self.pairs), size):
             pairs = self.pairs[start : start + size].tolist()
             openings = {user: self._opening(user) for user, _ in pairs}

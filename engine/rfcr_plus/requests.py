@@ -15,7 +15,6 @@ from engine.model import Model
 from engine.rfcr_plus.precedents import Precedents
 from engine.rfcr_plus.prior import Prior, Priors
 from engine.rfcr_plus.signs import Signs, Values, share_of_each
-from engine.rfcr_plus.taste import Taste
 
 DEFAULT_WEIGHTS = {
     # What any request favours, beyond the person's prior
@@ -68,7 +67,7 @@ def _weighed(signs: Values, model: Model) -> Floats:
 
 
 def signs_of(model: Model) -> Signs:
-    return Signs(model.derived(Priors, Taste))
+    return Signs(model.shared(Priors.for_model))
 
 
 def share_of(evidence: Evidence, request: Request, graph: Graph) -> float:

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from engine.arrays import Floats, Indices, standardised, top, unit_length
-from engine.data import History, Request
+from engine.data import Request
 from engine.graph import Graph
 from engine.numbers import are_years
 from engine.rfcr_plus.precedents import Key, Precedents
-from engine.rfcr_plus.prior import Prior, Priors
+from engine.rfcr_plus.prior import BOOST, Priors
 from engine.rfcr_plus.resemblance import Group, Resemblance
 from engine.text.meanings import MOST_COMPARED
 
@@ -30,8 +30,9 @@ class Signs:
     """For one model and one state of the catalogue. Most signs are in standard deviations over the items."""
 
     def __init__(self, priors: Priors) -> None:
-        self.graph, self._popularity, self._meanings = priors.graph, priors.popularity, priors.meanings
-        self._resemblance, self.usual = Resemblance(priors.taste, priors.graph), _usual_signs(priors)
+        known = priors.background
+        self.graph, self._popularity, self._meanings = known.graph, known.popularity, known.spaces.meanings
+        self._resemblance, self.usual = Resemblance(known.taste, known.graph), _usual_signs(priors)
 
     def of(self, request: Request, precedents: Precedents, left_out: int = -1) -> Values:
         """Those that the request has. A past request is weighed with its own row of the precedents `left_out`."""
@@ -158,18 +159,18 @@ def _standing_out(deviations: Floats) -> Floats:
 
 
 def _usual_signs(priors: Priors) -> Values:
-    guest = Prior(priors, History())
+    known = priors.background
     signs = {
-        "guest prior": priors.taste.blend.logits(guest.features(), guest.mixture),  # without the owner's boosts
-        "log popularity": priors.log_popularity,
-        "described": np.log(np.maximum(priors.graph.texts.lengths / TITLE_LENGTH, 1), dtype=np.float32),
+        "guest prior": priors.guest.logits - BOOST * known.graph.standings.boost,
+        "log popularity": known.log_popularity,
+        "described": np.log(np.maximum(known.graph.texts.lengths / TITLE_LENGTH, 1), dtype=np.float32),
     }
-    if (years := _years(priors.graph)) is not None:
+    if (years := _years(known.graph)) is not None:
         # Age corrects a prior that rests on years of likes. Beside a flat one, it would decide every list.
         trust = np.float32(min(float(signs["guest prior"].std()) / SHARP_PRIOR, 1) ** 2)
         ages = np.maximum(np.quantile(years, 1 - NEWEST_SHARE) - years, 0)
         signs["log age"] = trust * np.log1p(ages, dtype=np.float32)
-        likes = np.bincount(years, priors.popularity)
+        likes = np.bincount(years, known.popularity)
         signs["log likes of its year"] = trust * np.log1p(likes / USUAL_LIKES, dtype=np.float32)[years]
     return signs
 

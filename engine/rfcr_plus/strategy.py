@@ -10,13 +10,14 @@ from engine.belief import Belief
 from engine.conversation import LIST_LENGTH, Exchange, Move, Opening, Stage, Style
 from engine.data import History, Request
 from engine.evidence import Evidence
+from engine.graph import Graph
 from engine.model import Model
 from engine.questions import VARIANT_SHARE, best_question, undecided
 from engine.rfcr_plus import forms
 from engine.rfcr_plus.lookahead import CONTENDERS, HORIZON, hit_chances, room_after, soft_hit_chances
 from engine.rfcr_plus.opinions import Opinions
 from engine.rfcr_plus.precedents import Precedents
-from engine.rfcr_plus.prior import Prior, Priors
+from engine.rfcr_plus.prior import Priors
 from engine.rfcr_plus.requests import request_logits, share_of
 from engine.rfcr_plus.screens import best_screen
 from engine.rfcr_plus.soft_answers import SoftAnswers
@@ -44,10 +45,9 @@ class RfcrPlus(Strategy):
 
     def __init__(self, model: Model, settings: Settings, openings: Sequence[Opening]) -> None:
         super().__init__(model, settings, openings)
-        know = cache(partial(_know, model))
-        self._priors, self._prior_logits, self._local_pools = zip(
-            *(know(one.history) if len(one.history) else model.shared(_know_a_guest) for one in openings), strict=True
-        )
+        histories = [opening.history for opening in openings]
+        self._priors = model.shared(Priors.for_model).of(histories)
+        self._local_pools = list(map(cache(partial(_local_pool, self.graph)), histories))
         self._answers = SoftAnswers(model.derived(Views, Opinions), settings.error_rate)
         # The share of what each attribute's answer would tell that asking about it is worth.
         self._discounts = model[Opinions].answerability(self.graph) * (1 - self.graph.variants * (1 - VARIANT_SHARE))
@@ -88,12 +88,12 @@ class RfcrPlus(Strategy):
     def _belief(self, row: int) -> Belief:
         """Bayes' rule, over the items that may be listed."""
         if row not in self._beliefs:
-            logits = self._prior_logits[row] + self._log_likelihoods[row]
+            logits = self._priors[row].logits + self._log_likelihoods[row]
             self._beliefs[row] = Belief(softmax(self._only_eligible(row, logits)))
         return self._beliefs[row]
 
     def prior(self, row: int) -> Floats:
-        return softmax(self._only_eligible(row, self._prior_logits[row].copy()))
+        return softmax(self._only_eligible(row, self._priors[row].logits.copy()))
 
     def chances(self, row: int) -> Floats:
         return self.scores(row)
@@ -109,8 +109,7 @@ class RfcrPlus(Strategy):
         return best if self._eligible[row, best].all() else super()._best(row, scores, count)
 
     def reasons(self, row: int, items: Indices) -> list[Indices]:
-        prior: Prior = self._priors[row]
-        return prior.reasons(items, REASONS)
+        return self._priors[row].reasons(items, REASONS)
 
     def questions(self, rows: Sequence[int]) -> list[Move | None]:
         return list(map(self._question, rows))
@@ -198,12 +197,7 @@ class RfcrPlus(Strategy):
         return self.count(row, Stage.LQS) < planned and not went_global
 
 
-def _know(model: Model, history: History) -> tuple[Prior, Floats, Indices]:
-    """A person's prior, its logits, and the attributes from which LQS chooses."""
-    graph, prior = model.graph, Prior(model.derived(Priors, Taste), history)
+def _local_pool(graph: Graph, history: History) -> Indices:
+    """The attributes from which LQS chooses."""
     paths = graph.path_counts(history.liked.items)
-    return prior, prior.logits(), top(np.where(graph.askable & (paths > 0), paths, -np.inf), LOCAL_POOL)
-
-
-def _know_a_guest(model: Model) -> tuple[Prior, Floats, Indices]:
-    return _know(model, History())
+    return top(np.where(graph.askable & (paths > 0), paths, -np.inf), LOCAL_POOL)

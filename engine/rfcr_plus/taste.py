@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from engine.arrays import Floats, Indices
 from engine.data import PLAIN_LIKING
+from engine.devices import Array, Device
 from engine.part import Part
 
 # What the catalogue's own numbers say. These never enter the hidden layer, so more is always better or always worse.
@@ -55,8 +56,7 @@ def observations(likings: Floats, observed_weight: float) -> tuple[Floats, Float
 
     A low rating still shows interest, but counts for less than a liking. A dislike pulls the other way.
     """
-    targets = np.where(likings > 0, 1, -0.5)
-    return targets.astype(np.float32), (observed_weight - 1) * strengths(likings)
+    return np.where(likings > 0, np.float32(1), np.float32(-0.5)), (observed_weight - 1) * strengths(likings)
 
 
 def strengths(likings: Floats) -> Floats:
@@ -75,20 +75,29 @@ def length_mixture(history_length: int) -> Floats:
 class Blend:
     """From features to logits: a linear part, and a hidden layer for how features depend on each other."""
 
-    weights: Any  # HISTORY_LENGTHS × features
-    hidden: Any  # units × features
-    hidden_bias: Any  # HISTORY_LENGTHS × units
-    output: Any  # units
+    weights: Array  # HISTORY_LENGTHS × features
+    hidden: Array  # units × features
+    hidden_bias: Array  # HISTORY_LENGTHS × units
+    output: Array  # units
 
     @classmethod
     def default(cls) -> "Blend":
         weights = np.tile(np.array(list(DEFAULT_WEIGHTS.values()), np.float32), (len(HISTORY_LENGTHS), 1))
         return cls(weights, weights[:0], weights[:, :0], weights[0, :0])
 
-    def logits(self, features: Any, mixture: Any) -> Any:
-        """Of features × items, or of a batch of them, as arrays or as tensors."""
-        units = (self.hidden @ features + (mixture @ self.hidden_bias)[..., None]).clip(min=0)
-        return ((mixture @ self.weights)[..., None, :] @ features)[..., 0, :] + self.output @ units
+    def units(self, features: Array, mixtures: Array) -> Array:
+        """People × units × items, from people × features × items."""
+        units = self.hidden @ features
+        units += (mixtures @ self.hidden_bias)[..., None]
+        return units.clip(min=0)
+
+    def logits(self, features: Array, mixtures: Array, units: Array = None) -> Array:
+        """People × items."""
+        units = self.units(features, mixtures) if units is None else units
+        return ((mixtures @ self.weights)[:, None] @ features)[:, 0] + self.output @ units
+
+    def to(self, device: Device) -> "Blend":
+        return Blend(*map(device.put, vars(self).values()))
 
 
 @dataclass(frozen=True, eq=False)

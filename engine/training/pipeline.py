@@ -67,7 +67,7 @@ def start(
 
 def model_for(run: Run, strategies: Iterable[str]) -> Model:
     """Trains what these strategies need, and nothing else."""
-    return Model(run.train.graph, run.parts(parts_needed(strategies)))
+    return Model(run.train.graph, run.parts(parts_needed(strategies)), run.batches)
 
 
 def model_to_serve(run: Run, strategies: Iterable[str], everything: csr_array) -> Model:

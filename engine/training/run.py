@@ -6,9 +6,11 @@ import torch
 from scipy.sparse import csr_array
 
 from engine.data import Dataset
+from engine.devices import Device
 from engine.model import P
 from engine.part import Part
 from engine.training.config import Reporter, Step, TrainingConfig
+from engine.training.tensors import batch_device
 
 T = TypeVar("T")
 
@@ -25,6 +27,11 @@ class Run:
     trainers: dict[type[Part], Callable[["Run"], Part]]
     _parts: dict[type[Part], Part] = field(default_factory=dict)
     _shared: dict[str, object] = field(default_factory=dict)
+
+    @property
+    def batches(self) -> Device:
+        """The same device, for the work that web processes do too, and that is therefore not written in torch."""
+        return batch_device(self.device)
 
     def part(self, kind: type[P]) -> P:
         """Trains each part once, however many strategies or other parts need it."""

@@ -13,7 +13,7 @@ from engine.data import Dataset
 from engine.evaluation.split import random_split
 from engine.merits import Merit
 from engine.model import Model
-from engine.rfcr_plus.prior import BOOST, Prior, Priors
+from engine.rfcr_plus.prior import BOOST, Priors
 from engine.rfcr_plus.strategy import RfcrPlus
 from engine.rfcr_plus.taste import Blend, Taste
 from engine.settings import Settings
@@ -23,7 +23,7 @@ COUNTS = np.arange(1.0, 101) ** 2
 
 
 def guest_logits(model):
-    return Prior(Priors(model[Taste], model.graph), history({})).logits()
+    return Priors.for_model(model).guest.logits
 
 
 def logits(columns, likes=None):

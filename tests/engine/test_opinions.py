@@ -7,6 +7,7 @@ from engine.arrays import binary_entropy
 from engine.belief import Belief
 from engine.conversation import Exchange, Opening, Style, naming, volunteering
 from engine.data import Dataset, Heard, Tally
+from engine.devices import HOST
 from engine.evaluation.protocols import Simulation
 from engine.evaluation.split import sample_pairs
 from engine.evidence import AttributeEvidence
@@ -120,7 +121,7 @@ def test_a_guess_is_that_of_a_regression_without_the_item_and_what_gives_its_lab
     design = np.column_stack([has[:, np.array(facets) != 0], np.full(40, 10)])
     others = design[1:].T * weights[1:]
 
-    guessed = guesses.guessed_labels(graph, np.arange(4), weights, flat_model(graph)[Taste])
+    guessed = guesses.guessed_labels(graph, np.arange(4), weights, flat_model(graph)[Taste], HOST)
 
     ridge = np.linalg.solve(others @ design[1:] + guesses.RIDGE * np.eye(len(others)), others @ has[1:, 0])
     assert guessed[0, 0] == pytest.approx(design[0] @ ridge, abs=1e-4)

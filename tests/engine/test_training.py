@@ -15,7 +15,7 @@ from engine.rfcr.qmf import Qmf
 from engine.rfcr_plus.config import TasteConfig
 from engine.rfcr_plus.opinions import Opinions
 from engine.rfcr_plus.precedents import Precedents
-from engine.rfcr_plus.prior import Prior, Priors
+from engine.rfcr_plus.prior import Priors
 from engine.rfcr_plus.taste import Blend, Taste, observations
 from engine.rfcr_plus.training.als import Als
 from engine.training import pipeline
@@ -43,13 +43,14 @@ def test_the_sparse_products_equal_dense_ones(device, rows, columns, width, dens
 
 
 @pytest.mark.parametrize("device", DEVICES)
-def test_als_descends_to_the_ridge_solution_and_reports_the_true_loss(device):
+def test_als_descends_to_the_ridge_solution_and_reports_the_true_loss(device, monkeypatch):
+    monkeypatch.setattr("engine.training.tensors.block_rows", lambda device: 7)
     ratings, config = planted().ratings, TasteConfig(dimensions=4, regularisation=2)
     als = Als(ratings, config, seed=0, device=pick_device(device))
 
     losses = [als.sweep() for _ in range(60)]
 
-    users, items = als.users.cpu().numpy(), als.item_factors()
+    users, items = als.factors()
     targets, weights = np.zeros(ratings.shape), np.ones(ratings.shape)
     targets[ratings.nonzero()], extra = observations(ratings.data, config.observed_weight)
     weights[ratings.nonzero()] += extra
@@ -62,7 +63,7 @@ def test_als_descends_to_the_ridge_solution_and_reports_the_true_loss(device):
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_qmf_follows_autograd_on_equation_3(device, monkeypatch):
-    monkeypatch.setattr("engine.rfcr.training.qmf.BLOCK", 7)
+    monkeypatch.setattr("engine.training.tensors.block_rows", lambda device: 7)
     split, config = random_split(planted()), QmfConfig(dimensions=4, iterations=0)
 
     def fit(iterations):
@@ -83,6 +84,33 @@ def test_qmf_follows_autograd_on_equation_3(device, monkeypatch):
         np.testing.assert_allclose(ours, expected.detach(), atol=1e-4)
 
 
+def test_a_large_catalogue_takes_few_long_steps_that_go_as_far(monkeypatch):
+    split, steps = random_split(planted()), []
+
+    def fit(iterations):
+        config = TrainingConfig(qmf=QmfConfig(dimensions=32, iterations=iterations))
+        return pipeline.start(split.train, split.validation, config, report=steps.append).part(Qmf).items
+
+    start, by_adam = fit(0), fit(100)
+    monkeypatch.setattr("engine.rfcr.training.qmf.WORK_BUDGET", 10)
+    hurried = fit(100)
+
+    assert (steps[-1].total, np.abs(hurried - start).max()) == (8, pytest.approx(0.1))
+    assert np.corrcoef((hurried - start).ravel(), (by_adam - start).ravel())[0, 1] > 0.8
+
+
+def test_a_refit_reaches_the_loss_of_a_whole_fit_in_few_sweeps():
+    everything, whole, refitted = planted().ratings, [], []
+    split = random_split(planted())
+    pipeline.start(planted(), split.validation, QUICK, report=whole.append).part(Taste)
+
+    run = pipeline.start(split.train, split.validation, QUICK, report=refitted.append)
+    pipeline.model_to_serve(run, ["rfcr-plus"], everything)
+
+    assert refitted[-1].total < whole[-1].total / 2
+    assert refitted[-1].loss == pytest.approx(whole[-1].loss, rel=0.02)
+
+
 def test_calibration_makes_held_out_items_likelier():
     split, model = trained_world("rfcr-plus")
 
@@ -90,7 +118,7 @@ def test_calibration_makes_held_out_items_likelier():
         total = 0
         for user in range(split.test.shape[0]):
             own = history_of(split.train.ratings, user)
-            logits = Prior(Priors(taste, model.graph), own).logits()
+            logits = Priors(taste, model.graph).of([own])[0].logits.copy()
             logits[own.items] = -np.inf
             total += (logits - np.logaddexp.reduce(logits))[history_of(split.test, user).items].sum()
         return total
@@ -139,4 +167,4 @@ def test_tiny_and_degenerate_ratings_train_to_finite_values(users, items, rated,
 
     assert all(part.is_finite() for part in (*model.parts.values(), run.part(Taste)))
     for user in range(users):
-        assert np.isfinite(Prior(Priors(model[Taste], model.graph), history_of(ratings, user)).logits()).all()
+        assert np.isfinite(Priors.for_model(model).of([history_of(ratings, user)])[0].logits).all()

@@ -1,9 +1,11 @@
 import json
 from datetime import timedelta
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
+import torch
 from django.core.management import CommandError
 from django.utils import timezone
 
@@ -19,6 +21,7 @@ from conversations.training.tasks import retrain_due
 from engine.evaluation.protocols import Simulation
 from engine.rfcr_plus.taste import Blend
 from engine.rfcr_plus.training import taste
+from engine.rfcr_plus.training.als import Als, Factors
 from tests.engine.worlds import planted
 from tests.shop import ITEMS, Api, command, train, work
 
@@ -55,9 +58,9 @@ def test_the_hold_out_depends_on_the_pair_alone():
 def test_the_prior_is_never_scored_on_ratings_that_it_was_fitted_to(large, analyst, monkeypatch, job):
     fitted, scored, calibrated, simulate = set(), set(), taste.calibrated, Simulation.run
 
-    def note_fitted(untuned, train, held_out, seed):
+    def note_fitted(untuned, train, held_out, *rest):
         fitted.update(zip(*held_out.nonzero(), strict=True))
-        return calibrated(untuned, train, held_out, seed)
+        return calibrated(untuned, train, held_out, *rest)
 
     def note_scored(simulation, *arguments):
         scored.update(map(tuple, simulation.pairs))
@@ -82,13 +85,13 @@ def test_a_sweep_calls_no_tie_clearly_best():
 
 def test_a_rollback_during_a_training_stands(catalog, admin, monkeypatch):
     train("shop")
-    factorise = taste.factorise
+    calibrated = taste.calibrated
 
     def roll_back_meanwhile(*arguments):
         admin.post("/admin/catalogs/shop/training/versions/1/activate/")
-        return factorise(*arguments)
+        return calibrated(*arguments)
 
-    monkeypatch.setattr(taste, "factorise", roll_back_meanwhile)
+    monkeypatch.setattr(taste, "calibrated", roll_back_meanwhile)
     admin.post("/admin/catalogs/shop/training/start/")
     work()
 
@@ -109,7 +112,7 @@ def test_a_clearly_worse_version_is_held_back_unless_forced(large, monkeypatch):
 
     # No setting is bad enough for a certain drop, so this turns the fitted prior upside down.
     upside_down = Blend(-Blend.default().weights, *list(vars(Blend.default()).values())[1:])
-    monkeypatch.setattr("engine.rfcr_plus.training.calibration._fitted", lambda cases, random: upside_down)
+    monkeypatch.setattr("engine.rfcr_plus.training.calibration.fitted_blend", lambda *arguments: upside_down)
     with pytest.raises(CommandError, match="clearly worse"):
         train("shop")
     large.change(strategy="rfcr")
@@ -122,9 +125,10 @@ def test_a_clearly_worse_version_is_held_back_unless_forced(large, monkeypatch):
 
 
 def test_a_version_with_non_finite_values_never_serves(catalog, admin, monkeypatch):
+    factors = Als.factors
     monkeypatch.setattr(
-        "engine.rfcr_plus.training.als.Als.item_factors",
-        lambda als: np.full((192, als.users.shape[1]), np.nan, np.float32),
+        "engine.rfcr_plus.training.als.Als.factors",
+        lambda als: Factors(*(np.full_like(values, np.nan) for values in factors(als))),
     )
 
     with pytest.raises(CommandError, match="not finite"):
@@ -238,3 +242,15 @@ def test_evaluate(catalog, protocol, keys):
 def test_commands_fail_with_one_clear_message(catalog, arguments, message):
     with pytest.raises(CommandError, match=message):
         command(*arguments)
+
+
+def test_a_worker_whose_gpu_is_full_fails_the_job_and_takes_the_next(catalog, admin, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Als, "sweep", Mock(side_effect=torch.OutOfMemoryError("CUDA out of memory. Tried to allocate")))
+        admin.post("/admin/catalogs/shop/training/start/")
+        work()
+
+    assert "The GPU ran out of memory." in admin.get("/admin/catalogs/shop/training/").text
+    admin.post("/admin/catalogs/shop/training/start/")
+    work()
+    assert active_number(catalog) == 2

@@ -1,16 +1,27 @@
 """Eq. 3 by full-batch Adam. The gradients are written out, since autograd would gather a row for every rating."""
 
+import math
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
 import numpy as np
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor
+from torch.optim.adam import adam
 
 from engine.rfcr.config import QmfConfig
 from engine.rfcr.qmf import Qmf, as_ratings
 from engine.training.run import Run
 from engine.training.tensors import Pattern, random_normal, transposition
 
-BLOCK = 4096  # items a step, so that their gradient stays in the cache and is never as large as V
+# The paper's hundred steps suit the paper's catalogues. At a million items they would take minutes, and Adam's moments
+# twice the memory of V. So past this many ratings and items, there are fewer and longer steps that go as far in all.
+WORK_BUDGET = 500_000
+LONGEST_STEP = 0.0125  # an eighth of the spread that the factors start with
+_ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0, "amsgrad": False}
 
 
 def train_qmf(run: Run) -> Qmf:
@@ -18,26 +29,27 @@ def train_qmf(run: Run) -> Qmf:
 
 
 def fit_qmf(run: Run, likings: csr_array) -> Qmf:
-    config, device = run.config.qmf, run.device
+    config, device = _hurried(run.config.qmf, likings.nnz + likings.shape[1]), run.device
+    descent = _Adam if config == run.config.qmf else _SignDescent
     ratings = csr_array((as_ratings(likings.data), likings.indices, likings.indptr), shape=likings.shape)
     random = np.random.default_rng(run.config.seed)
     users, items = (random_normal(count, config.dimensions, 0.1, random, device) for count in ratings.shape)
     p = torch.ones(config.dimensions, device=device)
 
     by_user, values = Pattern.of(ratings, device), torch.from_numpy(ratings.data).to(device)
-    transposed, item_order = transposition(ratings, device)
-    by_block = [Pattern.of(transposed[start : start + BLOCK], device) for start in range(0, len(items), BLOCK)]
-    orders = item_order.split([len(pattern.columns) for pattern in by_block])
-    user_descent, p_descent, *item_descents = (_Descent(factors, config) for factors in (users, p, *items.split(BLOCK)))
+    by_item, item_order = transposition(ratings, device)
+    user_descent, p_descent = descent(users, config), descent(p, config)
+    item_descents = [(block, descent(items[block.rows], config)) for block in by_item.blocks()]
 
     def iterate() -> float:
         weighted_users = users * p
-        errors = by_user.dots(weighted_users, items) - values
+        errors = by_user.dots(weighted_users, items).sub_(values)
         pulls = by_user.sums(errors, items)
         p_gradient = (pulls * users).sum(dim=0)
-        penalty = user_descent.step(pulls * p) + p_descent.step(p_gradient)
-        for descent, pattern, order in zip(item_descents, by_block, orders, strict=True):
-            penalty += descent.step(pattern.sums(errors[order], weighted_users))
+        penalty = user_descent.step(pulls.mul_(p)) + p_descent.step(p_gradient)
+        for block, item_descent in item_descents:
+            its_errors = errors.index_select(0, item_order[block.pairs])
+            penalty += item_descent.step(block.pattern.sums(its_errors, weighted_users))
         return float((errors @ errors + config.regularisation * penalty) / 2 / ratings.nnz)
 
     if ratings.nnz:
@@ -45,17 +57,47 @@ def fit_qmf(run: Run, likings: csr_array) -> Qmf:
     return Qmf(users.cpu().numpy(), items.cpu().numpy(), p.cpu().numpy(), ratings, config.regularisation)
 
 
-class _Descent:
-    """Adam on one tensor, in place. Its weight decay is the gradient of Eq. 3's penalty."""
+def _hurried(config: QmfConfig, size: int) -> QmfConfig:
+    reach = config.iterations * config.learning_rate  # Adam moves each value by about its learning rate
+    if size <= WORK_BUDGET or (steps := math.ceil(reach / LONGEST_STEP)) >= config.iterations:
+        return config
+    return replace(config, iterations=steps, learning_rate=reach / steps)
+
+
+class _Descent(ABC):
+    """On one tensor, in place."""
 
     def __init__(self, tensor: Tensor, config: QmfConfig) -> None:
-        self._tensor = tensor
-        self._adam = torch.optim.Adam([tensor], config.learning_rate, weight_decay=config.regularisation, fused=True)
+        self._tensor, self._config = tensor, config
 
     def step(self, gradient: Tensor) -> Tensor:
-        """Returns the squared norm from before the step."""
+        """It adds the gradient of Eq. 3's penalty. Returns the squared norm from before the step."""
         squared_norm = torch.dot(self._tensor.view(-1), self._tensor.view(-1))
-        self._tensor.grad = gradient
-        self._adam.step()
-        self._tensor.grad = None
+        self._follow(gradient.add_(self._tensor, alpha=self._config.regularisation))
         return squared_norm
+
+    @abstractmethod
+    def _follow(self, gradient: Tensor) -> None: ...
+
+
+class _Adam(_Descent):
+    """torch's Adam class would take a second to load its compiler, which the function does not."""
+
+    def __init__(self, tensor: Tensor, config: QmfConfig) -> None:
+        super().__init__(tensor, config)
+        self._means, self._squares, self._steps = (
+            torch.zeros_like(tensor),
+            torch.zeros_like(tensor),
+            tensor.new_zeros(()),
+        )
+
+    def _follow(self, gradient: Tensor) -> None:
+        step = partial(adam, lr=self._config.learning_rate, fused=True, maximize=False, **_ADAM)
+        step([self._tensor], [gradient], [self._means], [self._squares], [], [self._steps])
+
+
+class _SignDescent(_Descent):
+    """Adam's first step, every time. Over a few long steps, its moments would only lag behind."""
+
+    def _follow(self, gradient: Tensor) -> None:
+        self._tensor.sub_(gradient.sign_(), alpha=self._config.learning_rate)

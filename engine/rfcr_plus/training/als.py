@@ -1,116 +1,172 @@
-"""Implicit-feedback ALS, by one preconditioned step a side in the basis that makes the Gram matrix diagonal."""
+"""Implicit-feedback ALS, by one preconditioned step a side in the basis that makes both Gram matrices diagonal."""
+
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from engine.arrays import Floats, row_numbers
+from engine.arrays import Floats
 from engine.rfcr_plus.config import TasteConfig
 from engine.rfcr_plus.taste import observations
-from engine.training.tensors import Pattern, random_normal, transposition
+from engine.training.tensors import Pattern, block_rows, random_normal, transposition
 
 OVERSHOOT = 1.3  # each side steps this far past its own minimum, anticipating the other side's next move
 START_ITERATIONS = 2
 
 
-def _principal_axes(factors: Tensor) -> tuple[Tensor, Tensor]:
-    """The eigenvalues and eigenvectors of the Gram matrix.
-
-    With few ratings most dimensions shrink towards zero, and single precision then underflows inside the solver.
-    """
-    eigenvalues, basis = torch.linalg.eigh((factors.T @ factors).double())
-    return eigenvalues.clamp_min(0).float(), basis.float()
+class Factors(NamedTuple):
+    users: Floats
+    items: Floats
 
 
 class _Side:
-    """The ratings as the users see them, or the items. For each pair, `pulls` is c t and `extra_weights` is c − 1."""
+    """The users' factors or the items', with the ratings as they see them.
 
-    def __init__(self, pairs: csr_array, pulls: Tensor, extra_weights: Tensor) -> None:
-        self.pattern, self.pulls, self.extra_weights = Pattern.of(pairs, pulls.device), pulls, extra_weights
-        self._rows = torch.from_numpy(row_numbers(pairs)).to(pulls.device)
-        self._ones = torch.ones(pairs.shape[1], device=pulls.device)
+    For each pair, `pulls` is c t and `extra_weights` is c − 1.
+    """
 
-    def improve(
-        self, moving: Tensor, fixed: Tensor, predictions: Tensor, regularisation: float
-    ) -> tuple[Tensor, Tensor]:
-        """One step on every row's ridge problem. Returns both factors, rotated alike, and updates the predictions.
+    factors: Tensor
+    gram: Tensor
 
-        With V `fixed`, a row u of `moving` minimises uᵀAu / 2 − uᵀb, where
+    def __init__(self, pattern: Pattern, pulls: Tensor, extra_weights: Tensor) -> None:
+        self.pattern, self.pulls, self.extra_weights = pattern, pulls, extra_weights
+        self._blocks = [(*block, block.pattern.starts.diff()) for block in pattern.blocks()]
+
+    def start_from(self, factors: Tensor) -> None:
+        self.factors, self.gram = factors, factors.T @ factors
+
+    def improve(self, other: "_Side", predictions: Tensor, regularisation: float) -> None:
+        """One step on every row's ridge problem, with the other side's V fixed. It updates the predictions too.
+
+        A row u minimises uᵀAu / 2 − uᵀb, where
 
             A = VᵀV + λI + Σ (c − 1) v vᵀ   and   b = Σ c t v,
 
         with the sums over the row's observed pairs. Solving that exactly takes D³ steps for every row. Instead:
 
-        1. Both sides are rotated so that VᵀV + λI, which all rows share, is diagonal. No prediction changes.
+        1. Both sides change basis so that VᵀV + λI, which all rows share, is diagonal. No prediction changes.
         2. The residual r = b − Au takes one sparse product, since the predictions u·v are kept up to date.
         3. The direction d is r divided by an estimate of A's diagonal.
         4. The best step along d is rᵀd / dᵀAd, exactly, and each row takes its own.
         """
-        eigenvalues, basis = _principal_axes(fixed)
-        moving, fixed, diagonal = moving @ basis, fixed @ basis, eigenvalues + regularisation
-        residual = self.pattern.sums(torch.addcmul(self.pulls, self.extra_weights, predictions, value=-1), fixed)
-        residual.addcmul_(moving, diagonal, value=-1)
+        own_basis, other_basis, eigenvalues = _balanced_bases(self.gram.diagonal(), other.gram)
+        fixed, diagonal = _rebased(other.factors, other_basis), eigenvalues + regularisation
+        self.gram, other.gram = torch.zeros_like(self.gram), eigenvalues.diag()
         # A row's observed items are taken to spread over the dimensions as all items do, which saves a sparse product.
-        lengths = self.pattern.sums(self.extra_weights, torch.linalg.vecdot(fixed, fixed))
-        direction = torch.addr(diagonal, lengths, eigenvalues / eigenvalues.sum().clamp_min(1e-20))
-        torch.div(residual, direction, out=direction)
-        change = self.pattern.dots(direction, fixed)
-        slope = torch.linalg.vecdot(residual, direction)
-        curvature = torch.mul(direction, direction, out=residual) @ diagonal
-        curvature += self.pattern.sums(self.extra_weights * change * change, self._ones)
-        step = OVERSHOOT * slope / curvature.clamp_min(1e-20)
-        predictions.addcmul_(change, step.index_select(0, self._rows))
-        return moving.addcmul_(direction, step[:, None]), fixed
+        lengths = self.pattern.sums(self.extra_weights, torch.linalg.vector_norm(fixed, dim=1).square_())
+        shares = eigenvalues / eigenvalues.sum().clamp_min(1e-20)
+        for rows, pairs, pattern, counts in self._blocks:
+            moving, extra_weights = self.factors[rows] @ own_basis, self.extra_weights[pairs]
+            residual = pattern.sums(
+                torch.addcmul(self.pulls[pairs], extra_weights, predictions[pairs], value=-1), fixed
+            )
+            residual.addcmul_(moving, diagonal, value=-1)
+            direction = torch.addr(diagonal, lengths[rows], shares)
+            torch.div(residual, direction, out=direction)
+            change, slope = pattern.dots(direction, fixed), residual.mul_(direction).sum(dim=1)
+            curvature = torch.mul(direction, direction, out=residual) @ diagonal
+            curvature += pattern.totals(change.square().mul_(extra_weights))
+            step = OVERSHOOT * slope / curvature.clamp_min(1e-20)
+            predictions[pairs].addcmul_(change, step.repeat_interleave(counts, output_size=len(change)))
+            moved = torch.addcmul(moving, direction, step[:, None], out=self.factors[rows])
+            self.gram.addmm_(moved.T, moved)
 
 
 class Als:
     """Minimises Σ c (t − u·v)² + λ (‖U‖² + ‖V‖²) over all pairs, where unobserved ones have t = 0 and c = 1."""
 
-    def __init__(self, ratings: csr_array, config: TasteConfig, seed: int, device: torch.device) -> None:
-        self._regularisation, self._rated = config.regularisation, np.unique(ratings.indices)
-        self._item_count, ratings = ratings.shape[1], ratings[:, self._rated]  # an unrated item's vector is zero
+    def __init__(
+        self, ratings: csr_array, config: TasteConfig, seed: int, device: torch.device, start: Factors | None = None
+    ) -> None:
+        self._regularisation, self._rated = config.regularisation, np.zeros(ratings.shape[1], bool)
+        self._rated[ratings.indices] = True
+        if not self._rated.all():
+            ratings = ratings[:, self._rated]  # an unrated item's vector is zero
         targets, extra_weights = (
             torch.from_numpy(array).to(device) for array in observations(ratings.data, config.observed_weight)
         )
         pulls = (1 + extra_weights) * targets
-        self._loss_at_zero = float(pulls.double() @ targets.double())
+        self._loss_at_zero = float((pulls * targets).sum())
         transposed, self._item_order = transposition(ratings, device)
-        self._by_user = _Side(ratings, pulls, extra_weights)
-        self._by_item = _Side(transposed, pulls[self._item_order], extra_weights[self._item_order])
+        places = torch.arange(ratings.nnz, dtype=self._item_order.dtype, device=device)
+        self._user_order = places.scatter(0, self._item_order.long(), places)
+        self._users = _Side(Pattern.of(ratings, device), pulls, extra_weights)
+        self._items = _Side(
+            transposed, *(values.index_select(0, self._item_order) for values in (pulls, extra_weights))
+        )
 
-        self.users, self._items = self._truncated_svd(config, np.random.default_rng(seed))
-        self._predictions = self._by_user.pattern.dots(self.users, self._items)
+        if start:
+            users, items = (
+                torch.tensor(start.users, device=device),
+                torch.from_numpy(start.items[self._rated]).to(device),
+            )
+        else:
+            users, items = self._truncated_svd(config, np.random.default_rng(seed))
+        self._users.start_from(users)
+        self._items.start_from(items)
+        self._predictions = self._users.pattern.dots(users, items)
 
     def sweep(self) -> float:
         """Improves the users, then the items. Returns the loss per rating."""
-        self.users, self._items = self._by_user.improve(
-            self.users, self._items, self._predictions, self._regularisation
-        )
+        users, items = self._users, self._items
+        users.improve(items, self._predictions, self._regularisation)
         predictions = self._predictions.index_select(0, self._item_order)
-        self._items, self.users = self._by_item.improve(self._items, self.users, predictions, self._regularisation)
-        self._predictions.index_copy_(0, self._item_order, predictions)
+        items.improve(users, predictions, self._regularisation)
+        torch.index_select(predictions, 0, self._user_order, out=self._predictions)
 
-        users, items, side = self.users.T @ self.users, self._items.T @ self._items, self._by_item
-        observed = (predictions * (side.extra_weights * predictions - 2 * side.pulls)).sum()
-        everywhere = (users * items).sum() + self._regularisation * (users.trace() + items.trace())
+        observed = (items.extra_weights * predictions).sub_(items.pulls, alpha=2).mul_(predictions).sum()
+        everywhere = (users.gram * items.gram).sum() + self._regularisation * (users.gram.trace() + items.gram.trace())
         return (self._loss_at_zero + float(observed + everywhere)) / len(predictions)
 
-    def item_factors(self) -> Floats:
-        factors = np.zeros((self._item_count, self._items.shape[1]), np.float32)
-        factors[self._rated] = self._items.cpu().numpy()
-        return factors
+    def factors(self) -> Factors:
+        items = rated = self._items.factors.cpu().numpy()
+        if not self._rated.all():
+            items = np.zeros((len(self._rated), rated.shape[1]), np.float32)
+            items[self._rated] = rated
+        return Factors(self._users.factors.cpu().numpy(), items)
 
     def _truncated_svd(self, config: TasteConfig, random: np.random.Generator) -> tuple[Tensor, Tensor]:
         """A rough one, shrunk as λ would shrink it. It costs a sweep and saves about four."""
-        by_user, by_item = self._by_user, self._by_item
+        by_user, by_item = self._users, self._items
         users = random_normal(by_user.pattern.shape[0], config.dimensions, 1, random, by_user.pulls.device)
         for _ in range(START_ITERATIONS):
             users = by_user.pattern.sums(by_user.pulls, by_item.pattern.sums(by_item.pulls, users))
-            squares, basis = _principal_axes(users)
-            users = users @ (basis * squares.clamp_min(1e-6 * squares.max()).rsqrt())
+            squares, basis = _principal_axes(users.T @ users)
+            _rebased(users, basis * squares.rsqrt())
         items = by_item.pattern.sums(by_item.pulls, users)
-        squares, basis = _principal_axes(items)
-        singular = squares.clamp_min(1e-9).sqrt()
+        squares, basis = _principal_axes(items.T @ items)
+        singular = squares.sqrt()
         scales = ((singular - config.regularisation).clamp_min(0.1 * singular) / config.observed_weight).sqrt()
-        return users @ (basis * scales), items @ (basis * scales / singular)
+        return _rebased(users, basis * scales), _rebased(items, basis * scales / singular)
+
+
+def _balanced_bases(moving_squares: Tensor, fixed_gram: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Bases A and B with ABᵀ = I, so that UA and VB predict what U and V do; and the diagonal that VB's Gram matrix is.
+
+    Of all such pairs, the penalty is least where the two Gram matrices are equal, which ALS alone is slow to reach.
+    UᵀU is diagonal from the step before, say L². If L VᵀV L = Q S² Qᵀ, then A = L⁻¹Q√S and B = LQ/√S make both S.
+    """
+    lengths = _floored(moving_squares.double()).sqrt()[:, None]
+    squares, axes = torch.linalg.eigh(lengths * fixed_gram.double() * lengths.T)
+    scales = _floored(squares.clamp_min(0).sqrt()).sqrt()
+    eigenvalues = squares.clamp_min(0) / scales**2
+    return (axes * scales / lengths).float(), (axes * lengths / scales).float(), eigenvalues.float()
+
+
+def _principal_axes(gram: Tensor) -> tuple[Tensor, Tensor]:
+    squares, axes = torch.linalg.eigh(gram.double())
+    return _floored(squares, 1e-6).float(), axes.float()
+
+
+def _floored(values: Tensor, share: float = 1e-3) -> Tensor:
+    """With few ratings most dimensions shrink towards zero, and dividing by them would blow rounding errors up."""
+    return values.clamp_min(share * values.max() + 1e-12)
+
+
+def _rebased(factors: Tensor, basis: Tensor) -> Tensor:
+    """In place."""
+    for block in factors.split(block_rows(factors.device)):
+        block.copy_(block @ basis)
+    return factors

@@ -9,89 +9,43 @@ q, and Z is estimated, up to a constant, as the sum of exp f(rival) / q(rival). 
 the default blend likes, which are the ones that make up most of Z. The result is smooth and small, so L-BFGS suits it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from scipy.sparse import csr_array
-from torch import Tensor
 
 from engine.arrays import Floats, Indices, softmax
 from engine.data import LOW_GRADE, Dataset, History, history_of
-from engine.rfcr_plus.prior import Prior, Priors
-from engine.rfcr_plus.taste import DEFAULT_WEIGHTS, HISTORY_LENGTHS, MERIT_WEIGHTS, TEXT_WEIGHTS, Blend, Taste
+from engine.devices import Device
+from engine.rfcr_plus.features import Background, Features
+from engine.rfcr_plus.taste import HISTORY_LENGTHS, Blend, Taste
+from engine.rfcr_plus.training.blending import Case, fitted_blend
 
 MOST_USERS, FEWEST_USERS, WORK_BUDGET = 900, 60, 10_000_000  # the budget is in users × items
 # Each softmax runs over a sample of items with importance weights, so no users × items array is needed.
 SAMPLED_ITEMS = 256
-SHRINKAGE = 10.0  # towards the default weights, which so decide while held-out interactions are few
-HIDDEN_UNITS, TARGETS_PER_UNIT = 12, 400
-ITERATIONS = 100
 FEWEST_TARGETS = 50  # a blend that is fitted to fewer follows their accidents, and may even favour the unpopular
 SHORT_HISTORY_EVERY = 4  # every fourth user also stands in for a guest, and for someone with a few favourites
 
 
-class _Case(NamedTuple):
-    """One person: the features of what they went on to like, and of a sample of the other items."""
-
-    mixture: Floats
-    rivals: Floats  # features × sampled items
-    log_importance: Floats  # −log q of each sampled item
-    targets: Floats  # held-out items × features
+class _Person(NamedTuple):
+    history: History
+    targets: Indices  # the held-out items that they liked
+    offset: float  # from 0 to 1, where their sample of rivals begins
 
 
-def calibrated(taste: Taste, train: Dataset, held_out: csr_array, seed: int) -> Taste:
+def calibrated(taste: Taste, train: Dataset, held_out: csr_array, seed: int, device: Device) -> Taste:
     """`taste`, whose factors must not have seen `held_out`, with its blend fitted to those ratings."""
     if np.count_nonzero(held_out.data > LOW_GRADE) < FEWEST_TARGETS:
         return taste
-    random, priors = np.random.default_rng(seed), Priors(taste, train.graph)
-    cases = [
-        _case(priors, history, targets, random) for history, targets in _people(train, held_out, random) if len(targets)
-    ]
-    return replace(taste, **vars(_fitted(cases, random))) if cases else taste
-
-
-def _fitted(cases: list[_Case], random: np.random.Generator) -> Blend:
-    mixtures, rivals, log_importances = (
-        torch.from_numpy(np.array(column)) for column in list(zip(*cases, strict=True))[:3]
-    )
-    targets = torch.from_numpy(np.concatenate([case.targets for case in cases]))[..., None]
-    counts = torch.tensor([len(case.targets) for case in cases])
-    target_mixtures = mixtures.repeat_interleave(counts, dim=0)
-    # The search is quicker over standardised features. A floor keeps a constant one from being blown up.
-    means, spreads = rivals.mean(dim=(0, 2)), rivals.std(dim=(0, 2)).clamp(min=0.05)
-    units = min(HIDDEN_UNITS, len(targets) // TARGETS_PER_UNIT)
-    knots, features = len(HISTORY_LENGTHS), len(DEFAULT_WEIGHTS)
-    nonlinear = torch.eye(features)[[name not in MERIT_WEIGHTS | TEXT_WEIGHTS for name in DEFAULT_WEIGHTS]]
-    starts = (
-        np.zeros((knots, features)),
-        random.normal(0, 0.3, (units, len(nonlinear))),
-        random.normal(0, 0.3, (knots, units)),
-        np.zeros(units),
-    )
-    parameters = [torch.tensor(start, dtype=torch.float32, requires_grad=True) for start in starts]
-    defaults = torch.from_numpy(Blend.default().weights)
-
-    def blend() -> Blend:
-        offsets, hidden, bias, output = parameters
-        hidden = hidden @ nonlinear / spreads
-        return Blend(defaults + offsets / spreads, hidden, bias - hidden @ means, output)
-
-    def negative_log_posterior() -> Tensor:
-        search.zero_grad()
-        now = blend()
-        log_totals = (now.logits(rivals, mixtures) + log_importances).logsumexp(dim=1)
-        penalty = SHRINKAGE / 2 * sum(parameter.square().sum() for parameter in parameters)
-        log_likelihood = now.logits(targets, target_mixtures).sum() - (counts * log_totals).sum()
-        loss: Tensor = (penalty - log_likelihood) / len(targets)
-        loss.backward()
-        return loss
-
-    search = torch.optim.LBFGS(parameters, max_iter=ITERATIONS, history_size=20, line_search_fn="strong_wolfe")
-    search.step(negative_log_posterior)
-    return Blend(*(tensor.detach().numpy() for tensor in vars(blend()).values()))
+    random, background = np.random.default_rng(seed), Background(taste, train.graph, device)
+    people = [_Person(*pair, random.random()) for pair in _people(train, held_out, random) if len(pair[1])]
+    batches = background.batches([person.history for person in people])
+    cases = device.map(lambda batch: _cases(background, [people[place] for place in batch]), batches)
+    return replace(taste, **vars(fitted_blend([*chain(*cases)], random, device))) if cases else taste
 
 
 def _people(train: Dataset, held_out: csr_array, random: np.random.Generator) -> Iterator[tuple[History, Indices]]:
@@ -108,14 +62,22 @@ def _people(train: Dataset, held_out: csr_array, random: np.random.Generator) ->
                 yield history.subset(favourites[:length]), some_targets
 
 
-def _case(priors: Priors, history: History, targets: Indices, random: np.random.Generator) -> _Case:
-    prior = Prior(priors, history)
-    features, others = prior.features(), np.ones(priors.graph.item_count, bool)
-    others[history.items] = others[targets] = False
-    logits = np.where(others, Blend.default().logits(features, prior.mixture), -np.inf)
-    proposal = 0.6 * softmax(logits) + 0.4 * others / max(others.sum(), 1)
+def _cases(background: Background, people: Sequence[_Person]) -> list[Case]:
+    features, cases = Features(background, [person.history for person in people]), []
+    for row, logits in enumerate(background.device.get(features.logits(Blend.default()))):
+        rivals, chances = _rivals(people[row], logits)
+        values = features.among(row, np.append(rivals, people[row].targets))
+        cases.append(Case(features.mixtures[row], values[:, : len(rivals)], -np.log(chances), values[:, len(rivals) :]))
+    return cases
+
+
+def _rivals(person: _Person, logits: Floats) -> tuple[Indices, Floats]:
+    """A systematic sample of the items, with the chance of each."""
+    others = np.ones(len(logits), bool)
+    others[person.history.items] = others[person.targets] = False
+    proposal = 0.6 * softmax(np.where(others, logits, -np.inf)) + np.float32(0.4 / max(others.sum(), 1)) * others
     # Targets are drawn often too, or a flexible blend would learn to favour whatever the sample happens to lack.
-    proposal[targets] = 0.15 / len(targets)
-    cumulative = np.cumsum(proposal / proposal.sum())
-    drawn = np.searchsorted(cumulative, (np.arange(SAMPLED_ITEMS) + random.random()) / SAMPLED_ITEMS * cumulative[-1])
-    return _Case(prior.mixture, features[:, drawn], -np.log(proposal[drawn]).astype(np.float32), features[:, targets].T)
+    proposal[person.targets] = 0.15 / len(person.targets)
+    cumulative = np.cumsum(proposal, dtype=float)
+    drawn = np.searchsorted(cumulative, (np.arange(SAMPLED_ITEMS) + person.offset) / SAMPLED_ITEMS * cumulative[-1])
+    return drawn, proposal[drawn]

@@ -1,11 +1,10 @@
 """Guesses whether each item has an attribute from everything else that is known of it, but not from its label."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy.sparse import csr_array
 
-from engine.arrays import Floats, Indices, top, unit_length
+from engine.arrays import Floats, Indices, top
+from engine.devices import Array, Device
 from engine.graph import Graph
 from engine.rfcr_plus.taste import Taste
 
@@ -14,10 +13,10 @@ RIDGE = 30.0
 FACTORS_LENGTH = 3.0  # of an item's factors, beside labels of 0 and 1
 TELLING_WORDS, FEWEST_MENTIONS = 300, 10
 ONE_VALUE_SHARE = 0.9  # of the items, with exactly one value of a facet, from which its values exclude each other
-BLOCK = 20_000  # items
+CELLS_FOR_AN_ITEM = 40  # of a device's batch
 
 
-def guessed_labels(graph: Graph, attributes: Indices, weights: Floats, taste: Taste) -> Floats:
+def guessed_labels(graph: Graph, attributes: Indices, weights: Floats, taste: Taste, device: Device) -> Floats:
     """Attributes × items: leave-one-out ridge regressions on the items' factors, words and other attributes.
 
     All the regressions share one inverse. Let X hold every column, the labels included, and P = (XᵀWX + λI)⁻¹. Then
@@ -28,25 +27,36 @@ def guessed_labels(graph: Graph, attributes: Indices, weights: Floats, taste: Ta
     columns = np.concatenate([attributes, np.setdiff1d(top(graph.support, PREDICTORS), attributes)])
     labels, trust, words = graph.links[:, columns], taste.trust, _telling_words(graph, attributes)
 
-    def blocks() -> Iterator[tuple[slice, Floats]]:
-        for start in range(0, graph.item_count, BLOCK):
-            items = slice(start, start + BLOCK)
-            known = [labels[items].toarray(), FACTORS_LENGTH * unit_length(taste.factors[items]) * trust[items, None]]
-            known.append(words[items].toarray())
-            constant = np.full((len(known[0]), 1), 10)  # large, so that the ridge spares it
-            yield items, np.hstack([*known, constant], dtype=np.float32)
+    size, put = device.batch_cells // CELLS_FOR_AN_ITEM, device.put
+    blocks = [slice(start, start + size) for start in range(0, graph.item_count, size)]
 
-    gram = np.array([design.T * weights[items] @ design for items, design in blocks()]).sum(axis=0, dtype=float)
+    def design_of(items: slice) -> Array:
+        factors = put(taste.factors[items])
+        lengths = (device.library.linalg.vecdot(factors, factors) ** 0.5).clip(min=1e-6)
+        factors = factors * (put(FACTORS_LENGTH * trust[items]) / lengths)[:, None]
+        constant = device.zeros(len(factors), 1) + 10  # large, so that the ridge spares it
+        return device.library.hstack([put(labels[items].toarray()), factors, put(words[items].toarray()), constant])
+
+    def gram_of(items: slice) -> Floats:
+        weighted = design_of(items) * put(weights[items, None]) ** 0.5
+        return device.get(weighted.T @ weighted)
+
+    gram = np.sum(device.map(gram_of, blocks), axis=0, dtype=float)
     inverse = np.linalg.inv(gram + RIDGE * np.eye(len(gram))).astype(np.float32)
-    guesses, groups = np.empty((len(columns), graph.item_count), np.float32), _withheld_together(graph, columns)
-    for items, design in blocks():
-        solved = inverse @ design.T
-        overall = np.einsum("ji,ij->i", solved, design)
-        for group in groups:
-            residuals = np.linalg.inv(inverse[np.ix_(group, group)]) @ solved[group]
-            leverages = weights[items] * (overall - (solved[group] * residuals).sum(axis=0))
-            guesses[group, items] = design.T[group] - residuals / np.maximum(1 - leverages, 1e-3)
-    return guesses[: len(attributes)]
+    # Each group's (Pₛₛ)⁻¹, and ones that join its members, as blocks of one matrix.
+    together = _withheld_together(graph, columns)
+    unmixing = np.linalg.inv(inverse[: len(columns), : len(columns)] * together)
+    inverse, unmixing, together = put(inverse), put(unmixing), put(together[: len(attributes)])
+
+    def guesses_of(items: slice) -> Floats:
+        design = design_of(items)
+        solved = design @ inverse
+        overall, solved = device.library.linalg.vecdot(solved, design), solved[:, : len(columns)].T
+        residuals = unmixing @ solved
+        leverages = put(weights[items]) * (overall - together @ (solved * residuals))
+        return device.get(design.T[: len(attributes)] - residuals[: len(attributes)] / (1 - leverages).clip(min=1e-3))
+
+    return np.hstack(device.map(guesses_of, blocks))
 
 
 def values_per_item(graph: Graph, facet: int) -> Floats:
@@ -54,13 +64,13 @@ def values_per_item(graph: Graph, facet: int) -> Floats:
     return counts
 
 
-def _withheld_together(graph: Graph, columns: Indices) -> list[Indices]:
-    """Places among the columns. Where an item has one mood, its other moods would give its label away."""
-    groups = []
-    for facet in np.unique(graph.facets[columns]).tolist():
-        places = np.flatnonzero(graph.facets[columns] == facet)
-        groups += [places] if np.mean(values_per_item(graph, facet) == 1) >= ONE_VALUE_SHARE else list(places[:, None])
-    return groups
+def _withheld_together(graph: Graph, columns: Indices) -> Floats:
+    """Columns × columns, of ones. Where an item has one mood, its other moods would give its label away."""
+    facets = graph.facets[columns]
+    exclusive = [facet for facet in set(facets) if np.mean(values_per_item(graph, facet) == 1) >= ONE_VALUE_SHARE]
+    together: Floats = np.equal.outer(facets, facets) * np.isin(facets, exclusive).astype(np.float32)
+    np.fill_diagonal(together, 1)
+    return together
 
 
 def _telling_words(graph: Graph, attributes: Indices) -> csr_array:

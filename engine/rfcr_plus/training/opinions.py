@@ -6,15 +6,16 @@ move that item's own chance.
 """
 
 from collections.abc import Mapping
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, logit
-from scipy.stats import betabinom
+from scipy.special import betaln, expit, logit
 
 from engine.arrays import Floats, Indices, Mask, normalised, sparse, thinned, top
 from engine.data import Dataset, Heard, Tally
+from engine.devices import HOST, Device
 from engine.graph import Graph
 from engine.rfcr_plus.opinions import Opinions
 from engine.rfcr_plus.taste import Taste
@@ -76,10 +77,12 @@ class Votes(NamedTuple):
 
 
 def train_opinions(run: Run, topics: Mapping[int, Topic] | None = None) -> Opinions:
-    return fit_opinions(run.train, run.part(Taste), topics)
+    return fit_opinions(run.train, run.part(Taste), topics, run.batches)
 
 
-def fit_opinions(dataset: Dataset, taste: Taste, topics: Mapping[int, Topic] | None = None) -> Opinions:
+def fit_opinions(
+    dataset: Dataset, taste: Taste, topics: Mapping[int, Topic] | None = None, device: Device = HOST
+) -> Opinions:
     """`topics` are the attributes whose labels were inferred. They keep the inference's own chances."""
     graph, heard, votes = dataset.graph, dataset.heard, Votes.of(dataset.heard)
     soft = graph.opinions & ~graph.variants & ~graph.is_bounded & (graph.support > 0)
@@ -93,7 +96,7 @@ def fit_opinions(dataset: Dataset, taste: Taste, topics: Mapping[int, Topic] | N
     detailed = np.sort(top(np.where(soft & graph.askable, promise, -np.inf), count))
     chances = np.empty((0, graph.item_count), np.float32)
     if len(detailed) and taste.is_finite():
-        chances = _fitted(signs, detailed, guessed_labels(graph, detailed, signs.weights, taste), votes)
+        chances = _fitted(signs, detailed, guessed_labels(graph, detailed, signs.weights, taste, device), votes)
         if topics:
             _take_topics(chances, usual, detailed, Labeller(graph, taste), topics)
         _take_votes(chances, detailed, votes.subset(np.isin(votes.attributes, detailed)))
@@ -122,8 +125,10 @@ class Signs:
         self.shares = normalised(taste.popularity + 0.5)
         self.base_rates = np.clip(graph.totals(self.shares), CERTAIN, 1 - CERTAIN)
         self._of_facets = np.zeros((graph.attribute_count, 2), np.float32)  # patchiness and richness
+        self._values = lru_cache(1)(partial(values_per_item, graph))  # neighbouring attributes tend to share a facet
+        self._sample = thinned(self.weights, CALIBRATION_ITEMS)
         for facet in np.unique(graph.facets[graph.opinions]).tolist():
-            values = values_per_item(graph, facet)
+            values = self._values(facet)
             bare, mean = float(self.shares @ (values == 0)), float(self.shares @ values)
             self._of_facets[graph.facets == facet] = min(bare / PATCHY_SHARE, 1), np.log(max(mean / RICH_VALUES, 1))
 
@@ -133,18 +138,19 @@ class Signs:
         return np.column_stack(np.broadcast_arrays(1, base, base, 0, *self._of_facets.T))
 
     def of_items(self, attribute: int, guesses: Floats) -> Floats:
-        """Items × (2 × signs): the first half is for items without the label, and the second for those with it."""
+        """(2 × signs) × items: the first half is for items without the label, and the second for those with it."""
         labels, base = np.zeros(self.graph.item_count, np.float32), logit(self.base_rates[attribute])
         labels[self.graph.items_with(attribute)] = 1
-        values = values_per_item(self.graph, self.graph.facets[attribute])
+        values = self._values(int(self.graph.facets[attribute]))
         crowding = np.log((1 + values - labels) / max(float(self.shares @ values), 1))
         guessed, of_facet = self._calibrated(guesses, labels, base), self._of_facets[attribute]
-        signs = np.stack(np.broadcast_arrays(1, guessed, base, crowding, *of_facet), axis=1, dtype=np.float32)
-        return np.hstack([signs * (1 - labels[:, None]), signs * labels[:, None]])
+        signs = np.stack(np.broadcast_arrays(1, guessed, base, crowding, *of_facet), dtype=np.float32)
+        halves: Floats = np.array([1 - labels, labels])[:, None] * signs
+        return halves.reshape(-1, len(labels))
 
     def _calibrated(self, guesses: Floats, labels: Floats, base: float) -> Floats:
         """As log odds. With nothing to go on, leaving an item out makes its guess lean away from its label."""
-        items, shares = thinned(self.weights, CALIBRATION_ITEMS)
+        items, shares = self._sample
         design = np.column_stack([np.ones(len(items)), guesses[items]])
         counts = shares * min(len(labels), CALIBRATION_ITEMS)
         constant, slope = _logistic(design, labels[items], np.zeros(2), 0.1, counts)
@@ -170,14 +176,14 @@ def _fitted(signs: Signs, attributes: Indices, guesses: Floats, votes: Votes) ->
     lessons: dict[int, tuple[Floats, Floats]] = {}
     for attribute, its_guesses in zip(attributes.tolist(), guesses, strict=True):
         if len((about := votes.subset(votes.attributes == attribute)).items):
-            lessons[attribute] = signs.of_items(attribute, its_guesses)[about.items], about.shares
+            lessons[attribute] = signs.of_items(attribute, its_guesses).T[about.items], about.shares
     if lessons:
         designs, shares = zip(*lessons.values(), strict=True)
         weights = _logistic(np.concatenate(designs), np.concatenate(shares), weights, CATALOG_FIRMNESS)
     chances = np.empty_like(guesses)
     for row, attribute in enumerate(attributes.tolist()):
         its_weights = _logistic(*lessons[attribute], weights, ATTRIBUTE_FIRMNESS) if attribute in lessons else weights
-        chances[row] = expit(signs.of_items(attribute, guesses[row]) @ its_weights.astype(np.float32))
+        chances[row] = expit(its_weights.astype(np.float32) @ signs.of_items(attribute, guesses[row]))
     return chances.clip(CERTAIN, 1 - CERTAIN, out=chances)
 
 
@@ -201,7 +207,9 @@ def _take_votes(chances: Floats, attributes: Indices, votes: Votes) -> None:
     fitted, yeses = chances[places].astype(float), np.round(votes.shares * answers)
 
     def evidence(firmness: float) -> float:
-        fit = betabinom.logpmf(yeses, answers, firmness * fitted, firmness * (1 - fitted))
+        """The beta-binomial's log likelihood, but for a constant."""
+        ayes, noes = firmness * fitted, firmness * (1 - fitted)
+        fit = betaln(ayes + yeses, noes + answers - yeses) - betaln(ayes, noes)
         return float(fit[answers > 1].sum())
 
     firmness = max(ITEM_FIRMNESSES, key=evidence)

@@ -16,11 +16,11 @@ from scipy.special import logsumexp
 
 from engine.arrays import Floats, softmax, sparse
 from engine.conversation import naming
-from engine.data import Dataset, History, PastRequest, Request
+from engine.data import Dataset, PastRequest, Request
 from engine.replies import evidence_of
 from engine.rfcr_plus.opinions import Opinions
 from engine.rfcr_plus.precedents import Precedents
-from engine.rfcr_plus.prior import Prior, Priors
+from engine.rfcr_plus.prior import Priors
 from engine.rfcr_plus.requests import DEFAULT_WEIGHTS, share_of
 from engine.rfcr_plus.signs import Signs
 from engine.rfcr_plus.soft_answers import SoftAnswers
@@ -57,7 +57,7 @@ def fit_precedents(dataset: Dataset, taste: Taste, opinions: Opinions, seed: int
     precedents = _kept(signs, requests, [one.found for one in past])
     if len(past) < FEWEST_FITTED:
         return precedents
-    answers, guest = SoftAnswers(Views(opinions, graph), Settings.error_rate), Prior(priors, History()).logits()
+    answers, guest = SoftAnswers(Views(opinions, graph), Settings.error_rate), priors.guest.logits
 
     def case(row: int) -> _Case:
         request, values = requests[row], np.zeros((len(DEFAULT_WEIGHTS), graph.item_count), np.float32)
