@@ -16,12 +16,15 @@ from typing import Any
 from benchmarks.services import free_port, new_database
 from conversations.operations.processes import GRACE_SECONDS, ProcessGroup, is_healthy, web_command
 
+ROOT = Path(__file__).parent.parent
+
 
 class Site:
     def __init__(self, home: Path, **environment: str) -> None:
+        """A PYTHONPATH among the variables chooses other code than this."""
         self.home, self.port = home, free_port()
         isolated = {"RFCR_HOME": str(home), "DATABASE_URL": "", "CELERY_BROKER_URL": "", "STORAGE_URL": ""}
-        isolated["RFCR_TEXT_MODEL"] = "none"
+        isolated |= {"RFCR_TEXT_MODEL": "none", "PYTHONPATH": str(ROOT)}
         unlimited = {"RFCR_START_RATE": "1000000", "RFCR_API_RATE": "10000000"}
         self.environment = (
             os.environ | isolated | unlimited | {"DJANGO_SETTINGS_MODULE": "rfcr_site.settings"} | environment
@@ -29,7 +32,7 @@ class Site:
         self.group = ProcessGroup(2 * GRACE_SECONDS, env=self.environment)  # `serve` has its own group to stop
 
     def command(self, *arguments: object) -> list[str]:
-        return [sys.executable, "-m", "rfcr_site", *map(str, arguments)]
+        return [sys.executable, "-P", "-m", "rfcr_site", *map(str, arguments)]
 
     def run(self, *arguments: object) -> str:
         """The command's last line."""

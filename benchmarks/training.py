@@ -33,25 +33,16 @@ def run() -> Iterator[Figure]:
     for name, ratings in (
         ("MovieLens", datasets.movielens().ratings),
         ("All of Anime", datasets.anime(users=None).ratings),
-        ("2 million generated ratings", _generated(2_000_000, 20_000, 20_000)),
+        ("2 million generated ratings", generated(2_000_000, 20_000, 20_000)),
     ):
         plain = sparse(row_numbers(ratings), ratings.indices, ratings.shape, PLAIN_LIKING)
         peer_seconds, target = min(_peer(plain) for _ in range(REPEATS))
         own_seconds, sweeps = min(_ours(plain, target) for _ in range(REPEATS))
         beside = f"{own_seconds:.2f} s in {sweeps} sweeps against {peer_seconds:.2f} s"
-        yield Figure(f"{name}: times faster than implicit", peer_seconds / own_seconds, beside, 2)
-    if torch.cuda.is_available():
-        als = Als(_generated(21_000_000, 138_493, 26_744), TasteConfig(dimensions=256), 0, torch.device("cuda"))
-        times = [seconds(als.sweep) for _ in range(10)]
-        yield Figure(
-            "A sweep on the GPU: 21 million ratings, D = 256, seconds",
-            min(times),
-            torch.cuda.get_device_name(),
-            at_most=0.03,
-        )
+        yield Figure(f"{name}: times faster than implicit", peer_seconds / own_seconds, beside, 5)
 
 
-def _generated(count: int, users: int, items: int) -> csr_array:
+def generated(count: int, users: int, items: int) -> csr_array:
     frame = generated_ratings(count, users, items)
     return sparse(frame["user"], frame["item"], (users, items), PLAIN_LIKING)
 

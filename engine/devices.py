@@ -46,7 +46,7 @@ class Device:
     def multiplier(self, matrix: Floats | sparray) -> Multiplier:
         """A function that takes rows, and gives their products with each row of the matrix."""
         if isinstance(matrix, np.ndarray):
-            return lambda rows: products(rows, matrix)
+            return lambda rows: products(rows, matrix, len(matrix))
         return lambda rows: np.ascontiguousarray((matrix @ rows.T).T)
 
     def map(self, work: Callable[[T], R], batches: Sequence[T]) -> list[R]:

@@ -3,7 +3,6 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ from engine.training.tensors import Pattern, random_normal, transposition
 # twice the memory of V. So past this many ratings and items, there are fewer and longer steps that go as far in all.
 WORK_BUDGET = 500_000
 LONGEST_STEP = 0.0125  # an eighth of the spread that the factors start with
-_ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0, "amsgrad": False}
+_ADAM = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0, "amsgrad": False}
 
 
 def train_qmf(run: Run) -> Qmf:
@@ -92,8 +91,8 @@ class _Adam(_Descent):
         )
 
     def _follow(self, gradient: Tensor) -> None:
-        step = partial(adam, lr=self._config.learning_rate, fused=True, maximize=False, **_ADAM)
-        step([self._tensor], [gradient], [self._means], [self._squares], [], [self._steps])
+        options: dict[str, Any] = _ADAM | {"lr": self._config.learning_rate, "fused": True, "maximize": False}
+        adam([self._tensor], [gradient], [self._means], [self._squares], [], [self._steps], **options)
 
 
 class _SignDescent(_Descent):
