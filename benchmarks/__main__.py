@@ -21,11 +21,13 @@ BENCHMARKS = (
     "topics",
     "turn",
     "training",
+    "retraining",
     "answers",
     "importing",
     "feeds",
     "dashboard",
     "scale",
+    "gpu",
     "faults",
     "papers",
 )

@@ -1,9 +1,14 @@
 """Made-up catalogues of any size, with skewed popularity and some structure to learn."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
+from engine.arrays import sparse
+from engine.data import Dataset
+from engine.graph import Graph
 
 TASTES = 50
 
@@ -24,6 +29,16 @@ def generated_ratings(count: int, users: int, items: int, seed: int = 0) -> pd.D
     return frame.assign(
         rating=random.integers(1, 11, len(frame)) / 2, timestamp=random.integers(10**9, 17 * 10**8, len(frame))
     )
+
+
+def generated_dataset(count: int, users: int, items: int, tags: int = 1000) -> Dataset:
+    """Each item has the genre of its slice, which is an opinion, and one tag."""
+    frame, rows = generated_ratings(count, users, items), np.arange(items)
+    tagged = TASTES + (tags * np.random.default_rng(0).random(items) ** 2).astype(int)
+    links = sparse(np.tile(rows, 2), np.append(rows % TASTES // 3, tagged), (items, TASTES + tags))
+    is_genre = np.arange(TASTES + tags) < TASTES
+    graph = replace(Graph.of(links, is_genre.astype(np.int64)), opinions=is_genre)
+    return Dataset(graph, sparse(frame["user"], frame["item"], (users, items), frame["rating"]))
 
 
 def write_catalog(folder: Path, items: int, ratings: int, tags: int = 1000) -> list[object]:

@@ -42,7 +42,7 @@ print(json.dumps([*pairs.T.tolist(), hits]))
 
 
 def run() -> Iterator[Figure]:
-    """The versions take turns. An admin waits for a worker, which has its libraries loaded; a command loads them too."""
+    """The versions take turns. An admin waits for a worker, which has its libraries loaded, unlike a command."""
     archive = datasets.locate("ml-latest-small.zip")
     datasets.encoder()
     with temporary_site(RFCR_TEXT_MODEL=DEFAULT_MODEL) as ours, released_site() as released:

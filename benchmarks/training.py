@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, csr_matrix
 from threadpoolctl import threadpool_limits
 
 from benchmarks import datasets
-from benchmarks.generated import generated_ratings
+from benchmarks.generated import generated_dataset
 from benchmarks.peers import peer_als
 from benchmarks.report import Figure, seconds
 from engine.arrays import Floats, row_numbers, sparse
@@ -33,18 +33,13 @@ def run() -> Iterator[Figure]:
     for name, ratings in (
         ("MovieLens", datasets.movielens().ratings),
         ("All of Anime", datasets.anime(users=None).ratings),
-        ("2 million generated ratings", generated(2_000_000, 20_000, 20_000)),
+        ("2 million generated ratings", generated_dataset(2_000_000, 20_000, 20_000).ratings),
     ):
         plain = sparse(row_numbers(ratings), ratings.indices, ratings.shape, PLAIN_LIKING)
         peer_seconds, target = min(_peer(plain) for _ in range(REPEATS))
         own_seconds, sweeps = min(_ours(plain, target) for _ in range(REPEATS))
         beside = f"{own_seconds:.2f} s in {sweeps} sweeps against {peer_seconds:.2f} s"
         yield Figure(f"{name}: times faster than implicit", peer_seconds / own_seconds, beside, 5)
-
-
-def generated(count: int, users: int, items: int) -> csr_array:
-    frame = generated_ratings(count, users, items)
-    return sparse(frame["user"], frame["item"], (users, items), PLAIN_LIKING)
 
 
 def _peer(ratings: csr_array) -> tuple[float, float]:

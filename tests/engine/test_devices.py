@@ -1,55 +1,37 @@
-"""The work that runs in NumPy on a CPU gives the same results in torch, as it does on a GPU."""
+"""Training gives the same results on a GPU as on a CPU."""
 
 import weakref
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
-from torch.utils._pytree import tree_leaves
 
 from engine.data import DISLIKE, History, history_of
 from engine.devices import HOST
+from engine.ear.config import PolicyConfig
 from engine.errors import EngineError
 from engine.evaluation.split import random_split
+from engine.registry import STRATEGIES
+from engine.rfcr.qmf import Qmf
 from engine.rfcr_plus.prior import Priors
 from engine.rfcr_plus.taste import Taste
 from engine.rfcr_plus.training import blending
 from engine.rfcr_plus.training.calibration import calibrated
 from engine.rfcr_plus.training.guesses import guessed_labels
 from engine.text.texts import TextIndex, Texts
+from engine.training import pipeline
 from engine.training.tensors import TorchDevice, giving_back_gpu_memory
-from tests.engine.worlds import planted, trained_world
+from tests.engine.pretend_gpu import CUDA, PretendGpu
+from tests.engine.worlds import QUICK, planted, trained_world
 
 
-class Remote(torch.Tensor):
-    """As strict as a tensor on a GPU: it mixes with nothing that was not put there, and leaves only by `cpu`."""
-
-    @classmethod
-    def __torch_function__(cls, function, types, args=(), kwargs=None):
-        if function is torch.Tensor.cpu:
-            return args[0].as_subclass(torch.Tensor)
-        assert function not in (torch.Tensor.numpy, torch.Tensor.__array__)
-        for value in tree_leaves((args, kwargs)):
-            assert not isinstance(value, np.ndarray)
-            assert type(value) is not torch.Tensor or value.is_sparse_csr
-        return super().__torch_function__(function, types, args, kwargs)
-
-
-class StandIn(TorchDevice):
-    def put(self, array):
-        tensor = TorchDevice(torch.device("cpu")).put(array)
-        return tensor if tensor.is_sparse_csr else tensor.as_subclass(Remote)
-
-    def zeros(self, *shape):
-        return super().zeros(*shape).as_subclass(Remote)
-
-
-@pytest.fixture(params=["stand-in", "cuda"])
-def device(request):
-    if request.param == "cuda" and not torch.cuda.is_available():
-        pytest.skip("needs a GPU")
-    return TorchDevice(torch.device("cuda")) if request.param == "cuda" else StandIn(torch.device("cpu"))
+@pytest.fixture
+def device():
+    """A real GPU if there is one."""
+    with nullcontext() if torch.cuda.is_available() else PretendGpu():
+        yield TorchDevice(CUDA)
 
 
 class AnyEncoder:
@@ -79,6 +61,29 @@ def test_priors_in_small_batches_equal_those_worked_out_alone(monkeypatch):
     monkeypatch.setattr(HOST, "batch_cells", 1000)
 
     np.testing.assert_allclose(logits(Priors(taste, graph), histories), alone, atol=0.02)
+
+
+def test_every_part_trains(device):
+    split = random_split(planted(users=30))
+    brief = replace(QUICK, ranker=replace(QUICK.ranker, epochs=2), policy=PolicyConfig(8, 8, bandit_episodes=2))
+    everything, run = planted(users=30).ratings, pipeline.start(split.train, split.validation, brief, "cpu")
+
+    theirs = pipeline.model_to_serve(replace(run, device=CUDA, _parts={}, _shared={}), STRATEGIES, everything)
+
+    ours = pipeline.model_to_serve(run, ["rfcr-plus", "rfcr"], everything)
+    assert theirs.is_finite()
+    for kind, name in ((Taste, "factors"), (Qmf, "items")):
+        first, second = (getattr(model[kind], name) for model in (ours, theirs))
+        np.testing.assert_allclose(second @ second.T, first @ first.T, atol=0.02)
+
+
+def test_the_pretended_gpu_refuses_what_a_real_one_would():
+    with PretendGpu():
+        there = torch.ones(2).to(CUDA) + 1
+        for mistake in (there.numpy, lambda: there * torch.ones(2), lambda: torch.ones(3)[there.long()]):
+            with pytest.raises(AssertionError):
+                mistake()
+        assert there.cpu().numpy().tolist() == [2, 2]
 
 
 def test_priors_agree(device):
