@@ -494,6 +494,11 @@ class RatingQuerySet(models.QuerySet["Rating"]):
         rows: Self = _newest(self.filter(profile__catalog=catalog), catalog, "profile", "item")
         return rows
 
+    def of_profiles(self, catalog: Catalog, profile_ids: Iterable[int]) -> Self:
+        """Their current ones. With the catalogue in the filter too, SQLite would walk all of its ratings."""
+        rows: Self = _newest(self.filter(profile__in=profile_ids), catalog, "profile", "item")
+        return rows
+
     def to_page_through(self, catalog: Catalog) -> Self:
         """The current ones. Many are walked in the order of their ids, or every page would sort them all."""
         if not self.filter(profile__catalog=catalog)[FEW_RATINGS:].exists():

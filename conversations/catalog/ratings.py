@@ -68,7 +68,7 @@ def merge(catalog: Catalog, by_person: Mapping[str, Iterable[Verdict]]) -> dict[
     """Another system's records, by profiles' external ids. Counts the pairs added, replaced and kept."""
     profiles = profiles_for(catalog, by_person)
     given = [((profiles[person], one.item_id), one) for person, verdicts in by_person.items() for one in verdicts]
-    pairs, theirs = {pair for pair, _ in given}, Rating.objects.current(catalog).filter(profile__in=profiles.values())
+    pairs, theirs = {pair for pair, _ in given}, Rating.objects.of_profiles(catalog, profiles.values())
     rows = theirs.values_list("profile", "item", "value", "reaction", "timestamp")
     stored = {
         (profile, item): Verdict(item, value, reaction, timestamp)

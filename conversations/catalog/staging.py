@@ -113,6 +113,7 @@ class Staging:
             self._on_rows(len(chunk))
 
     def replaces(self, model: type[Model], ids: list[Ids]) -> None:
+        """The rows to drop after the switch, in blocks that lie close together. A 0 stands for none."""
         self._replaced[model] = ids
 
     def switch(self, **fields: Any) -> None:
@@ -125,8 +126,8 @@ class Staging:
     def drop_replaced(self) -> None:
         """After the switch. Readers already pass over these rows, so being interrupted only wastes space."""
         for model, blocks in self._replaced.items():
-            size = rows_per_transaction(sum(map(len, blocks)))
-            for chunk in (chunk for ids in blocks for chunk in chunks(ids.tolist(), size)):
+            size = rows_per_transaction(sum(int(np.count_nonzero(ids)) for ids in blocks))
+            for chunk in chunks(chain.from_iterable(ids[ids != 0].tolist() for ids in blocks), size):
                 with taking_turns(transaction.atomic):
                     delete(model, chunk)
 

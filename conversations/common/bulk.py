@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 
@@ -16,6 +17,8 @@ SQLITE_PARAMETERS = 999  # in one statement, in every version
 PAUSE_SHARE = 0.2
 
 Transaction = Callable[[], AbstractContextManager[object]]
+
+_pause_ends = ContextVar("pause_ends", default=0.0)
 
 
 def chunks(values: Iterable[T], size: int = IDS_PER_QUERY) -> Iterator[list[T]]:
@@ -64,9 +67,14 @@ def fetch(queryset: QuerySet) -> Iterator[list[tuple[Any, ...]]]:
 
 @contextmanager
 def taking_turns(writing: Transaction) -> Iterator[None]:
-    """SQLite has one writer at a time and no queue. Answers get their turn in the pause after each transaction."""
+    """SQLite has one writer at a time and no queue. Answers get their turn in the pause between two transactions.
+
+    Whatever the caller does between them counts towards that pause.
+    """
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(max(_pause_ends.get() - time.monotonic(), 0))
     with writing():
         started = time.monotonic()
         yield
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        time.sleep(PAUSE_SHARE * (time.monotonic() - started))
+    ended = time.monotonic()
+    _pause_ends.set(ended + PAUSE_SHARE * (ended - started))

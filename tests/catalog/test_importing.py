@@ -128,7 +128,7 @@ def before_the_switch(monkeypatch):
 
     def arrange(interruption):
         write = import_job.write_ratings
-        monkeypatch.setattr(import_job, "write_ratings", lambda *arguments: (write(*arguments), interruption()))
+        monkeypatch.setattr(import_job, "write_ratings", lambda *arguments: (write(*arguments), interruption())[0])
 
     return arrange
 

@@ -1,6 +1,9 @@
 """The import job: check everything, write it unseen, then switch."""
 
+import gc
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.core.files.base import ContentFile
@@ -23,8 +26,20 @@ from conversations.jobs.attempt import Attempt
 from conversations.jobs.models import Job
 
 CHECKED = 0.3  # the share of the progress bar that reading and checking take
+_USUAL_THRESHOLD = gc.get_threshold()[0]
 
 
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """An import makes millions of objects and no cycles, and the collector would walk them over and over."""
+    gc.set_threshold(100 * _USUAL_THRESHOLD)
+    try:
+        yield
+    finally:
+        gc.set_threshold(_USUAL_THRESHOLD)
+
+
+@_seldom_collecting()
 def run(attempt: Attempt) -> None:
     """The job's arguments are `catalog`, `options`, and either `paths` on this machine or `stored` files.
 
@@ -65,7 +80,7 @@ def run(attempt: Attempt) -> None:
     with attempt.writing():
         Catalog.objects.filter(pk=catalog.pk).update(staging=True)
     staging.write_items(revision, changes)
-    staged = write_ratings(attempt.job, staging, revision, ratings)
+    keys = write_ratings(attempt.job, staging, revision, ratings)
     fields = batch.catalog_fields | {
         "column_roles": catalog.column_roles | batch.catalog_fields.get("column_roles", {})
     }
@@ -76,7 +91,8 @@ def run(attempt: Attempt) -> None:
     }
     with attempt.finishing():
         locks.stop_ratings(catalog)
-        settle_contests(attempt.job, staging, staged)
+        if keys:
+            settle_contests(attempt.job, staging, ratings, keys)
         staging.switch(**fields)
         pass_to_heirs(attempt.job, catalog, revision, ratings)
         attempt.job.notices.all().delete()

@@ -70,6 +70,7 @@ _NOTES = "notes, which may not be meant for visitors"
 _TOO_LONG, _UNIQUE = "values that are too long", "different for each item"
 _COSTS = "sums that may be the shop’s own costs"
 _SENTENCES = re.compile(r"(\S+\s+){8}.*[^\W\d_]{3}[.!?](\s|$)", re.DOTALL)
+_SEPARATORS = {Role.LIST: re.compile("[|,;]"), Role.NAMES: re.compile("[|;]")}
 _LIST_WORDS = frozenset({"tag", "tags", "genres", "genre", "categories", "keywords"})
 _DATE_WORDS = frozenset({"date", "added", "created", "updated", "modified", "published", "released"})
 _NOTE_NAMES = frozenset({"note", "notes", "comment", "comments", "remarks"})
@@ -152,7 +153,7 @@ def propose(table: Table, kind: FileKind, options: Options, catalog: Catalog) ->
 
 
 def split(cell: str, role: Role) -> list[str]:
-    return re.split({Role.LIST: "[|,;]", Role.NAMES: "[|;]"}.get(role, r"\|"), cell)
+    return _SEPARATORS[role].split(cell) if role in _SEPARATORS else cell.split("|")
 
 
 def values_in(cell: str, facet: str, role: Role) -> list[str]:

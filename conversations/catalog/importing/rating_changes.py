@@ -5,6 +5,7 @@ Ten million rows leave no room for a second copy, so the work is done for a bloc
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import repeat
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -23,19 +24,17 @@ from conversations.common.bulk import chunks, fetch
 from conversations.jobs.models import Job
 
 RATING_CONTENT = ["value", "reaction", "timestamp"]
-_ROWS_CONVERTED = 10_000  # into Python's objects at a time
+_READ_COLUMNS = {"pk": int, "profile_id": int, "item_id": int, "value": float, "reaction": object, "timestamp": float}
+_STORED_COLUMNS = ("profile_id", "item_id", *RATING_CONTENT, "since")
+
+Places = NDArray[np.int32]  # of rows, among those that were given
 
 
 class Block(NamedTuple):
     """The changes to some people's ratings."""
 
-    places: Ids  # of their rows among those that were given
+    places: Places
     replaces: Ids  # the old ratings' primary keys, or 0
-
-
-class Staged(NamedTuple):
-    pairs: Ids  # see `pair_key`
-    replaces: Ids
 
 
 @dataclass(frozen=True)
@@ -58,6 +57,22 @@ class RatingChanges:
             yield from _as_rows(self.given.iloc[places[is_theirs[places]]])
 
 
+class Keys:
+    """The primary keys of the given rows' profiles and items, or 0 for those that have none."""
+
+    def __init__(self, given: pd.DataFrame, profile_ids: dict[str, int], item_ids: dict[str, int]) -> None:
+        self._columns = [
+            (
+                column.cat.codes.to_numpy(),
+                np.array([ids.get(key, 0) for key in column.cat.categories.tolist()], np.int64),
+            )
+            for column, ids in ((given["user"], profile_ids), (given["item"], item_ids))
+        ]
+
+    def of(self, places: Places) -> list[Ids]:
+        return [keys[codes[places]] for codes, keys in self._columns]
+
+
 def pair_key(profile: Any, item: Any) -> Any:
     """One number for both. They are single numbers, or arrays of them."""
     return profile * 2**32 + item
@@ -70,7 +85,7 @@ def revise_ratings(catalog: Catalog, batch: Batch, revision: Revision) -> Rating
     given = read()
     given = of_known_items(table, given.assign(item=respelt(given["item"], revision)), revision, batch)
     profile_ids = dict(Profile.objects.current(catalog).values_list("external_id", "pk"))
-    keys = _Keys(given, profile_ids, revision.item_ids)
+    keys = Keys(given, profile_ids, revision.item_ids)
     blocks, unchanged = [], 0
     for theirs in _by_people(given["user"]):
         places = theirs[_deciding_rows(given.iloc[theirs])]
@@ -81,51 +96,31 @@ def revise_ratings(catalog: Catalog, batch: Batch, revision: Revision) -> Rating
     return RatingChanges(given, blocks, unchanged)
 
 
-def write_ratings(job: Job, staging: Staging, revision: Revision, changes: RatingChanges) -> list[Staged]:
-    """Stages the rows of everyone who is still there."""
+def write_ratings(job: Job, staging: Staging, revision: Revision, changes: RatingChanges) -> Keys | None:
+    """Stages the rows of everyone who is still there. Returns the keys that they were written under."""
     if not changes:
-        return []
-    users = changes.given["user"]
-    profile_ids = _write_profiles(
-        job, staging, {user for places, _ in changes.blocks for user in users.iloc[places].unique().tolist()}
-    )
-    keys, staged = _Keys(changes.given, profile_ids, revision.item_ids), []
-    for places, replaces in changes.blocks:
+        return None
+    users = {user for places, _ in changes.blocks for user in changes.given["user"].iloc[places].unique().tolist()}
+    keys = Keys(changes.given, _write_profiles(job, staging, users), revision.item_ids)
+    for places, _ in changes.blocks:
         profiles, items = keys.of(places)
-        # By item, so that a transaction passes over that index only once.
+        # By item, so that a transaction passes over the index of items only once.
         order = np.argsort(pair_key(items, profiles))
         order = order[profiles[order] != 0]
-        rows = changes.given.iloc[places[order]].assign(
-            user=profiles[order], item=items[order], since=staging.generation
-        )
-        columns = ("profile_id", "item_id", *RATING_CONTENT, "since")
-        staging.write(Rating, columns, _as_rows(rows), len(rows), _of_remaining_profiles)
-        staged.append(Staged(pair_key(profiles, items)[order], replaces[order]))
-    staging.replaces(Rating, [block.replaces[block.replaces != 0] for block in staged])
-    return staged
+        rows = changes.given.iloc[places[order]].assign(user=profiles[order], item=items[order])
+        staging.write(Rating, _STORED_COLUMNS, _as_rows(rows, staging.generation), len(rows), _of_remaining_profiles)
+    staging.replaces(Rating, [replaces for _, replaces in changes.blocks])
+    return keys
 
 
-class _Keys:
-    """The primary keys of the given rows' profiles and items, or 0 for those that have none."""
-
-    def __init__(self, given: pd.DataFrame, profile_ids: dict[str, int], item_ids: dict[str, int]) -> None:
-        self._columns = [
-            (column.codes.to_numpy(), np.array([ids.get(key, 0) for key in column.categories.tolist()], np.int64))
-            for column, ids in ((given["user"].cat, profile_ids), (given["item"].cat, item_ids))
-        ]
-
-    def of(self, places: Ids) -> list[Ids]:
-        return [keys[codes[places]] for codes, keys in self._columns]
-
-
-def _by_people(users: pd.Series) -> Iterator[Ids]:
+def _by_people(users: pd.Series) -> Iterator[Places]:
     """The places of each block's rows. People come in the order of their ids, in which new profiles are made too."""
     codes, order = users.cat.codes.to_numpy(), users.cat.categories.argsort()
     sizes = np.bincount(codes, minlength=len(order))[order]
     numbers = np.empty(len(order), np.uint8)
     numbers[order] = (sizes.cumsum() - sizes) // rows_per_transaction(len(users))
     by_row = numbers[codes]
-    return (np.flatnonzero(by_row == number) for number in np.unique(numbers))
+    return (np.flatnonzero(by_row == number).astype(np.int32) for number in np.unique(numbers))
 
 
 def _deciding_rows(rows: pd.DataFrame) -> Ids:
@@ -159,18 +154,9 @@ def _standing(ratings: pd.DataFrame) -> Precedence:
 
 def _stored_ratings(catalog: Catalog, profiles: list[int]) -> Iterator[pd.DataFrame]:
     """What changes between two of these queries leaves the import a notice, like anything that changes after them."""
-    fields = np.dtype(
-        [
-            ("profile_id", int),
-            ("item_id", int),
-            ("pk", int),
-            ("value", float),
-            ("reaction", object),
-            ("timestamp", float),
-        ]
-    )
+    fields = np.dtype(list(_READ_COLUMNS.items()))
     for chunk in chunks(profiles):
-        for rows in fetch(Rating.objects.current(catalog).filter(profile__in=chunk).values_list(*fields.names or ())):
+        for rows in fetch(Rating.objects.of_profiles(catalog, chunk).values_list(*_READ_COLUMNS)):
             yield pd.DataFrame(np.array(rows, fields))
 
 
@@ -201,8 +187,8 @@ def _of_remaining_profiles(rows: list[Row]) -> list[Row]:
     return [row for row in rows if row[0] not in gone] if gone else rows
 
 
-def _as_rows(rows: pd.DataFrame) -> Iterator[Row]:
-    """With values that a database driver takes."""
-    for start in range(0, len(rows), _ROWS_CONVERTED):
-        part = rows.iloc[start : start + _ROWS_CONVERTED].astype({"timestamp": "Int64"})
-        yield from zip(*(column.to_numpy(object, na_value=None) for _, column in part.items()), strict=True)  # type: ignore[call-overload]
+def _as_rows(rows: pd.DataFrame, *more: object) -> Iterator[Row]:
+    """With values that a database driver takes, and then `more` on every row."""
+    columns = rows.astype({"timestamp": "Int64"}).items()
+    values = (column.to_numpy(object, na_value=None).tolist() for _, column in columns)  # type: ignore[call-overload]
+    return zip(*values, *map(repeat, more), strict=False)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from conversations.catalog import notices, ratings
-from conversations.catalog.importing.rating_changes import RatingChanges, Staged, pair_key
+from conversations.catalog.importing.rating_changes import Keys, RatingChanges, pair_key
 from conversations.catalog.models import Catalog, Rating
 from conversations.catalog.notices import Change, Pair
 from conversations.catalog.ratings import Precedence, Verdict
@@ -18,17 +18,16 @@ from conversations.jobs.models import Job
 PAIRS_PER_QUERY = 50  # a query looks up each of their profiles with each of their items
 
 
-def settle_contests(job: Job, staging: Staging, staged: list[Staged]) -> None:
+def settle_contests(job: Job, staging: Staging, staged: RatingChanges, keys: Keys) -> None:
     """Of each pair that is staged and has changed meanwhile, keeps one rating or none. Ratings must be stopped."""
-    changes = notices.changed_ratings(job)
-    if not staged or not changes:
+    if not (changes := notices.changed_ratings(job)):
         return
-    by_key = {pair_key(*pair): pair for pair in changes}
-    pairs, replaced = list[Pair](), []
-    for keys, replaces in staged:
-        is_contested = np.isin(keys, list(by_key))
-        pairs += map(by_key.__getitem__, keys[is_contested].tolist())
-        replaced.append(replaces[~is_contested & (replaces != 0)])
+    by_key, pairs = {pair_key(*pair): pair for pair in changes}, list[Pair]()
+    for places, replaces in staged.blocks:
+        written = pair_key(*keys.of(places))
+        is_contested = np.isin(written, list(by_key))
+        pairs += map(by_key.__getitem__, written[is_contested].tolist())
+        replaces[is_contested] = 0  # it may win, and so is not to be dropped after the switch
     losers = []
     for pair, rows in _rows_by_pair(sorted(pairs)):
         from_file = rows[-1] if rows[-1].since == staging.generation else None
@@ -37,7 +36,6 @@ def settle_contests(job: Job, staging: Staging, staged: list[Staged]) -> None:
         losers += [row.pk for row in rows if row is not winner]
     for chunk in chunks(losers):
         Rating.objects.filter(pk__in=chunk).delete()
-    staging.replaces(Rating, replaced)
 
 
 def pass_to_heirs(job: Job, catalog: Catalog, revision: Revision, changes: RatingChanges) -> None:

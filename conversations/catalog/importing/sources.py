@@ -8,7 +8,7 @@ from pathlib import Path
 from conversations.catalog.importing import cells, histories, movielens, plain, shops, xml_feeds
 from conversations.catalog.importing.batch import Batch
 from conversations.catalog.importing.files import MOVIELENS_FILES, bundled, lone_table
-from conversations.catalog.importing.mapping import KNOWN_NAMES, Mapping, kind_by_header, propose
+from conversations.catalog.importing.mapping import KNOWN_NAMES, SAMPLED_ROWS, Mapping, kind_by_header, propose
 from conversations.catalog.importing.options import FileKind, Options, Role
 from conversations.catalog.importing.shops import merchant
 from conversations.catalog.importing.tables import Table, read_table
@@ -135,7 +135,7 @@ class Sources:
 def _respell_numbers(table: Table, mapping: Mapping, options: Options) -> None:
     """A column of a few numbers is asked as it is written, which must not depend on the file's decimal sign."""
     for column in mapping.columns:
-        if column.role == Role.VALUES:
+        if column.role == Role.VALUES and cells.are_numbers(map(str.strip, table.head(column.name, SAMPLED_ROWS))):
             texts = table.column(column.name)
             if (respelt := cells.with_decimal_points(texts, options)) is not texts:
                 table.put(column.name, respelt)
