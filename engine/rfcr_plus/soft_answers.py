@@ -37,9 +37,10 @@ class SoftAnswers(AnswerModel):
         odds = np.exp(np.float32(slips) * self.log_odds_of_a_slip)
 
         def log_chances(views: Floats) -> Floats:
-            chances = (views if wanted else 1 - views) * (1 - odds)
+            chances: Floats = (views if wanted else 1 - views) * (1 - odds)
             chances += odds
-            return np.log(chances, out=chances)
+            np.log(chances, out=chances)
+            return chances
 
         if len(attributes) == 1:
             return self.views.of_attribute(attributes[0], log_chances)
