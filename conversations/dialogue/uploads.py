@@ -16,6 +16,7 @@ from conversations.catalog.ratings import Precedence, Verdict
 from conversations.catalog.revising import Revision
 from conversations.common.bulk import chunks
 from conversations.common.errors import ConflictError, RefusedError, TooLargeError
+from conversations.dialogue.candidates import candidates_for
 from conversations.dialogue.models import HistoryUpload
 from conversations.dialogue.people import hold_account
 
@@ -51,8 +52,9 @@ def bring(catalog: Catalog, visitor: str, source: str, name: str, content: bytes
     entries = diaries.merged([entry for table in tables for entry in diaries.entries_in(table)])
     if not entries:
         raise RefusedError(f"{name} holds nothing that you have watched, read or rated.")
-    revision, scale = Revision(catalog), scale_of(catalog)
-    matcher = Matcher({key: content for key, content in revision.before.items() if revision.holds(key)})
+    revision, scale = Revision(catalog, only=candidates_for(catalog, entries)), scale_of(catalog)
+    held = sorted(filter(revision.holds, revision.before), key=revision.item_ids.__getitem__)
+    matcher = Matcher({key: revision.before[key] for key in held})
     rows = []
     for entry in entries:
         found = matcher.find(entry)

@@ -27,6 +27,7 @@ _SUBTITLE = re.compile(r": | [-–—] | and the |[,;] or,? ", re.IGNORECASE)
 _FOREIGN_ARTICLE = re.compile(r"^(l[ae]s?|los|el|il|der|die|das|de|une?|l(?=['’]))[ '’](.+)", re.IGNORECASE)
 # What one source puts in a title and another leaves out: "Tyler Perry's …" and "… Episode VII - …".
 _TRIMMING = re.compile(r"^(?:\S+ ){1,2}\S+(?:['’]s|s['’]) |\bEpisode [IVX]+\b")
+SIGNS_OF_TRIMMING = ("'s ", "’s ", "s' ", "s’ ", "Episode ")  # a title without any is never trimmed
 _VOLUME = re.compile(r"\bVol(?:ume)?\b", re.IGNORECASE)
 YEARS_IN_DOUBT = 3  # a namesake from further away is another work, and is not even suggested
 WORDS_OF_A_RARE_TITLE = 3
@@ -103,11 +104,7 @@ class Titles:
 
     def match(self, work: Work) -> Match:
         work = work._replace(year=work.year or year_of(work.title))
-        name = _names_in(work.title)[0]
-        # "La Strada" is filed as "Strada, La".
-        spellings = [words_in(name), words_in(_FOREIGN_ARTICLE.sub(r"\2 \1", name))]
-        spellings += [words_in(_VOLUME.sub(word, name)) for word in ("vol", "volume", "")]
-        pieces = [*map(words_in, (*_names_in(work.title)[1:], *_SUBTITLE.split(name))), _trimmed(name)]
+        spellings, pieces = _ways_to_say(work.title)
         whole = self._keyed(work, spellings, Fit.WHOLE)
         if sure := self._borne_out(work, whole, is_whole=True):
             return Match(sure, True)
@@ -157,6 +154,21 @@ class Titles:
         surnames = {word for author in work.authors for word in words_in(author)[-1:]}
         its = {word for author in self._works[item].authors for word in words_in(author)}
         return bool(surnames & its) if surnames and its else None
+
+
+def keys_sought(title: str) -> set[int]:
+    """`Titles` matches it only to items that have one of these among their `keys_of`, or a title to be trimmed."""
+    return {key_of(words, fit) for ways in _ways_to_say(title) for words in ways for fit in Fit} - {0}
+
+
+def _ways_to_say(title: str) -> tuple[list[list[str]], list[list[str]]]:
+    """The words of each spelling of the whole title, and of each of its pieces."""
+    name = _names_in(title)[0]
+    # "La Strada" is filed as "Strada, La".
+    spellings = [words_in(name), words_in(_FOREIGN_ARTICLE.sub(r"\2 \1", name))]
+    spellings += [words_in(_VOLUME.sub(word, name)) for word in ("vol", "volume", "")]
+    pieces = [*map(words_in, (*_names_in(title)[1:], *_SUBTITLE.split(name))), _trimmed(name)]
+    return spellings, pieces
 
 
 def _kept(words: Sequence[str]) -> list[str]:

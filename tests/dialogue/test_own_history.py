@@ -4,9 +4,12 @@ import zipfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from conversations.catalog import ratings
+from conversations.catalog import editing, ratings
+from conversations.catalog.importing.histories import diaries
 from conversations.catalog.models import Catalog, Item, Profile
+from conversations.catalog.records import ItemRecord
 from conversations.dialogue import people, uploads
+from conversations.dialogue.candidates import candidates_for
 from conversations.dialogue.models import HistoryUpload, StartingHistory
 from tests import shop
 from tests.catalog.test_histories import FILMS
@@ -87,3 +90,21 @@ def test_uploads_are_bounded(films, member, settings):
     assert "yet to be seen" in upload(member, RATED, "watchlist.csv").text
     assert upload(member, RATED).status_code == 429
     assert not theirs(member)
+
+
+def test_a_trained_catalogue_loads_only_the_items_that_could_match(catalog):
+    titles = {
+        "a": "Strada, La (1954)",
+        "b": "Tyler Perry's Big Trip (2009)",
+        "tt0133093": "Matrice",
+        "c": "Heat (1995)",
+    }
+    editing.upsert_items(catalog, [ItemRecord(key, title) for key, title in titles.items()])
+    catalog.refresh_from_db()
+    diary = (
+        "Const,Your Rating,Date Rated,Title,Year\ntt0047528,8,2024-01-01,La Strada,1954\n"
+        "tt0000001,8,2024-01-01,Big Trip,2009\ntt0133093,9,2024-01-01,The Matrix,1999\n"
+    )
+    [table] = uploads._tables("ratings.csv", diary.encode())
+
+    assert candidates_for(catalog, list(diaries.entries_in(table))) == {"a", "b", "tt0133093"}
