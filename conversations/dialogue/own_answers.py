@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -22,6 +23,8 @@ from engine.arrays import Mask
 from engine.numbers import Bounds
 from engine.replies import evidence_of
 from engine.text.evidence import WordsEvidence
+
+_facet_key = lru_cache(name_key)  # a facet may have many thousands of values
 
 
 class Reading(NamedTuple):
@@ -60,7 +63,7 @@ def meaning(answer: OwnAnswer, served: ServedModel) -> list[AnyWish]:
 
 
 def value_key(facet: str, value: str) -> tuple[str, str]:
-    return name_key(facet), spelling_key(value)
+    return _facet_key(facet), spelling_key(value)
 
 
 @cached(WeakKeyDictionary(), key=lambda served: served)

@@ -54,7 +54,10 @@ class ServedModel:
             self.id_index, graph = structure.updated(catalog, self._trained, version.generation)
             self._overlay = overlay.updated(catalog, self.id_index)
         self.graph = self._overlay.laid_over(graph)
-        self.labels, self.facets = labels_of(catalog), facets_of(catalog)
+        self.labels: dict[int, Label] = labels_of(catalog)
+        self.facets = facets_of(catalog)
+        if earlier and earlier.labels == self.labels:
+            self.labels = earlier.labels  # which have been put into words
         self.attribute_ids: list[int] = self.id_index.attribute_ids.tolist()
         self.attribute_rows = {pk: row for row, pk in enumerate(self.attribute_ids)}
         self._models: dict[type[Strategy], Model] = {}

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -18,6 +18,7 @@ COMMON_SHARE = 0.003  # of the items
 NEAR = 0.72  # the cosine from which a word stands for a name
 FEW_USES, USES_CHECKED = 5, 1000  # items whose text has a word
 NAMES_ENCODED = 200
+INDEXES_KEPT = 4
 _ENDINGS = ("n", "an", "ian", "nian", "vian", "ese")  # as in "Kenyan" and "Taiwanese"
 # In a longer name these mean something else than they do alone.
 _VAGUE = listed("""
@@ -27,6 +28,8 @@ _VAGUE = listed("""
     cards bean beans roast roasts roasted roaster roasters region graphics grid grids two three four five
 """)
 
+Rows = dict[str, set[int]]
+
 
 def key_of(words: Sequence[str]) -> str:
     """Spaces and endings don't count. A short stem is too little to go by, as "animal" and "animation" share one."""
@@ -35,24 +38,31 @@ def key_of(words: Sequence[str]) -> str:
     return stem if len(stem) > 4 or joined == f"{stem}es" else joined.removesuffix("s") if len(joined) > 3 else joined
 
 
+@lru_cache(INDEXES_KEPT)
+def _index(values: tuple[tuple[int, str], ...]) -> tuple[set[str], Rows, Rows]:
+    """The values' words, and their rows by the keys of whole names and of parts. It outlasts most edits of items."""
+    all_words: set[str] = set()
+    wholes: Rows = defaultdict(set)
+    parts: Rows = defaultdict(set)
+    for row, value in values:
+        words = list(filter(is_word, tokens_in(value)))
+        words = words[1:] if len(words) > 1 and words[0] in ("a", "an", "the") else words
+        all_words.update(words)
+        for name in (words, [word for word in words if word not in THINGS] or words):
+            wholes[key_of(name)].add(row)
+        for start in range(len(words)):
+            for end in range(start + 1, min(start + LONGEST_PART, len(words)) + 1):
+                parts[key_of(words[start:end])].add(row)
+    return all_words, wholes, parts
+
+
 class AttributeNames:
     def __init__(self, graph: Graph, values: dict[int, tuple[str, str]]) -> None:
         self._graph = graph
         self._values = {row: value for row, (_, value) in values.items() if graph.support[row]}
         self._facet_words = {int(graph.facets[row]): facet for row, (facet, _) in values.items()}
         self._sizes = Counter(graph.facets[list(self._values)].tolist())
-        self.words: set[str] = set()
-        self._wholes: dict[str, set[int]] = defaultdict(set)
-        self._parts: dict[str, set[int]] = defaultdict(set)
-        for row, value in self._values.items():
-            words = list(filter(is_word, tokens_in(value)))
-            words = words[1:] if len(words) > 1 and words[0] in ("a", "an", "the") else words
-            self.words.update(words)
-            for name in (words, [word for word in words if word not in THINGS] or words):
-                self._wholes[key_of(name)].add(row)
-            for start in range(len(words)):
-                for end in range(start + 1, min(start + LONGEST_PART, len(words)) + 1):
-                    self._parts[key_of(words[start:end])].add(row)
+        self.words, self._wholes, self._parts = _index(tuple(self._values.items()))
 
     def named_by(self, words: Sequence[str]) -> set[int]:
         """The attributes that someone asks for with exactly these words. Any one of them will do."""

@@ -19,7 +19,8 @@ class Speller:
         self._known, self._texts = set(known), texts
         self._words: dict[tuple[str, int], list[str]] = defaultdict(list)  # by first letter and length
         for word in (*self._known, *texts.trained.spellings, *texts.changed.spellings):
-            self._words[word[0], len(word)].append(word)
+            if word[0].isalpha():  # a catalogue may have a million model numbers
+                self._words[word[0], len(word)].append(word)
 
     def mended(self, word: str) -> str:
         if len(word) < 4 or not word.isalpha() or word in self._known or self._count(word):
