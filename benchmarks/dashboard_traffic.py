@@ -5,10 +5,12 @@ import random
 import uuid
 from datetime import timedelta
 from functools import partial
+from io import StringIO
 from statistics import median
 from typing import Any
 
 import numpy as np
+from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.models import Model
 from django.test import Client
@@ -24,6 +26,7 @@ from conversations.dashboard.facts import Measure
 from conversations.dashboard.tallying import catch_up
 from conversations.dialogue import starting
 from conversations.dialogue.models import Conversation, StoredEvent
+from conversations.dialogue.requests import Request
 from conversations.experiments import arms
 from conversations.experiments.models import Arm
 from conversations.sample.traffic import look_for
@@ -31,6 +34,8 @@ from conversations.sample.traffic import look_for
 ORIGINALS = 1500  # are really held. The rest are copies of them, by other people on other days
 DAYS = 90
 REPEATS = 9
+SUBJECTS = ("a comedy", "a thriller", "sci-fi", "a western", "something like Toy Story", "a heist", "qwrtzy")
+CONDITIONS = ("", "", "from the 90s", "no horror", "before 1900", "for children", "not too long")
 
 
 def measure(sizes: tuple[int, ...]) -> None:
@@ -40,8 +45,10 @@ def measure(sizes: tuple[int, ...]) -> None:
         catalog, "Test", [Arm(strategy=name, version=version, share=1) for name in version.strategies]
     )
     for number in range(ORIGINALS):
-        dialogue = starting.start(catalog, person=str(number % 1000))
+        request = Request(text=_typed(chance)) if number % 2 else None
+        dialogue = starting.start(catalog, person=str(number % 1000), request=request)
         look_for(dialogue, int(chance.choice(dialogue.served.id_index.item_ids[:3000])), chance)
+    call_command("train", "movies", force=True, stdout=StringIO())  # which gives the Learned page something to show
     client = Client()
     client.force_login(User.objects.create_user("analyst", role="analyst"))
     home, drama = "/dashboard/catalogs/movies", Attribute.objects.get(value="Drama").pk
@@ -50,11 +57,13 @@ def measure(sizes: tuple[int, ...]) -> None:
         "Overview, filtered": f"{home}/?strategy=rfcr&start={timezone.localdate() - timedelta(30)}",
         "Questions": f"{home}/questions/",
         "Requests": f"{home}/requests/",
+        "Learned": f"{home}/learned/",
         "Conversations": f"{home}/conversations/",
         "Conversations in progress": f"{home}/conversations/?outcome=In+progress",
         "Conversations that asked a question": f"{home}/conversations/?about={Measure.ASKED.key(drama)}",
         "Conversations, searched by title": f"{home}/conversations/?q=Toy+Story",
         "Conversations, searched by person": f"{home}/conversations/?q={dialogue.conversation.profile}",
+        "Conversations, searched by typed words": f"{home}/conversations/?q=heist",
         "One conversation": f"/dashboard/conversations/{dialogue.id}/",
         "Experiment": f"{home}/experiments/{experiment.pk}/",
         "Evaluations": f"{home}/evaluations/",
@@ -68,6 +77,10 @@ def measure(sizes: tuple[int, ...]) -> None:
             {"counted_a_second": rate, "pages": {name: _timed(client, page) for name, page in pages.items()}}
         )
     print(json.dumps(results))
+
+
+def _typed(chance: np.random.Generator) -> str:
+    return f"{chance.choice(SUBJECTS)} {chance.choice(CONDITIONS)}".strip()
 
 
 def _timed(client: Client, page: str) -> tuple[float, int]:
