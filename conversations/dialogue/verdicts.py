@@ -99,8 +99,10 @@ def _on_limit(evidence: LimitEvidence, served: ServedModel, low: Any, high: Any,
 @_verdicts.register
 def _(evidence: RefusalEvidence, served: ServedModel, judged: Judged) -> Iterator[list[Verdict]]:
     for _, met in judged:
-        text = gettext("no mention of “%(thing)s”") % {"thing": evidence.text} if met else evidence.text
-        yield [Verdict.called(evidence.text, False, met)._replace(text=text)]
+        verdict = Verdict.called(evidence.text, False, met)
+        if met and evidence.phrases:  # that its text is silent proves little, unlike a fact such as its roast
+            verdict = verdict._replace(text=gettext("no mention of “%(thing)s”") % {"thing": evidence.text})
+        yield [verdict]
 
 
 @_verdicts.register

@@ -52,6 +52,13 @@ def test_a_request_is_shown_as_wishes_and_is_not_asked_again(api):
     assert not {"Walnut Brownies", "Cashew Fudge", "Beef Stew"} & set(listed)
 
 
+def test_a_card_says_what_is_known_about_a_refusal(api, client):
+    url = begin(client, text="no starter, no nuts")
+    page = client.post(f"{url}list/", follow=True).text
+
+    assert set(re.findall(r'<span class="badge">(.*?)</span>', page)) == {"not starter", "no mention of “nuts”"}
+
+
 def test_descriptions_are_searched_and_quoted(api):
     first = api.results(api.start(text="something warming for winter"))[0]
 
