@@ -3,10 +3,11 @@
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
-from functools import cache, partial
-from itertools import takewhile
+from functools import cache, lru_cache, partial
+from itertools import chain, takewhile
+from typing import Any
 
 import pandas as pd
 
@@ -27,6 +28,7 @@ _OPTIONS = ("color", "size", "material", "pattern")
 _BLENDS = ("color", "material")  # written as red/black
 _SALE_DATES = "sale_price_effective_date"
 COLUMNS = ("id", "item_group_id", "availability", "price", "sale_price", _SALE_DATES, *_TEXTS, *_FACETS, *_OPTIONS)
+_KINDS_SHARED = 20_000
 # A shop takes orders for what is on preorder or backorder.
 _CAN_BE_ORDERED = {"outofstock": False} | dict.fromkeys(
     ("instock", "preorder", "backorder", "limitedavailability", "buildtoorder"), True
@@ -48,30 +50,43 @@ def read(batch: Batch, table: Table, options: Options) -> None:
 
 
 def _add_products(batch: Batch, table: Table, options: Options, revision: Revision) -> None:
-    columns = {name: series.tolist() for name, series in _parsed_columns(table, options).items()}
-    lines, places = table.lines.tolist(), defaultdict(list)
-    for place, (own, group) in enumerate(zip(columns["id"], columns.get("item_group_id", columns["id"]), strict=True)):
-        places[group or own].append(place)
-    batch.has_rows_for(
-        {*places, *skipped_ids(table, table.find("id")), *skipped_ids(table, table.find("item_group_id"))}
-    )
+    columns = _parsed_columns(table, options)
+    groups = columns.get("item_group_id", columns["id"])
+    keys = groups.where(groups != "", columns["id"])
+    batch.has_rows_for({*keys, *skipped_ids(table, table.find("id")), *skipped_ids(table, table.find("item_group_id"))})
     for name in only(columns, *_FACETS, *_OPTIONS):
         revision.vocabulary.settings.setdefault(_FACETS.get(name, name), {})  # for the first draft to fill in
-    values_of = cache(_values)
-    for key, group in places.items():
+    # A large feed has room for one copy of whatever products have in common.
+    values_of, shared = cache(_values), lru_cache(_KINDS_SHARED)(dict)
+    for key, lines, rows in _by_product(table, keys, columns):
         # Without one of its variants, a product could seem dearer or sold out. So it stays as it was.
-        if any(lines[place] in table.bad_rows for place in group):
+        if any(line in table.bad_rows for line in lines):
             continue
-        rows = [{name: column[place] for name, column in columns.items()} for place in group]
         product = _product(rows, options, values_of)
         record = _record(key, rows, product, revision.before.get(key, ABSENT), values_of)
-        batch.add(table, lines[group[0]], record)
-        batch.repeats["items"] += len(group) - 1
+        record.values = shared(tuple((facet, tuple(values)) for facet, values in record.values.items()))
+        batch.add(table, lines[0], record)
+        batch.repeats["items"] += len(lines) - 1
     batch.leave_out_deleted_facets(revision)
 
 
+def _by_product(
+    table: Table, keys: pd.Series, columns: dict[str, pd.Series]
+) -> Iterator[tuple[str, list[int], list[Facts]]]:
+    """Each product's id, lines and rows, as soon as its last row is read. Texts are unpacked on the way."""
+    texts = {name: chain.from_iterable(table.parts(found)) for name in _TEXTS if (found := table.find(name))}
+    cells_by_name: dict[str, Iterable[Any]] = {**columns, **texts}
+    rows = zip(*cells_by_name.values(), strict=True)
+    begun = defaultdict[str, dict[int, Facts]](dict)
+    for line, key, has_more, row in zip(table.lines, keys, keys.duplicated(keep="last"), rows, strict=True):
+        begun[key][line] = dict(zip(cells_by_name, row, strict=True))
+        if not has_more:
+            variants = begun.pop(key)
+            yield key, list(variants), list(variants.values())
+
+
 def _parsed_columns(table: Table, options: Options) -> dict[str, pd.Series]:
-    columns = {name: table.ids(found) for name in COLUMNS if (found := table.find(name))}
+    columns = {name: table.ids(found) for name in COLUMNS if name not in _TEXTS and (found := table.find(name))}
     for name in ("price", "sale_price"):
         if name in columns:
             numbers = cells.strict_numbers(table, columns[name], name.replace("_", " "), options)
