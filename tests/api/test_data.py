@@ -21,7 +21,7 @@ def test_items_page_through_once_each(api):
 
 @pytest.mark.parametrize("few", [10, 10_000])
 def test_a_catalogues_own_ratings_page_through_once_each(api, load, monkeypatch, few):
-    monkeypatch.setattr("conversations.catalog.models.FEW_RATINGS", few)
+    monkeypatch.setattr("conversations.catalog.models.ratings.FEW_RATINGS", few)
     load(slug="other", items="id,title\nx,Elsewhere\n", ratings="user,item\nu0,x\n")
 
     listed = every_page(api, "catalogs/shop/ratings/?page_size=50")
