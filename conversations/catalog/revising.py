@@ -72,9 +72,14 @@ class Revision:
     def apply(self, records: Collection[ItemRecord]) -> None:
         self.vocabulary.learn(record.values for record in records)
         for record in records:
-            old = self.after.get(record.id, ABSENT)
-            new = self._merged(old, record)
-            self.after[record.id] = old if new == old else new
+            self._merge(record)
+
+    def take(self, records: dict[str, ItemRecord]) -> None:
+        """Like `apply`, but empties `records` as it goes, so that their memory serves for the new listings."""
+        self.vocabulary.learn(record.values for record in records.values())
+        for key in list(records):
+            self._merge(records.pop(key))
+        records.clear()  # popping never shrinks a dict
 
     def follow(self, changed: QuerySet[Mark]) -> None:
         """Takes in all the marks of some items, which have changed since the listings were loaded."""
@@ -191,6 +196,11 @@ class Revision:
                 tuple(sorted(map(pair.__getitem__, attributes))),
                 tuple(sorted((sys.intern(name), number) for name, number in numbers.items())) if numbers else (),
             )
+
+    def _merge(self, record: ItemRecord) -> None:
+        old = self.after.get(record.id, ABSENT)
+        new = self._merged(old, record)
+        self.after[record.id] = old if new == old else new  # one copy is enough
 
     def _merged(self, old: Content, record: ItemRecord) -> Content:
         facet = self.vocabulary.facet

@@ -30,11 +30,12 @@ class Batch:
     is_export: bool = False  # its texts and ids are as a catalogue stored them
     has_named_columns: bool = False  # its facets are called what their columns are
     records: dict[str, ItemRecord] = field(default_factory=dict)
+    named: list[str] = field(default_factory=list)  # the records' ids, once the revision has taken them
     ids_in_file: set[str] | None = None  # of the items file, bad rows included
     titles_are_ids: bool = False
     untitled: dict[str, tuple[Table, int]] = field(default_factory=dict)  # rows that can only update an item
     links: tuple[Table, pd.DataFrame] | None = None  # item, facet, value
-    # Read only once the records are let go, since a large import has no room for both.
+    # Read only once the revision has taken the records, since a large import has no room for both.
     ratings: tuple[Table, Callable[[], pd.DataFrame]] | None = None  # with RATING_COLUMNS
     notes: list[str] = field(default_factory=list)
     repeats: Counter[str] = field(default_factory=Counter)  # rows merged into others, by kind
@@ -91,12 +92,6 @@ class Batch:
         """For ratings of known items that don't stand one to a line. They are numbered as no line is."""
         frame = pd.DataFrame(list(rows), -1 - pd.RangeIndex(len(rows)), list(RATING_COLUMNS), object)
         self.ratings = table, lambda: frame.astype(RATING_COLUMNS)
-
-    def let_records_go(self) -> list[str]:
-        """Once the revision has taken them in. Returns their ids."""
-        named = list(self.records)
-        self.records.clear()
-        return named
 
     def bad_rows(self) -> list[BadRow]:
         return [table.bad_rows[line] for table in self.tables for line in sorted(table.bad_rows)]

@@ -13,7 +13,7 @@ from conversations.catalog.importing.batch import Batch
 from conversations.catalog.importing.drafting import draft
 from conversations.catalog.importing.namesakes import is_made_from_title
 from conversations.catalog.importing.options import Options
-from conversations.catalog.importing.renaming import follow_renamed_columns
+from conversations.catalog.importing.renaming import NewColumns, follow_renamed_columns
 from conversations.catalog.importing.tables import Table, per_value, respell
 from conversations.catalog.links import relink
 from conversations.catalog.models import Catalog
@@ -63,8 +63,10 @@ def revise_items(catalog: Catalog, batch: Batch, options: Options, curated: dict
             if fault := replace(record, values=distinct).fault(id_was_stored=True):
                 table.reject_each(links["item"][links["item"] == item], lambda _, fault=fault: fault)  # type: ignore[misc]
                 record.values = {name: given for name, given in record.values.items() if name not in values}
-    revision.apply(batch.records.values())
-    follow_renamed_columns(batch, revision)
+    batch.named, new_columns = list(batch.records), NewColumns.of(batch, revision)
+    revision.take(batch.records)
+    if new_columns:
+        follow_renamed_columns(batch, revision, new_columns)
     for facet in curated.get("facets", ()):
         if facet.get("grouping"):
             revision.group(facet["name"], Grouping(**facet["grouping"]))

@@ -10,7 +10,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from conversations.catalog import limits
 from conversations.catalog.importing.batch import Batch, listed
@@ -78,6 +77,8 @@ def _matched(rows: Mapping[str, Statements], items: Mapping[str, Statements]) ->
     """Each row's item. A row of a new item is left out, and one that could be of either of two has None."""
     if not items:
         return {}
+    from scipy.optimize import linear_sum_assignment  # few imports get here, and it takes 30 MB
+
     marks, keys = list(rows), list(items)
     agreement = np.array([[len(said & has) / max(len(said), 1) for has in items.values()] for said in rows.values()])
     # Of two items that bear a row out, the one that says nothing more is the likelier.

@@ -32,7 +32,6 @@ class ImportPlan:
     batch: Batch
     curation: dict[str, Any]
     revision: Revision
-    named: list[str]  # the items that the files spoke of
     ratings: RatingChanges
     begun_at: float
 
@@ -43,17 +42,16 @@ class ImportPlan:
         batch.is_export = bool(curated)
         revision = revise_items(catalog, batch, options, curated)
         for part, field in (("products", "shop_facts"), ("passages", "passages")):
-            for key in curated.get(part, {}).keys() & batch.records.keys():
+            for key in curated.get(part, {}).keys() & batch.named:
                 revision.after[key] = revision.after[key]._replace(**{field: curated[part][key]})
         curated |= {"deleted_facets": revision.deleted_facets(), "refiled": revision.refiled}
-        named = batch.let_records_go()
-        return cls(options, batch, curated, revision, named, revise_ratings(catalog, batch, revision), begun_at)
+        return cls(options, batch, curated, revision, revise_ratings(catalog, batch, revision), begun_at)
 
     def report(self) -> dict[str, Any]:
         """For the job's details, from which the command and the console show it."""
         revision, bad_rows = self.revision, self.batch.bad_rows()
         return {
-            "items": revision.counts(self.named),
+            "items": revision.counts(self.batch.named),
             "hidden": sum(content.availability not in _NOT_HIDDEN for content in revision.after.values()),
             "ratings": self.ratings.counts(),
             "notes": self._notes(),
@@ -69,7 +67,7 @@ class ImportPlan:
         if bad_rows and not self.options.skip_bad_rows:
             count = "1 row is" if len(bad_rows) == 1 else f"{len(bad_rows):,} rows are"
             raise RefusedError(f"{count} bad, so nothing was imported.")
-        if not (self.named or len(self.ratings) or self.ratings.unchanged):
+        if not (self.batch.named or len(self.ratings) or self.ratings.unchanged):
             raise RefusedError(f"Nothing was imported: {'every row is bad' if bad_rows else 'the files have no rows'}.")
 
     def _next_price_change(self) -> float | None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple, Self
 
 from conversations.catalog.importing.batch import Batch, listed
 from conversations.catalog.revising import Content, Revision
@@ -13,22 +14,32 @@ FEWEST_ITEMS = 3
 Column = dict[str, set[object]]  # a facet's values, by item
 
 
-def follow_renamed_columns(batch: Batch, revision: Revision) -> None:
+class NewColumns(NamedTuple):
+    new: list[str]  # the facets that the catalogue lacks
+    named: set[str]  # all of the file's facets
+    items: list[str]  # those of the file that the catalogue has
+
+    @classmethod
+    def of(cls, batch: Batch, revision: Revision) -> Self | None:
+        """None if no column could be an old one under a new name."""
+        records, vocabulary = batch.records, revision.vocabulary
+        items = [key for key, record in records.items() if record.in_file and key in revision.before]
+        if not batch.has_named_columns or not items or records[items[0]].title is None:
+            return None
+        named = {vocabulary.facet(name) for record in records.values() for name in (*record.values, *record.numbers)}
+        new = sorted(name for name in named if name not in vocabulary.facets or name in vocabulary.deleted)
+        return cls(new, named, items) if new else None
+
+
+def follow_renamed_columns(batch: Batch, revision: Revision, columns: NewColumns) -> None:
     """A new facet takes the place of one that the file lacks, if it says the same about the same items."""
-    records = [record for record in batch.records.values() if record.in_file and record.id in revision.before]
-    if not batch.has_named_columns or not records or records[0].title is None:
-        return
-    vocabulary = revision.vocabulary
-    named = {vocabulary.facet(name) for record in batch.records.values() for name in (*record.values, *record.numbers)}
-    new = sorted(name for name in named if name not in vocabulary.facets or name in vocabulary.deleted)
-    if not new:
-        return
-    before = _columns((record.id, revision.before[record.id]) for record in records)
-    after = _columns((record.id, revision.after[record.id]) for record in records)
+    (new, named, items), vocabulary = columns, revision.vocabulary
+    before = _columns((key, revision.before[key]) for key in items)
+    after = _columns((key, revision.after[key]) for key in items)
     lacking = sorted(before.keys() - named - revision.removed - vocabulary.groupings.keys() - {"price"})
     for name in list(new):
-        if old := next((old for old in lacking if _agree(before[old], after[name], len(records))), None):
-            revision.rename_facet(old, name, but_for=batch.records)
+        if old := next((old for old in lacking if _agree(before[old], after[name], len(items))), None):
+            revision.rename_facet(old, name, but_for=set(batch.named))
             batch.notes.append(f"The facet “{old}” is now called “{name}”, as its column is.")
             lacking.remove(old)
             new.remove(name)

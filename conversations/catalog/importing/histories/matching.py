@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -54,11 +55,16 @@ class Matcher:
 
 
 def _work(content: Content) -> Work:
-    said = [(words_of(facet), value) for facet, value in (*content.numbers, *content.attributes)]
-    years = (str(value).removesuffix(".0") for words, value in said if "year" in words)
-    authors = (str(value) for words, value in said if {"author", "authors"} & set(words))
+    said = [(_subject_of(facet), value) for facet, value in (*content.numbers, *content.attributes)]
+    years = (str(value).removesuffix(".0") for subject, value in said if subject == "year")
     year = next((int(year) for year in years if len(year) == 4 and year.isdecimal()), 0)
-    return Work(content.title, year, tuple(authors))
+    return Work(content.title, year, tuple(str(value) for subject, value in said if subject == "author"))
+
+
+@lru_cache(1000)
+def _subject_of(facet: str) -> str:
+    words = words_of(facet)
+    return "year" if "year" in words else "author" if {"author", "authors"} & set(words) else ""
 
 
 def scale_of(catalog: Catalog) -> Scale:

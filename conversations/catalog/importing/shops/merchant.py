@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache, lru_cache, partial
 from itertools import chain, takewhile
@@ -57,7 +57,7 @@ def _add_products(batch: Batch, table: Table, options: Options, revision: Revisi
     for name in only(columns, *_FACETS, *_OPTIONS):
         revision.vocabulary.settings.setdefault(_FACETS.get(name, name), {})  # for the first draft to fill in
     # A large feed has room for one copy of whatever products have in common.
-    values_of, shared = cache(_values), lru_cache(_KINDS_SHARED)(dict)
+    values_of, shared = cache(_values), lru_cache(_KINDS_SHARED)(dict[str, Sequence[str]])
     for key, lines, rows in _by_product(table, keys, columns):
         # Without one of its variants, a product could seem dearer or sold out. So it stays as it was.
         if any(line in table.bad_rows for line in lines):

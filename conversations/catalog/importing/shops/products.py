@@ -45,7 +45,8 @@ class Product:
         return cls(shown={HIDDEN_EARLIER: False} if content.availability == Availability.HIDDEN else {})
 
     def __str__(self) -> str:
-        return json.dumps(vars(self), ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+        said = {name: value for name, value in vars(self).items() if value}
+        return json.dumps(said, ensure_ascii=False, sort_keys=True, separators=(",", ":"))
 
     def offered(self) -> list[Facts]:
         """The variants that give the item its price and options."""
