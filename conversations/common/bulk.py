@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 
+import msgspec
 from django.db import connection
 from django.db.models import Model, QuerySet
 
@@ -19,6 +20,9 @@ PAUSE_SHARE = 0.2
 Transaction = Callable[[], AbstractContextManager[object]]
 
 _pause_ends = ContextVar("pause_ends", default=0.0)
+
+# Reads a JSON list of ids as `fetch` gives it. The garbage collector soon ignores a tuple, but never a list.
+stored_ids = msgspec.json.Decoder(tuple[int, ...]).decode
 
 
 def chunks(values: Iterable[T], size: int = IDS_PER_QUERY) -> Iterator[list[T]]:

@@ -1,7 +1,10 @@
 """Runs one job, in a worker or in a command."""
 
 import errno
+import gc
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import InterfaceError, OperationalError, connection
@@ -20,6 +23,7 @@ from rfcr_site.logs import summary_of
 logger = logging.getLogger(__name__)
 
 DISK_FULL = "The disk is full. Free some space and try again."
+_USUAL_THRESHOLD = gc.get_threshold()[0]
 
 
 def claim(job_id: int) -> Job | None:
@@ -36,7 +40,8 @@ def run(job: Job, watcher: Watcher | None = None) -> None:
     heartbeat.start()
     logger.info("Started %s on %s", job, job.subject)
     try:
-        import_string(kind_named(job.kind).handler)(attempt)
+        with _seldom_collecting():
+            import_string(kind_named(job.kind).handler)(attempt)
         logger.info("Finished %s", job)
         job_done.send_robust(Job, job=job)
     except StoppedError:
@@ -65,6 +70,16 @@ def end(rows: QuerySet[Job], status: Status, **fields: object) -> None:
         if ended:
             logger.info("%s ended as %s. %s", job, status, fields.get("error", ""))
             _clean_up(job)
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """A job makes millions of objects and hardly any cycles, and the collector would walk them over and over."""
+    gc.set_threshold(100 * _USUAL_THRESHOLD)
+    try:
+        yield
+    finally:
+        gc.set_threshold(_USUAL_THRESHOLD)
 
 
 def _clean_up(job: Job) -> None:

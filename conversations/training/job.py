@@ -3,6 +3,7 @@
 import math
 from dataclasses import asdict, replace
 from functools import partial
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db.models import Max
@@ -11,6 +12,7 @@ from conversations.catalog.models import Catalog
 from conversations.jobs.attempt import Attempt
 from conversations.jobs.models import Job
 from conversations.training import data, files, topics, versions
+from conversations.training.data import CatalogData
 from conversations.training.hearing import Hearing
 from conversations.training.id_index import IdIndex
 from conversations.training.learned import Learned
@@ -18,6 +20,7 @@ from conversations.training.models import ModelVersion, TrainingSettings
 from conversations.training.tasks import queue_training
 from conversations.training.validation import validate, validate_opinions
 from engine.data import Dataset
+from engine.evaluation.metrics import Estimate
 from engine.model import Model
 from engine.part import Part
 from engine.registry import parts_needed, strategy_named
@@ -32,87 +35,114 @@ NOT_FINITE = "Training gave values that are not finite numbers. Check the traini
 READ, TRAINED = 0.05, 0.9  # marks on the progress bar
 
 
+class _Verdict(NamedTuple):
+    finite: bool
+    score: Estimate | None = None
+    objection: str = NOT_FINITE
+
+
 @giving_back_gpu_memory()
 def run(attempt: Attempt) -> None:
     """The job's arguments are `catalog` and, to activate a worse result, `force`."""
     catalog = Catalog.objects.get(pk=attempt.job.arguments["catalog"])
     strategies, serving = _enabled(catalog), catalog.versions.filter(active=True).first()
+    generation, source = _read(attempt, catalog)
+    agreed, folder = source.hearing.agreed(), versions.folder_for(catalog, attempt.job)
+    training = _start(attempt, catalog, source, agreed, strategies)
+
+    # When the default has changed, the active version can only be compared on its own default.
+    earlier = serving.strategies[:1] if serving else []
+    judged = list(dict.fromkeys(name for name in (catalog.strategy, *earlier) if name in strategies))
+    learns = Opinions in parts_needed(strategies)
+    probe = _probe(training, source, judged, learns)
+    attempt.report(attempt.progress, "Checking it on held-out ratings")
+    verdict = _judge(catalog, source, probe, judged)
+
+    checksums, everything = (
+        files.save(folder, probe.parts.values(), files.PROBE),
+        source.ratings.matrix(source.id_index),
+    )
+    for kind in parts_needed(strategies):  # one at a time, since a large catalogue's take gigabytes
+        part = pipeline.part_to_serve(training, kind, everything)
+        verdict = verdict if part.is_finite() else _Verdict(finite=False)
+        checksums |= files.save(folder, [part])
+        del part
+    attempt.report(0.95, "Saving")
+    learned = Learned.of(agreed) if learns else Learned.absent()
+    checksums |= files.save(folder, [source.id_index, source.graph, source.graph.texts.trained, learned])
+
+    attempt.job.refresh_from_db(fields=["arguments"])
+    with attempt.finishing():
+        overruled = _overruled(catalog, attempt.job, serving)
+        forced = verdict.finite and attempt.job.arguments.get("force")
+        version = catalog.versions.create(
+            number=1 + (catalog.versions.aggregate(last=Max("number"))["last"] or 0),
+            held_back=("" if forced else verdict.objection) or overruled,
+            finite=verdict.finite,
+            folder=folder,
+            checksums=checksums,
+            strategies=strategies,
+            settings=asdict(training.config),
+            generation=generation,
+            encoder=source.graph.texts.trained.encoder,
+            item_count=int(source.id_index.shown.sum()),
+            rating_count=len(source.ratings),
+            score=verdict.score and verdict.score.mean,
+            score_margin=verdict.score and verdict.score.margin,
+            device=attempt.details["device"],
+        )
+        attempt.details |= {"version": version.number, "held_back": version.held_back}
+        if not version.held_back:
+            versions.switch_to(version)
+    versions.prune(catalog)
+    attempt.job.refresh_from_db(fields=["arguments"])
+    catalog.refresh_from_db()
+    now = catalog.generation, _enabled(catalog), TrainingSettings.of(catalog).config()
+    if attempt.job.arguments.get("asked_again") and not overruled and now != (generation, strategies, training.config):
+        queue_training(catalog, attempt.job.arguments["force"])
+
+
+def _read(attempt: Attempt, catalog: Catalog) -> tuple[int, CatalogData]:
+    """With the generation that it is of, or of a later one."""
     attempt.details["data"] = data.fingerprint(catalog)
     attempt.report(0, "Reading the catalogue")
     generation, source = catalog.generation, data.read(catalog, lambda share, note: attempt.report(READ * share, note))
     if topics.adopt_at_first(catalog, source.id_index, source.graph):
         attempt.details["data"] = data.fingerprint(catalog)
         generation, source = catalog.generation, data.read(catalog, lambda share, note: attempt.report(READ, note))
+    return generation, source
+
+
+def _start(attempt: Attempt, catalog: Catalog, source: CatalogData, agreed: Hearing, strategies: list[str]) -> Run:
     held, scored = source.ratings.held_out(), source.ratings.scored()
     train, for_fitting = (source.ratings[part].matrix(source.id_index) for part in (~held, held & ~scored))
-
     config, reporter = TrainingSettings.of(catalog).config(), _reporter(attempt, fits=len(parts_needed(strategies)) + 1)
-    agreed = source.hearing.agreed()
     dataset = Dataset(source.graph, train, agreed.heard(source.id_index))
     training = pipeline.start(dataset, for_fitting, config, settings.RFCR_DEVICE, reporter)
     inferred = topics.for_engine(catalog, source.id_index, source.graph)
     training.trainers = training.trainers | {Opinions: partial(train_opinions, topics=inferred)}
     attempt.details["device"] = describe(training.device)
-    # When the default has changed, the active version can only be compared on its own default.
-    earlier = serving.strategies[:1] if serving else []
-    judged = list(dict.fromkeys(name for name in (catalog.strategy, *earlier) if name in strategies))
+    return training
+
+
+def _probe(training: Run, source: CatalogData, judged: list[str], learns: bool) -> Model:
+    """Parts that have seen neither the held-out ratings nor the held-out answers."""
     probe = pipeline.model_for(training, judged)
-    if learns := Opinions in parts_needed(strategies):
-        opinions = _opinions_without_hold_out(training, source.hearing, source.id_index)
-        probe = Model(source.graph, (probe.parts | {Opinions: opinions}).values(), probe.device)
+    if not learns:
+        return probe
+    opinions = _opinions_without_hold_out(training, source.hearing, source.id_index)
+    return Model(source.graph, (probe.parts | {Opinions: opinions}).values(), probe.device)
 
-    attempt.report(attempt.progress, "Checking it on held-out ratings")
-    finite = probe.is_finite()
+
+def _judge(catalog: Catalog, source: CatalogData, probe: Model, judged: list[str]) -> _Verdict:
+    if not probe.is_finite():
+        return _Verdict(finite=False)
     catalog.refresh_from_db()
-    results = [
-        validate(catalog, strategy_named(name), source.id_index, probe, source.ratings) for name in judged if finite
-    ]
-    score, objection = (results[0].score, results[-1].objection) if finite else (None, NOT_FINITE)
-    if learns and not objection:
+    results = [validate(catalog, strategy_named(name), source.id_index, probe, source.ratings) for name in judged]
+    objection = results[-1].objection
+    if Opinions in probe.parts and not objection:
         objection = validate_opinions(catalog, source.id_index, probe, source.hearing.held_out())
-    # Only now, so that a large catalogue's factors don't share the memory with the simulated people.
-    model = pipeline.model_to_serve(training, strategies, source.ratings.matrix(source.id_index))
-    if not model.is_finite():
-        finite, score, objection = False, None, NOT_FINITE
-    attempt.job.refresh_from_db(fields=["arguments"])
-    if finite and attempt.job.arguments.get("force"):
-        objection = ""
-
-    attempt.report(0.95, "Saving")
-    folder = versions.folder_for(catalog, attempt.job)
-    learned = Learned.of(agreed) if learns else Learned.absent()
-    checksums = files.save(
-        folder, [source.id_index, source.graph, source.graph.texts.trained, learned, *model.parts.values()]
-    )
-    checksums |= files.save(folder, probe.parts.values(), files.PROBE)
-    with attempt.finishing():
-        overruled = _overruled(catalog, attempt.job, serving)
-        objection = objection or overruled
-        version = catalog.versions.create(
-            number=1 + (catalog.versions.aggregate(last=Max("number"))["last"] or 0),
-            held_back=objection,
-            finite=finite,
-            folder=folder,
-            checksums=checksums,
-            strategies=strategies,
-            settings=asdict(config),
-            generation=generation,
-            encoder=source.graph.texts.trained.encoder,
-            item_count=int(source.id_index.shown.sum()),
-            rating_count=len(source.ratings),
-            score=score and score.mean,
-            score_margin=score and score.margin,
-            device=attempt.details["device"],
-        )
-        attempt.details |= {"version": version.number, "held_back": objection}
-        if not objection:
-            versions.switch_to(version)
-    versions.prune(catalog)
-    attempt.job.refresh_from_db(fields=["arguments"])
-    catalog.refresh_from_db()
-    now = catalog.generation, _enabled(catalog), TrainingSettings.of(catalog).config()
-    if attempt.job.arguments.get("asked_again") and not overruled and now != (generation, strategies, config):
-        queue_training(catalog, attempt.job.arguments["force"])
+    return _Verdict(True, results[0].score, objection)
 
 
 def _opinions_without_hold_out(training: Run, hearing: Hearing, id_index: IdIndex) -> Part:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
-from django.db.models import Case, When
+from django.db.models import Case, FloatField, When
 
 from conversations.catalog.models import Reaction
 from engine.arrays import Floats
@@ -25,7 +25,10 @@ def reaction_likings(reactions: Iterable[str]) -> Floats:
 
 def stored_reaction_likings() -> Case:
     """The same, as a column of a query of ratings."""
-    return Case(*(When(reaction=reaction, then=liking) for reaction, liking in REACTION_LIKINGS.items()))
+    likings = {"": None} | REACTION_LIKINGS  # nearly all have none, so that is tried first
+    return Case(
+        *(When(reaction=reaction, then=liking) for reaction, liking in likings.items()), output_field=FloatField()
+    )
 
 
 def likings_of(values: Floats, reacted: Floats, scale: Scale) -> Floats:

@@ -1,10 +1,13 @@
 """Builds the engine's graph from the catalogue: whole for training, or as changes to a trained one for serving."""
 
 import math
+import sys
 from dataclasses import replace
 from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 from django.db.models.functions import Left
 from scipy.sparse import csr_array
@@ -25,7 +28,7 @@ from conversations.catalog.models import (
 from conversations.catalog.quantities import YEAR
 from conversations.catalog.ranges import retired_ranges
 from conversations.catalog.text import fingerprint
-from conversations.common.bulk import chunks
+from conversations.common.bulk import chunks, fetch, stored_ids
 from conversations.training.id_index import IdIndex, RowFinder
 from engine.arrays import Floats, Indices, Mask, padded, row_numbers, sparse
 from engine.graph import Graph
@@ -41,12 +44,11 @@ class Structure(NamedTuple):
     graph: Graph
 
 
-class _Listed(NamedTuple):
+class _Listed(msgspec.Struct, gc=False):
     item_id: int
-    external_id: str
-    added: int  # the generation
+    place: int  # among the others
     availability: str
-    attributes: list[int]
+    attributes: tuple[int, ...]
     title: str
     opening: str  # of its description
 
@@ -61,7 +63,10 @@ def updated(catalog: Catalog, base: Structure, generation: int) -> Structure:
     """`base` as the catalogue has it now. It was built at `generation`."""
     listings = Listing.objects.newest(catalog).filter(since__gt=generation)
     changed = _in_row_order(listings, by_age=bool(base.graph.item_count))
-    item_ids, attribute_lists = [one.item_id for one in changed], [one.attributes for one in changed]
+    item_ids, attribute_lists = (
+        np.array([one.item_id for one in changed], np.int64),
+        [one.attributes for one in changed],
+    )
     # Read after the listings, so that it has every attribute that they name.
     columns = ("pk", "facet_id", "asked", "facet__asked", "facet__variants", "at_least", "at_most")
     table = np.array(list(Attribute.objects.current(catalog).values_list(*columns)), float).reshape(-1, len(columns))
@@ -76,7 +81,9 @@ def updated(catalog: Catalog, base: Structure, generation: int) -> Structure:
         kept = ~np.isin(old_rows, rows)
         links = sparse(
             np.concatenate([old_rows[kept], np.repeat(rows, list(map(len, attribute_lists)))]),
-            np.concatenate([links.indices[kept], attributes.rows(list(chain.from_iterable(attribute_lists)))]),
+            np.concatenate(
+                [links.indices[kept], attributes.rows(np.fromiter(chain.from_iterable(attribute_lists), np.int64))]
+            ),
             shape,
         )
     shown = padded(base.id_index.shown, shape[0]).copy()
@@ -119,8 +126,19 @@ def _in_row_order(listings: ListingQuerySet, by_age: bool) -> list[_Listed]:
     """
     opening = Left("description", OPENING_LENGTH)
     columns = ("item_id", "item__external_id", "item__since", "availability", "attributes", "title", opening)
-    listed = map(_Listed._make, listings.values_list(*columns).iterator(10_000))
-    return sorted(listed, key=lambda one: (by_age * one.added << 64) + fingerprint(one.external_id))
+    listed = (
+        _Listed(
+            pk,
+            (by_age * added << 64) + fingerprint(external_id),
+            sys.intern(availability),
+            stored_ids(attributes),
+            *texts,
+        )
+        for pk, external_id, added, availability, attributes, *texts in chain.from_iterable(
+            fetch(listings.values_list(*columns))
+        )
+    )
+    return sorted(listed, key=attrgetter("place"))
 
 
 def _families(catalog: Catalog, facets: list[Facet], graph: Graph, listed: list[_Listed], rows: Indices) -> list[int]:

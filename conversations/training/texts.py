@@ -12,7 +12,7 @@ from conversations.common.commands import alone
 from conversations.common.files import local_path, reading_storage
 from conversations.text import encoders
 from conversations.text.models import ItemVector
-from conversations.text.reading import texts_of
+from conversations.text.reading import all_texts, texts_of
 from conversations.text.vectors import vectors_of
 from conversations.training import files
 from conversations.training.id_index import IdIndex
@@ -28,7 +28,7 @@ MOST_NEW_VECTORS = 20_000
 
 def whole(catalog: Catalog, id_index: IdIndex, encoder: Encoder | None) -> TextIndex:
     item_ids = id_index.item_ids.tolist()
-    texts = Texts.of(texts_of(catalog, item_ids))
+    texts = Texts.of(all_texts(catalog, item_ids))
     if encoder:
         texts = replace(texts, vectors=vectors_of(item_ids, encoder), encoder=encoder.checksum)
     return TextIndex(len(item_ids), texts, encoder=encoder)

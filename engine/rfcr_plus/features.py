@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from engine.arrays import Floats, Indices, padded, thinned
+from engine.arrays import Floats, Indices, padded, row_numbers, thinned
 from engine.data import History
 from engine.devices import HOST, Array, Device
 from engine.graph import Graph
@@ -34,11 +34,9 @@ class Background:
         profiles = graph.profiles
         means = csr_array((profiles.data**2, profiles.indices, profiles.indptr), shape=profiles.shape)
         self.attribute_means = device.multiplier(means)
-        liked = csr_array(
-            (taste.liked.data, taste.liked.indices, taste.liked.indptr), (taste.liked.shape[0], graph.item_count)
-        )
-        self.by_users, self.by_items = device.multiplier(liked), device.multiplier(liked.T)
-        self.neighbour_weights = device.put(taste.neighbour_weights)
+        fans, starts = taste.fans, padded(taste.fans.indptr, graph.item_count + 1, taste.fans.nnz)
+        self.fans = csr_array((fans.data, fans.indices, starts), (graph.item_count, fans.shape[1]))
+        self.by_fans = device.multiplier(self.fans)
 
     def batches(self, histories: Sequence[History]) -> list[list[int]]:
         """Of positions. Those who like nothing have no features of their own, and so are kept apart."""
@@ -128,12 +126,12 @@ class Features:
 
     def _by_counts(self, strengths: csr_array) -> dict[str, Array]:
         background, put, log1p = self._background, self._device.put, self._library.log1p
-        rarities = strengths.data / (background.popularity[strengths.indices] + 1)
-        people = np.repeat(np.arange(len(self.liked)), np.diff(strengths.indptr))
-        own, weights = (put(people), put(strengths.indices.astype(np.int64))), self._device.zeros(*strengths.shape)
-        weights[own] = put(rarities)
-        votes = background.by_items(background.by_users(weights) ** 2 * background.neighbour_weights)
-        votes[own] = 0
+        rarities = strengths.copy()
+        rarities.data /= background.popularity[rarities.indices] + 1
+        votes = background.by_fans(
+            put((rarities @ background.fans).toarray() ** 2 * background.taste.neighbour_weights)
+        )
+        votes[put(row_numbers(strengths)), put(strengths.indices)] = 0
         votes *= 20 / votes.mean(axis=1, keepdims=True).clip(min=1e-30)
 
         counts = (strengths @ background.graph.links).toarray()

@@ -129,6 +129,11 @@ class Taste(Part):
         return Blend(weights, self.hidden @ columns, self.hidden_bias, self.output)
 
     @cached_property
+    def fans(self) -> csr_array:
+        """Items × users."""
+        return self.liked.T.tocsr()
+
+    @cached_property
     def neighbour_weights(self) -> Floats:
         """For each user, what turns a squared overlap into a squared cosine, less for those who like everything."""
         lengths = np.maximum(np.diff(self.liked.indptr), 1).astype(np.float32)

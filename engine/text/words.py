@@ -32,7 +32,7 @@ def words_affirmed_in(text: str) -> list[str]:
 
 def stems_of(words: Sequence[str]) -> list[str]:
     if not hasattr(_local, "stemmer"):
-        _local.stemmer = Stemmer.Stemmer("english")
+        _local.stemmer = Stemmer.Stemmer("english", 0)  # its cache takes longer than stemming does
     stems: list[str] = _local.stemmer.stemWords(words)
     return stems
 

@@ -72,5 +72,8 @@ def model_for(run: Run, strategies: Iterable[str]) -> Model:
 
 def model_to_serve(run: Run, strategies: Iterable[str], everything: csr_array) -> Model:
     """Like `model_for`, but trained on all these ratings wherever a part allows it."""
-    parts = (REFITS[kind](run, everything) if kind in REFITS else run.part(kind) for kind in parts_needed(strategies))
-    return Model(run.train.graph, parts)
+    return Model(run.train.graph, (part_to_serve(run, kind, everything) for kind in parts_needed(strategies)))
+
+
+def part_to_serve(run: Run, kind: type[Part], everything: csr_array) -> Part:
+    return REFITS[kind](run, everything) if kind in REFITS else run.part(kind)

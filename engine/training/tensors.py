@@ -124,6 +124,11 @@ def transposition(matrix: csr_array, device: torch.device) -> tuple[Pattern, Ten
     return Pattern.of(transposed, device), torch.from_numpy(transposed.data).to(device)
 
 
+def inverse_of(order: Tensor) -> Tensor:
+    places = torch.arange(len(order), dtype=order.dtype, device=order.device)
+    return places.scatter(0, order.long(), places)
+
+
 class TorchDevice(Device):
     """A GPU, in practice. It takes the batches in turn, and each is large enough to keep it busy."""
 

@@ -1,9 +1,6 @@
 """The import job: check everything, write it unseen, then switch."""
 
-import gc
 import io
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from django.core.files.base import ContentFile
@@ -26,20 +23,8 @@ from conversations.jobs.attempt import Attempt
 from conversations.jobs.models import Job
 
 CHECKED = 0.3  # the share of the progress bar that reading and checking take
-_USUAL_THRESHOLD = gc.get_threshold()[0]
 
 
-@contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """An import makes millions of objects and no cycles, and the collector would walk them over and over."""
-    gc.set_threshold(100 * _USUAL_THRESHOLD)
-    try:
-        yield
-    finally:
-        gc.set_threshold(_USUAL_THRESHOLD)
-
-
-@_seldom_collecting()
 def run(attempt: Attempt) -> None:
     """The job's arguments are `catalog`, `options`, and either `paths` on this machine or `stored` files.
 

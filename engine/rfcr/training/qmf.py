@@ -14,7 +14,7 @@ from torch.optim.adam import adam
 from engine.rfcr.config import QmfConfig
 from engine.rfcr.qmf import Qmf, as_ratings
 from engine.training.run import Run
-from engine.training.tensors import Pattern, random_normal, transposition
+from engine.training.tensors import Pattern, inverse_of, random_normal, transposition
 
 # The paper's hundred steps suit the paper's catalogues. At a million items they would take minutes, and Adam's moments
 # twice the memory of V. So past this many ratings and items, there are fewer and longer steps that go as far in all.
@@ -35,20 +35,19 @@ def fit_qmf(run: Run, likings: csr_array) -> Qmf:
     users, items = (random_normal(count, config.dimensions, 0.1, random, device) for count in ratings.shape)
     p = torch.ones(config.dimensions, device=device)
 
-    by_user, values = Pattern.of(ratings, device), torch.from_numpy(ratings.data).to(device)
-    by_item, item_order = transposition(ratings, device)
-    user_descent, p_descent = descent(users, config), descent(p, config)
-    item_descents = [(block, descent(items[block.rows], config)) for block in by_item.blocks()]
+    by_user, (by_item, item_order) = Pattern.of(ratings, device), transposition(ratings, device)
+    values, user_order = torch.from_numpy(ratings.data).to(device)[item_order], inverse_of(item_order)
+    user_descent, p_descent, blocks = descent(users, config), descent(p, config), by_item.blocks()
+    item_descents = [descent(items[block.rows], config) for block in blocks]
 
     def iterate() -> float:
         weighted_users = users * p
-        errors = by_user.dots(weighted_users, items).sub_(values)
-        pulls = by_user.sums(errors, items)
+        errors = by_item.dots(items, weighted_users).sub_(values)
+        pulls = by_user.sums(errors.index_select(0, user_order), items)
         p_gradient = (pulls * users).sum(dim=0)
         penalty = user_descent.step(pulls.mul_(p)) + p_descent.step(p_gradient)
-        for block, item_descent in item_descents:
-            its_errors = errors.index_select(0, item_order[block.pairs])
-            penalty += item_descent.step(block.pattern.sums(its_errors, weighted_users))
+        for block, item_descent in zip(blocks, item_descents, strict=True):
+            penalty += item_descent.step(block.pattern.sums(errors[block.pairs], weighted_users))
         return float((errors @ errors + config.regularisation * penalty) / 2 / ratings.nnz)
 
     if ratings.nnz:

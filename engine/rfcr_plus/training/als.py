@@ -10,7 +10,7 @@ from torch import Tensor
 from engine.arrays import Floats
 from engine.rfcr_plus.config import TasteConfig
 from engine.rfcr_plus.taste import observations
-from engine.training.tensors import Pattern, block_rows, random_normal, transposition
+from engine.training.tensors import Pattern, block_rows, inverse_of, random_normal, transposition
 
 OVERSHOOT = 1.3  # each side steps this far past its own minimum, anticipating the other side's next move
 START_ITERATIONS = 2
@@ -90,8 +90,7 @@ class Als:
         pulls = (1 + extra_weights) * targets
         self._loss_at_zero = float((pulls * targets).sum())
         transposed, self._item_order = transposition(ratings, device)
-        places = torch.arange(ratings.nnz, dtype=self._item_order.dtype, device=device)
-        self._user_order = places.scatter(0, self._item_order.long(), places)
+        self._user_order = inverse_of(self._item_order)
         self._users = _Side(Pattern.of(ratings, device), pulls, extra_weights)
         self._items = _Side(
             transposed, *(values.index_select(0, self._item_order) for values in (pulls, extra_weights))
