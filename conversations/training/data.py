@@ -58,7 +58,8 @@ def read(catalog: Catalog, report: Watcher = lambda share, note: None) -> Catalo
 
 
 def _ratings(catalog: Catalog) -> tuple[Ratings, Scale]:
-    stored = Rating.objects.current(catalog).values_list("profile_id", "item_id", "value", stored_reaction_likings())
+    in_order = Rating.objects.to_page_through(catalog).order_by("pk")  # as they lie on the disk
+    stored = in_order.values_list("profile_id", "item_id", "value", stored_reaction_likings())
     row = np.dtype([("profile", np.int64), ("item", np.int64), ("value", float), ("reacted", np.float32)])
     rows = np.fromiter(chain.from_iterable(fetch(stored)), row)
     scale = Scale.of(rows["value"])

@@ -10,7 +10,6 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import betaln, expit, logit
 
 from engine.arrays import Floats, Indices, Mask, normalised, sparse, thinned, top
@@ -50,6 +49,7 @@ ITEM_FIRMNESSES = (
 MOST_ANSWERS = 20  # that count, of one item and attribute
 ANSWERS_PRESUMED = 20  # so a question must go unanswered many times before it is avoided
 LEAST_ANSWERABILITY = 0.2  # no crowd of visitors can have a question dropped for good
+SETTLED = 1e-5  # the gain in log likelihood at which a fit stops
 CERTAIN = 1e-4  # no chance is nearer to 0 or 1
 
 
@@ -151,7 +151,7 @@ class Signs:
     def _calibrated(self, guesses: Floats, labels: Floats, base: float) -> Floats:
         """As log odds. With nothing to go on, leaving an item out makes its guess lean away from its label."""
         items, shares = self._sample
-        design = np.column_stack([np.ones(len(items)), guesses[items]])
+        design = np.array([np.ones(len(items)), guesses[items]]).T
         counts = shares * min(len(labels), CALIBRATION_ITEMS)
         constant, slope = _logistic(design, labels[items], np.zeros(2), 0.1, counts)
         log_odds: Floats = constant + slope * guesses if slope > 0 else np.full_like(guesses, base)
@@ -223,13 +223,22 @@ def _logistic(design: Floats, shares: Floats, start: Floats, firmness: float, co
     """
     precisions = firmness * np.maximum((design**2).mean(axis=0), 1)
 
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        log_odds, moved = design @ weights, weights - start
-        value = np.sum(counts * (np.logaddexp(0, log_odds) - shares * log_odds)) + precisions @ moved**2 / 2
-        return float(value), (counts * (expit(log_odds) - shares)) @ design + precisions * moved
+    def loss(weights: Floats) -> float:
+        log_odds = design @ weights
+        softplus = np.maximum(log_odds, 0) + np.log1p(np.exp(-np.abs(log_odds)))
+        return float(np.sum(counts * (softplus - shares * log_odds)) + precisions @ (weights - start) ** 2 / 2)
 
-    weights: Floats = minimize(loss, start, jac=True, method="L-BFGS-B").x
-    return weights
+    # Newton's method needs a fifth of the steps that L-BFGS does. Only a step that overshoots is shortened.
+    weights, least = start, loss(start)
+    while True:
+        chances = expit(design @ weights)
+        gradient = (counts * (chances - shares)) @ design + precisions * (weights - start)
+        step = np.linalg.solve(design.T * (counts * chances * (1 - chances)) @ design + np.diag(precisions), gradient)
+        while gradient @ step > SETTLED and (value := loss(weights - step)) >= least:
+            step /= 2
+        if not gradient @ step > SETTLED:
+            return weights
+        weights, least = weights - step, value
 
 
 def _answerability(tally: Tally) -> Floats:
