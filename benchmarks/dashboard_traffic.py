@@ -1,4 +1,4 @@
-"""The part of the dashboard benchmark that runs inside the site."""
+"""The parts of the dashboard and growth benchmarks that run inside the site."""
 
 import json
 import random
@@ -25,6 +25,7 @@ from conversations.common.bulk import chunks, insert
 from conversations.dashboard.facts import Measure
 from conversations.dashboard.tallying import catch_up
 from conversations.dialogue import starting
+from conversations.dialogue.dialogue import Dialogue
 from conversations.dialogue.models import Conversation, StoredEvent
 from conversations.dialogue.requests import Request
 from conversations.experiments import arms
@@ -39,15 +40,12 @@ CONDITIONS = ("", "", "from the 90s", "no horror", "before 1900", "for children"
 
 
 def measure(sizes: tuple[int, ...]) -> None:
-    catalog, chance = Catalog.named("movies"), np.random.default_rng(0)
+    catalog = Catalog.named("movies")
     version = catalog.versions.get()
     experiment = arms.begin(
         catalog, "Test", [Arm(strategy=name, version=version, share=1) for name in version.strategies]
     )
-    for number in range(ORIGINALS):
-        request = Request(text=_typed(chance)) if number % 2 else None
-        dialogue = starting.start(catalog, person=str(number % 1000), request=request)
-        look_for(dialogue, int(chance.choice(dialogue.served.id_index.item_ids[:3000])), chance)
+    dialogue = _hold(catalog)
     call_command("train", "movies", force=True, stdout=StringIO())  # which gives the Learned page something to show
     client = Client()
     client.force_login(User.objects.create_user("analyst", role="analyst"))
@@ -77,6 +75,26 @@ def measure(sizes: tuple[int, ...]) -> None:
             {"counted_a_second": rate, "pages": {name: _timed(client, page) for name, page in pages.items()}}
         )
     print(json.dumps(results))
+
+
+def fill(size: int) -> None:
+    """Brings the site up to so many conversations."""
+    catalog = Catalog.named("movies")
+    if not Conversation.objects.exists():
+        _hold(catalog)
+    _copy(
+        catalog, list(Conversation.objects.prefetch_related("events")[:ORIGINALS]), size - Conversation.objects.count()
+    )
+
+
+def _hold(catalog: Catalog) -> Dialogue:
+    """Returns the last of them."""
+    chance = np.random.default_rng(0)
+    for number in range(ORIGINALS):
+        request = Request(text=_typed(chance)) if number % 2 else None
+        dialogue = starting.start(catalog, person=str(number % 1000), request=request)
+        look_for(dialogue, int(chance.choice(dialogue.served.id_index.item_ids[:3000])), chance)
+    return dialogue
 
 
 def _typed(chance: np.random.Generator) -> str:

@@ -1,5 +1,5 @@
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 
@@ -31,6 +31,12 @@ class Figure:
         )
         verdict = {None: "", True: "met", False: "MISSED"}[self.met]
         return f"  {self.name:<66}{self.value:>9.4g}  {target:<9}{verdict:<8}{self.beside}".rstrip()
+
+
+def growth(small: dict[str, float], large: dict[str, float]) -> Iterator[Figure]:
+    """Of each measure, with ten times the data."""
+    for name, value in large.items():
+        yield Figure(f"{name}: growth", value / small[name], f"{value:.4g} against {small[name]:.4g}", at_most=12)
 
 
 def seconds(work: Callable[[], object]) -> float:

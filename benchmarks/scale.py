@@ -1,4 +1,4 @@
-"""Ten times the data: 100,000 items with a million ratings, and a million items with ten million."""
+"""A million items with ten million ratings, beside a tenth of that and beside the last release."""
 
 import json
 import re
@@ -7,43 +7,51 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.generated import write_catalog
-from benchmarks.report import Figure
+from benchmarks.released import RELEASE, released_site
+from benchmarks.report import Figure, growth
 from benchmarks.site import Client, Site, temporary_site
 
 SIZES = ((100_000, 1_000_000), (1_000_000, 10_000_000))
 ATTRIBUTES = 50_000
+GROWING = ("Import, s", "Import, MB", "Training, s", "Training, MB", "A turn, ms")
 
 Measures = dict[str, float]
 
 
 def run() -> Iterator[Figure]:
     small, large = (_measure(items, ratings) for items, ratings in SIZES)
-    for name in ("Import, s", "Import, MB", "Training, s", "Training, MB", "A turn, ms"):
-        yield Figure(
-            f"{name}: growth", large[name] / small[name], f"{large[name]:.4g} against {small[name]:.4g}", at_most=12
-        )
-    turn, product = large["A turn, ms"], large["A product, ms"]
-    yield Figure(
-        "A turn at a million items, in products of the factors with a vector",
-        turn / product,
-        f"{turn:.1f} ms against {product:.1f} ms",
-        at_most=1,
-    )
+    yield from growth(*({name: found[name] for name in GROWING} for found in (small, large)))
+    for name in ("A turn", "A yes/no turn"):
+        turn, product = large[f"{name}, ms"], large["A product, ms"]
+        beside = f"{turn:.1f} ms against {product:.1f} ms"
+        yield Figure(f"{name} at a million items, in products with the factors", turn / product, beside, at_most=1)
     if "Copies" in large:
         yield Figure("Copies of the taste factors in two web processes", large["Copies"], at_most=1.05)
     for name in (name for name in large if name.startswith(("/", "POST", "First"))):
         yield Figure(f"{name}, ms", large[name], f"{small[name]:.0f} with a tenth of the data")
 
+    yield Figure("Import, MB", large["Import, MB"], at_most=2000)
+    with released_site() as site:
+        released = _imported_and_trained(site, *SIZES[1])
+    for name, target in (("Import, s", 1.5), ("Import, MB", None), ("Training, s", 3), ("Training, MB", 2)):
+        beside = f"{large[name]:.4g} against {released[name]:.4g}"
+        yield Figure(f"{name}: times less than {RELEASE}", released[name] / large[name], beside, target)
+
 
 def _measure(items: int, ratings: int) -> Measures:
-    found: Measures = {}
     with temporary_site(ALLOWED_HOSTS="testserver,127.0.0.1") as site:
-        arguments = write_catalog(site.home, items, ratings, tags=ATTRIBUTES)
-        found["Import, s"], found["Import, MB"] = site.measure("import_catalog", "big", *arguments, "--publish")
-        found["Training, s"], found["Training, MB"] = site.measure("train", "big")
+        found = _imported_and_trained(site, items, ratings)
         found |= json.loads(site.python("from benchmarks.interfaces import measure_big; measure_big()"))
         if sys.platform == "linux":
             found["Copies"] = _copies(site)
+    return found
+
+
+def _imported_and_trained(site: Site, items: int, ratings: int) -> Measures:
+    found: Measures = {}
+    arguments = write_catalog(site.home, items, ratings, tags=ATTRIBUTES)
+    found["Import, s"], found["Import, MB"] = site.measure("import_catalog", "big", *arguments, "--publish")
+    found["Training, s"], found["Training, MB"] = site.measure("train", "big")
     return found
 
 
