@@ -125,6 +125,12 @@ class ServedModel:
             self._cards = cards
         return [cards[pk] for pk in item_ids if pk in cards]
 
+    @cached_property
+    def popular_cards(self) -> list[tuple[str, Card]]:
+        """Of the items on offer, most popular first, each with the key by which it is searched."""
+        rows = top(np.where(self.graph.on_offer, self.popularity, -np.inf), CARDS_LOADED)
+        return [(search_key(card.title), card) for card in self.cards(self.id_index.item_ids[rows].tolist())]
+
     def on_offer(self, item_ids: Sequence[int]) -> list[int]:
         rows = self.id_index.items.rows(item_ids).tolist()
         return [pk for pk, row in zip(item_ids, rows, strict=True) if row >= 0 and self.graph.on_offer[row]]

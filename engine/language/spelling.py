@@ -3,24 +3,25 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from weakref import WeakKeyDictionary
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from engine.text.texts import TextIndex
+from engine.text.texts import TextIndex, Texts
 from engine.text.words import stems_of
 
 _DOUBLED = re.compile(r"(.)\1")
+
+Index = dict[tuple[str, int], list[str]]  # words, by their first letter and length
+_INDEXES: WeakKeyDictionary[Texts, Index] = WeakKeyDictionary()  # trained texts outlast edits of the catalogue
 
 
 class Speller:
     def __init__(self, known: Iterable[str], texts: TextIndex) -> None:
         """Of two words that are equally near a typo, one that is `known` wins over one from the items' texts."""
         self._known, self._texts = set(known), texts
-        self._words: dict[tuple[str, int], list[str]] = defaultdict(list)  # by first letter and length
-        for word in (*self._known, *texts.trained.spellings, *texts.changed.spellings):
-            if word[0].isalpha():  # a catalogue may have a million model numbers
-                self._words[word[0], len(word)].append(word)
+        self._indexes = _indexed(self._known), _spellings_in(texts.trained), _spellings_in(texts.changed)
 
     def mended(self, word: str) -> str:
         if len(word) < 4 or not word.isalpha() or word in self._known or self._count(word):
@@ -29,8 +30,9 @@ class Speller:
         near = [
             (distance, other not in self._known, -self._count(other), other)
             for length in range(len(word) - slips, len(word) + slips + 1)
+            for index in self._indexes
             for other, distance, _ in process.extract(
-                word, self._words.get((word[0], length), []), scorer=OSA.distance, score_cutoff=slips, limit=None
+                word, index.get((word[0], length), []), scorer=OSA.distance, score_cutoff=slips, limit=None
             )
             if _is_a_likely_slip(word, other)
         ]
@@ -38,6 +40,20 @@ class Speller:
 
     def _count(self, word: str) -> int:
         return self._texts.count_with(stems_of([word])[0])
+
+
+def _indexed(words: Iterable[str]) -> Index:
+    index: Index = defaultdict(list)
+    for word in words:
+        if word[0].isalpha():  # a catalogue may have a million model numbers
+            index[word[0], len(word)].append(word)
+    return index
+
+
+def _spellings_in(texts: Texts) -> Index:
+    if texts not in _INDEXES:
+        _INDEXES[texts] = _indexed(texts.spellings)
+    return _INDEXES[texts]
 
 
 def _is_a_likely_slip(typed: str, meant: str) -> bool:

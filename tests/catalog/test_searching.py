@@ -6,6 +6,7 @@ from django.db import connection
 from conversations.accounts.models import ApiKey, User
 from conversations.catalog.models import Item
 from conversations.dialogue import starting
+from conversations.serving import search, served
 from conversations.serving.search import find_items
 from conversations.serving.served import served_model
 from tests import shop
@@ -85,3 +86,13 @@ def test_work_on_a_few_items_does_not_grow_with_the_catalogue(load, admin):
         return len(steps)
 
     assert database_steps("large", 3000) < 1.2 * database_steps("small", 150)
+
+
+@pytest.mark.parametrize("typed", ["", "item", "item p1", "p191", "nothing"])
+def test_a_large_catalogue_finds_the_same_items_with_few_cards_at_hand(catalog, monkeypatch, typed):
+    expected = find_items(served_model(catalog), typed, 8)
+    for module in (search, served):
+        monkeypatch.setattr(module, "CARDS_LOADED", 10)
+    served.forget_served_models()
+
+    assert find_items(served_model(catalog), typed, 8) == expected
