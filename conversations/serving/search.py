@@ -4,7 +4,8 @@ from itertools import chain, islice
 
 import numpy as np
 
-from conversations.catalog.models import WORDS_SEARCHED, Listing
+from conversations.catalog.models import Listing
+from conversations.catalog.models.generations import WORDS_SEARCHED
 from conversations.catalog.presenting import Card, Label
 from conversations.catalog.text import search_key, spelling_key
 from conversations.serving.served import CARDS_LOADED, ServedModel
