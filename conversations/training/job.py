@@ -1,12 +1,14 @@
 """The training job: read, train, validate, store, and activate unless the result is clearly worse."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from functools import partial
 from typing import NamedTuple
 
 from django.conf import settings
 from django.db.models import Max
+from scipy.sparse import csr_array
 
 from conversations.catalog.models import Catalog
 from conversations.jobs.attempt import Attempt
@@ -41,6 +43,22 @@ class _Verdict(NamedTuple):
     objection: str = NOT_FINITE
 
 
+class _Store:
+    """Trains the parts that will serve, and saves each at once, since a large catalogue's take gigabytes."""
+
+    def __init__(self, folder: str, training: Run, ratings: csr_array) -> None:
+        self._folder, self._training, self._ratings = folder, training, ratings
+        self.checksums, self.is_finite = dict[str, str](), True
+
+    def train(self, kinds: Iterable[type[Part]]) -> None:
+        for kind in kinds:
+            self._save(pipeline.part_to_serve(self._training, kind, self._ratings))
+
+    def _save(self, part: Part) -> None:
+        self.is_finite &= part.is_finite()
+        self.checksums |= files.save(self._folder, [part])
+
+
 @giving_back_gpu_memory()
 def run(attempt: Attempt) -> None:
     """The job's arguments are `catalog` and, to activate a worse result, `force`."""
@@ -53,22 +71,18 @@ def run(attempt: Attempt) -> None:
     # When the default has changed, the active version can only be compared on its own default.
     earlier = serving.strategies[:1] if serving else []
     judged = list(dict.fromkeys(name for name in (catalog.strategy, *earlier) if name in strategies))
-    learns = Opinions in parts_needed(strategies)
-    probe = _probe(training, source, judged, learns)
+    needed, probed = parts_needed(strategies), parts_needed(judged)
+    store = _Store(folder, training, source.ratings.matrix(source.id_index))
+    store.train(kind for kind in needed if kind not in probed)  # first, while the probe takes no memory
+    probe = _probe(training, source, judged, learns := Opinions in needed)
     attempt.report(attempt.progress, "Checking it on held-out ratings")
     verdict = _judge(catalog, source, probe, judged)
+    store.train(probed)
+    verdict = verdict if store.is_finite else _Verdict(finite=False)
 
-    checksums, everything = (
-        files.save(folder, probe.parts.values(), files.PROBE),
-        source.ratings.matrix(source.id_index),
-    )
-    for kind in parts_needed(strategies):  # one at a time, since a large catalogue's take gigabytes
-        part = pipeline.part_to_serve(training, kind, everything)
-        verdict = verdict if part.is_finite() else _Verdict(finite=False)
-        checksums |= files.save(folder, [part])
-        del part
     attempt.report(0.95, "Saving")
     learned = Learned.of(agreed) if learns else Learned.absent()
+    checksums = store.checksums | files.save(folder, probe.parts.values(), files.PROBE)
     checksums |= files.save(folder, [source.id_index, source.graph, source.graph.texts.trained, learned])
 
     attempt.job.refresh_from_db(fields=["arguments"])

@@ -14,6 +14,7 @@ from unittest.mock import patch
 from benchmarks.site import temporary_site
 
 PASSWORD = "a long test password"
+TYPED = "an electric bike for commuting under £2,500, no carbon"
 
 
 def fill():
@@ -39,6 +40,7 @@ def fill():
         patch.object(loading, "CONVERSATIONS", 6),
     ):
         loading.load_sample()
+        shop = _shape_and_use_the_shop()
         catalog = train("sample", "--force", *(f"--enable={name}" for name in STRATEGIES))
         queue_evaluation(catalog, Plan(["rfcr-plus"], [3], sample=20))
         work()
@@ -56,7 +58,27 @@ def fill():
         )
         for dialogue in begun.values()
     }
-    print(json.dumps({"key": ApiKey.issue(catalog), "recommendations": titles}))
+    print(json.dumps({"key": ApiKey.issue(catalog), "recommendations": titles, "shop": shop}))
+
+
+def _shape_and_use_the_shop():
+    """It has numbers, an owner's question, a topic, a feed and a look. A conversation in it begins with words."""
+    from conversations.accounts.models import ApiKey
+    from conversations.catalog import topics
+    from conversations.catalog.models import Catalog
+    from conversations.dialogue import starting
+    from conversations.dialogue.requests import Request
+    from conversations.feeds.models import Source
+    from tests.shop import train
+
+    shop = Catalog.named("sample-shop")
+    topics.add(shop, "luggage")
+    Source.objects.create(catalog=shop, address="https://shop.example/feed.xml", due_at="2200-01-01T00:00Z")
+    shop.change(accent="#0a6847")
+    dialogue = starting.start(train("sample-shop"), request=Request(text=TYPED))
+    dialogue.answer(dialogue.turn.number, "unsure")
+    wishes = [[wish.label, wish.must] for wish in dialogue.transcript.standing_wishes]
+    return {"key": ApiKey.issue(shop), "conversation": str(dialogue.id), "wishes": wishes, "turn": dialogue.turn.text}
 
 
 if __name__ == "__main__":
@@ -65,6 +87,7 @@ if __name__ == "__main__":
         record.mkdir()
         site.run("migrate")
         (record / "expected.json").write_text(site.python("from tests.releases.record import fill; fill()"))
+        site.run("export_catalog", "sample-shop", record / "export.zip")
         site.run("backup", record / "backup.zip")
         shutil.copytree(site.home / "storage", record / "storage")
         with closing(sqlite3.connect(site.home / "rfcr.sqlite3")) as database:

@@ -2,10 +2,13 @@
 
 import json
 import shutil
+from io import StringIO
 from pathlib import Path
 from urllib.parse import urlencode
+from zipfile import ZipFile
 
 import pytest
+from django.core.management import call_command
 
 from benchmarks.site import Client, temporary_site
 from tests.live.steps import live_site
@@ -44,3 +47,37 @@ def test_it_opens(record, form, tmp_path):
         pages = [f"/dashboard/conversations/{conversation}/", *(f"/dashboard/catalogs/sample/{page}" for page in PAGES)]
         assert {client.send("GET", page)[0].status for page in pages} == {200}
         assert client.form("/admin/catalogs/sample/training/versions/1/activate/")[0].status == 302
+        if shop := expected.get("shop"):
+            check_the_shop(site, client, shop)
+
+
+def check_the_shop(site, admin, expected):
+    client, path = Client(site, expected["key"]), f"/api/v1/conversations/{expected['conversation']}/"
+    state = client.api("GET", path)[1]
+
+    assert [[wish["label"], wish["must"]] for wish in state["wishes"]] == expected["wishes"]
+    assert state["turn"]["text"] == expected["turn"]
+    assert client.api("POST", f"{path}answers/", {"turn": state["turn"]["number"], "answer": "unsure"})[0] == 200
+    for tab, words in {
+        "finder/": "use it for",
+        "finder/topics/": "uggage",
+        "feed/": "shop.example",
+        "look/": "#0a6847",
+    }.items():
+        assert words.encode() in admin.send("GET", f"/admin/catalogs/sample-shop/{tab}")[1]
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("record", RECORDS[1:], ids=lambda path: path.stem)  # the first has no export
+def test_its_export_imports_whole(record, tmp_path):
+    before, after = Path(ZipFile(record).extract("export.zip", tmp_path)), tmp_path / "again.zip"
+
+    call_command("import_catalog", "copy", before, stdout=StringIO())
+    call_command("export_catalog", "copy", after, stdout=StringIO())
+
+    with ZipFile(before) as old, ZipFile(after) as new:
+        for name in ("items.csv", "attributes.csv"):
+            assert sorted(new.read(name).splitlines()) == sorted(old.read(name).splitlines())
+        described, again = (json.loads(export.read("catalog.json")) for export in (old, new))
+    assert described["shape"]["questions"]
+    assert {name: again[name] for name in described} == described

@@ -14,6 +14,7 @@ from engine.training.tensors import Pattern, block_rows, inverse_of, random_norm
 
 OVERSHOOT = 1.3  # each side steps this far past its own minimum, anticipating the other side's next move
 START_ITERATIONS = 2
+NEARLY_ALL = 0.95
 
 
 class Factors(NamedTuple):
@@ -80,10 +81,12 @@ class Als:
     def __init__(
         self, ratings: csr_array, config: TasteConfig, seed: int, device: torch.device, start: Factors | None = None
     ) -> None:
-        self._regularisation, self._rated = config.regularisation, np.zeros(ratings.shape[1], bool)
-        self._rated[ratings.indices] = True
-        if not self._rated.all():
-            ratings = ratings[:, self._rated]  # an unrated item's vector is zero
+        self._regularisation, rated = config.regularisation, np.zeros(ratings.shape[1], bool)
+        rated[ratings.indices] = True
+        # An unrated item's vector is zero. Leaving a few of them out would cost more, in copies, than it saves.
+        self._fitted = rated | (rated.mean() > NEARLY_ALL)
+        if not self._fitted.all():
+            ratings = ratings[:, self._fitted]
         targets, extra_weights = (
             torch.from_numpy(array).to(device) for array in observations(ratings.data, config.observed_weight)
         )
@@ -99,7 +102,7 @@ class Als:
         if start:
             users, items = (
                 torch.tensor(start.users, device=device),
-                torch.from_numpy(start.items[self._rated]).to(device),
+                torch.from_numpy(start.items[self._fitted]).to(device),
             )
         else:
             users, items = self._truncated_svd(config, np.random.default_rng(seed))
@@ -120,10 +123,10 @@ class Als:
         return (self._loss_at_zero + float(observed + everywhere)) / len(predictions)
 
     def factors(self) -> Factors:
-        items = rated = self._items.factors.cpu().numpy()
-        if not self._rated.all():
-            items = np.zeros((len(self._rated), rated.shape[1]), np.float32)
-            items[self._rated] = rated
+        items = fitted = self._items.factors.cpu().numpy()
+        if not self._fitted.all():
+            items = np.zeros((len(self._fitted), fitted.shape[1]), np.float32)
+            items[self._fitted] = fitted
         return Factors(self._users.factors.cpu().numpy(), items)
 
     def _truncated_svd(self, config: TasteConfig, random: np.random.Generator) -> tuple[Tensor, Tensor]:
