@@ -93,7 +93,7 @@ class Lab:
 
     def ranker(self, ranker: type[Ranker[Any]], name: str) -> Any:
         def fit(l2: float) -> tuple[Part, Callable[[], float]]:
-            part, score = ranker(self.run(ranker=replace(TrainingConfig.ranker, regularisation=l2))).fit()
+            part, score = ranker(self.run(ranker=replace(TrainingConfig().ranker, regularisation=l2))).fit()
             return part, lambda: score
 
         return self.best(name, ranker.kind, L2_GRID, fit)
@@ -102,7 +102,7 @@ class Lab:
         self, strategy: type[Strategy], name: str, train: Callable[[Run], Part], rates: tuple[float, ...]
     ) -> Part:
         def fit(rate: float) -> tuple[Part, Callable[[], float]]:
-            part = train(self.run(policy=replace(TrainingConfig.policy, learning_rate=rate)))
+            part = train(self.run(policy=replace(TrainingConfig().policy, learning_rate=rate)))
             model = Model(self.split.train.graph, [self._parts[strategy.needs[0]], part])
             return part, lambda: self.validate(strategy, model, Protocol.MULTI_ROUND)["sr@15"].mean
 
@@ -140,5 +140,5 @@ class Lab:
         return self.best(kind.name, kind, (0,), lambda _: (self.run().part(kind), float))
 
     def _fit_qmf(self, rate: float) -> tuple[Part, Callable[[], float]]:
-        qmf = self.run(qmf=replace(TrainingConfig.qmf, learning_rate=rate)).part(Qmf)
+        qmf = self.run(qmf=replace(TrainingConfig().qmf, learning_rate=rate)).part(Qmf)
         return qmf, lambda: self.validate(Rfcr, Model(self.split.train.graph, [qmf]), Protocol.FIXED)["ndcg@10"].mean
