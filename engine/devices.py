@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
@@ -54,9 +55,10 @@ class Device:
         if len(batches) < 2:
             return list(map(work, batches))
         threads = min(os.cpu_count() or 1, MOST_THREADS)
-        with _thread_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
+        with _using_all_cores, _thread_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
             return list(pool.map(work, batches))
 
 
 HOST = Device()
 _thread_pools = cache(ThreadpoolController)
+_using_all_cores = Lock()  # BLAS's limit is the whole process's, so two jobs would restore each other's

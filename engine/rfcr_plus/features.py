@@ -40,7 +40,7 @@ class Background:
 
     def batches(self, histories: Sequence[History]) -> list[list[int]]:
         """Of positions. Those who like nothing have no features of their own, and so are kept apart."""
-        size = max(self.device.batch_cells // max(self.graph.item_count, 1), FEWEST_IN_A_BATCH)
+        size = max(self.device.batch_cells // max(*self.fans.shape, self.graph.attribute_count, 1), FEWEST_IN_A_BATCH)
         likes = np.array([len(history.liked) for history in histories])
         groups = np.flatnonzero(likes == 0), np.flatnonzero(likes)
         return [group[start : start + size].tolist() for group in groups for start in range(0, len(group), size)]
