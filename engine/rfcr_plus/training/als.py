@@ -10,10 +10,10 @@ from torch import Tensor
 from engine.arrays import Floats
 from engine.rfcr_plus.config import TasteConfig
 from engine.rfcr_plus.taste import observations
-from engine.training.tensors import Pattern, block_rows, inverse_of, random_normal, transposition
+from engine.training.tensors import Pattern, inverse_of, random_normal, transposition
 
 OVERSHOOT = 1.3  # each side steps this far past its own minimum, anticipating the other side's next move
-START_ITERATIONS = 2
+START_ITERATIONS = 4  # each costs a fifth of a sweep
 NEARLY_ALL = 0.95
 
 
@@ -38,6 +38,12 @@ class _Side:
     def start_from(self, factors: Tensor) -> None:
         self.factors, self.gram = factors, factors.T @ factors
 
+    def rebase(self, basis: Tensor) -> None:
+        """In place."""
+        for rows, *_ in self._blocks:
+            self.factors[rows] = self.factors[rows] @ basis
+        self.gram = basis.T @ self.gram @ basis
+
     def improve(self, other: "_Side", predictions: Tensor, regularisation: float) -> None:
         """One step on every row's ridge problem, with the other side's V fixed. It updates the predictions too.
 
@@ -53,8 +59,8 @@ class _Side:
         4. The best step along d is rᵀd / dᵀAd, exactly, and each row takes its own.
         """
         own_basis, other_basis, eigenvalues = _balanced_bases(self.gram.diagonal(), other.gram)
-        fixed, diagonal = _rebased(other.factors, other_basis), eigenvalues + regularisation
-        self.gram, other.gram = torch.zeros_like(self.gram), eigenvalues.diag()
+        other.rebase(other_basis)
+        fixed, diagonal, self.gram = other.factors, eigenvalues + regularisation, torch.zeros_like(self.gram)
         # A row's observed items are taken to spread over the dimensions as all items do, which saves a sparse product.
         lengths = self.pattern.sums(self.extra_weights, torch.linalg.vector_norm(fixed, dim=1).square_())
         shares = eigenvalues / eigenvalues.sum().clamp_min(1e-20)
@@ -100,15 +106,11 @@ class Als:
         )
 
         if start:
-            users, items = (
-                torch.tensor(start.users, device=device),
-                torch.from_numpy(start.items[self._fitted]).to(device),
-            )
+            self._users.start_from(torch.tensor(start.users, device=device))
+            self._items.start_from(torch.from_numpy(start.items[self._fitted]).to(device))
         else:
-            users, items = self._truncated_svd(config, np.random.default_rng(seed))
-        self._users.start_from(users)
-        self._items.start_from(items)
-        self._predictions = self._users.pattern.dots(users, items)
+            self._start_from_an_svd(config, np.random.default_rng(seed))
+        self._predictions = self._users.pattern.dots(self._users.factors, self._items.factors)
 
     def sweep(self) -> float:
         """Improves the users, then the items. Returns the loss per rating."""
@@ -129,19 +131,20 @@ class Als:
             items[self._fitted] = fitted
         return Factors(self._users.factors.cpu().numpy(), items)
 
-    def _truncated_svd(self, config: TasteConfig, random: np.random.Generator) -> tuple[Tensor, Tensor]:
-        """A rough one, shrunk as λ would shrink it. It costs a sweep and saves about four."""
-        by_user, by_item = self._users, self._items
-        users = random_normal(by_user.pattern.shape[0], config.dimensions, 1, random, by_user.pulls.device)
+    def _start_from_an_svd(self, config: TasteConfig, random: np.random.Generator) -> None:
+        """A rough one, by subspace iteration, and shrunk as λ would shrink it. It saves about five sweeps."""
+        users, items = self._users, self._items
+        users.factors = random_normal(users.pattern.shape[0], config.dimensions, 1, random, users.pulls.device)
         for _ in range(START_ITERATIONS):
-            users = by_user.pattern.sums(by_user.pulls, by_item.pattern.sums(by_item.pulls, users))
-            squares, basis = _principal_axes(users.T @ users)
-            _rebased(users, basis * squares.rsqrt())
-        items = by_item.pattern.sums(by_item.pulls, users)
-        squares, basis = _principal_axes(items.T @ items)
+            users.start_from(users.pattern.sums(users.pulls, items.pattern.sums(items.pulls, users.factors)))
+            squares, basis = _principal_axes(users.gram)
+            users.rebase(basis * squares.rsqrt())
+        items.start_from(items.pattern.sums(items.pulls, users.factors))
+        squares, basis = _principal_axes(items.gram)
         singular = squares.sqrt()
         scales = ((singular - config.regularisation).clamp_min(0.1 * singular) / config.observed_weight).sqrt()
-        return _rebased(users, basis * scales), _rebased(items, basis * scales / singular)
+        users.rebase(basis * scales)
+        items.rebase(basis * scales / singular)
 
 
 def _balanced_bases(moving_squares: Tensor, fixed_gram: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -165,10 +168,3 @@ def _principal_axes(gram: Tensor) -> tuple[Tensor, Tensor]:
 def _floored(values: Tensor, share: float = 1e-3) -> Tensor:
     """With few ratings most dimensions shrink towards zero, and dividing by them would blow rounding errors up."""
     return values.clamp_min(share * values.max() + 1e-12)
-
-
-def _rebased(factors: Tensor, basis: Tensor) -> Tensor:
-    """In place."""
-    for block in factors.split(block_rows(factors.device)):
-        block.copy_(block @ basis)
-    return factors
