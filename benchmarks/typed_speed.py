@@ -4,10 +4,10 @@ That is to encode the request, to multiply it with every item's vector, and to a
 one. The catalogues are generated, and their items' vectors are made up, since encoding a million texts takes hours.
 """
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -26,7 +26,7 @@ from engine.arrays import Floats, unit_length
 from engine.text.encoder import DEFAULT_MODEL
 from engine.text.texts import Texts
 
-ROUNDS = {10_000: 20, 1_000_000: 2}  # of all the requests, for each number of items
+ROUNDS = {10_000: 20, 1_000_000: 5}  # of all the requests, for each number of items
 FILMS = Path(conversations.__file__).parent / "sample" / "films.csv"
 # Each has words of its own in every round, so that the site can't answer from memory.
 REQUESTS = {
@@ -88,7 +88,7 @@ def measure(site: Site, rounds: int) -> Iterator[Figure]:
 def _by_api(client: Client, text: str) -> None:
     status, conversation = client.api("POST", "/api/v1/catalogs/big/conversations/", {"text": text})
     assert status == 201
-    assert conversation["understood"], json.dumps(text)
+    assert conversation["understood"], text
 
 
 def _by_page(client: Client, text: str) -> None:
@@ -114,8 +114,6 @@ def _put_into_words(path: Path) -> None:
 
 def make_up_vectors() -> None:
     """Runs inside the site. It puts them into the trained version, as a training with the encoder would have."""
-    from dataclasses import replace
-
     from django.core.files.storage import default_storage
 
     from conversations.text import encoders

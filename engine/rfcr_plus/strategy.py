@@ -140,7 +140,8 @@ class RfcrPlus(Strategy):
         style = self.settings.style
         stage, worth = self._stage(row, worth)
         screen = None if style == Style.YES_NO else self._screen(row, worth, stage)
-        yes_no = None if style == Style.CHOICE else self._yes_no(row, worth, stage)
+        is_outdone = screen and screen.worth >= forms.WORTH_A_SCREEN * float(worth.max(initial=0)) > 0
+        yes_no = None if style == Style.CHOICE or is_outdone else self._yes_no(row, worth, stage)
         candidates = filter(None, (forms.screen_or_yes_no(self.graph, screen, yes_no), limit))
         best = max(candidates, key=lambda candidate: candidate.worth, default=None)
         return best.move if best else None
