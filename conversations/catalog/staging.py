@@ -20,7 +20,7 @@ from conversations.catalog.wording import default_phrase
 from conversations.common.bulk import Transaction, chunks, delete, fetch, insert, taking_turns
 
 ROWS_PER_TRANSACTION = 10_000
-MOST_TRANSACTIONS = 50
+MOST_TRANSACTIONS = 25
 
 Row = Sequence[Any]
 Ids = NDArray[np.int64]
@@ -39,7 +39,7 @@ class Staging:
         on_rows: Callable[[int], object] = lambda count: None,
     ) -> None:
         self.catalog, self.generation = catalog, catalog.generation + 1
-        self._writing, self._on_rows = writing, on_rows
+        self._writing, self.on_rows = writing, on_rows
         self._facet_changes: dict[int, dict[str, Any]] = defaultdict(dict)
         self._replaced: dict[type[Model], list[Ids]] = {}
 
@@ -98,19 +98,11 @@ class Staging:
         self.write(Listing, ("catalog_id", "since", "item_id", "search_key", *Content._fields), listings)
         self.replaces(Listing, replaced)
 
-    def write(
-        self,
-        model: type[Model],
-        columns: Sequence[str],
-        rows: Iterable[Row],
-        size: int = ROWS_PER_TRANSACTION,
-        still_wanted: Callable[[list[Row]], list[Row]] = list,
-    ) -> None:
-        """`still_wanted` picks from each chunk of rows, inside the transaction that writes it."""
-        for chunk in chunks(rows, size):
+    def write(self, model: type[Model], columns: Sequence[str], rows: Iterable[Row]) -> None:
+        for chunk in chunks(rows, ROWS_PER_TRANSACTION):
             with self.transaction():
-                insert(model, columns, still_wanted(chunk))
-            self._on_rows(len(chunk))
+                insert(model, columns, chunk)
+            self.on_rows(len(chunk))
 
     def replaces(self, model: type[Model], ids: list[Ids]) -> None:
         """The rows to drop after the switch, in blocks that lie close together. A 0 stands for none."""

@@ -14,7 +14,7 @@ from django.db.models import Model, QuerySet
 T = TypeVar("T")
 
 IDS_PER_QUERY = 10_000
-SQLITE_PARAMETERS = 999  # in one statement, in every version
+MOST_PARAMETERS = 999  # that every version of SQLite takes in one statement
 PAUSE_SHARE = 0.2
 
 Transaction = Callable[[], AbstractContextManager[object]]
@@ -31,23 +31,25 @@ def chunks(values: Iterable[T], size: int = IDS_PER_QUERY) -> Iterator[list[T]]:
         yield chunk
 
 
-def insert(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def insert(
+    model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]], skip_existing: bool = False
+) -> None:
     """Values must be ones that the database driver takes as they are."""
-    quote = connection.ops.quote_name
+    quote, width = connection.ops.quote_name, len(columns)
     target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
     with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
+        if connection.vendor == "postgresql" and not skip_existing:
             with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:
                     copy.write_row(row)
-        else:
-            # Starting a statement takes SQLite longer than storing a row does, so each one stores many.
-            # Without OR FAIL it would copy every page that it changes, to be able to undo just that statement.
-            row, width = f"({', '.join(['%s'] * len(columns))})", len(columns)
-            statements = chunks(chain.from_iterable(rows), SQLITE_PARAMETERS // width * width)
-            for size, alike in groupby(statements, len):
-                values = ", ".join([row] * (size // width))
-                cursor.executemany(f"INSERT OR FAIL INTO {target} VALUES {values}", list(alike))
+            return
+        # Starting a statement takes longer than storing a row does, so each one stores many. Without OR FAIL, SQLite
+        # would copy every page that a statement changes, to be able to undo just that statement.
+        start = f"INSERT {'OR FAIL' if connection.vendor == 'sqlite' else ''} INTO {target} VALUES"
+        end = "ON CONFLICT DO NOTHING" if skip_existing else ""
+        for size, alike in groupby(chunks(chain.from_iterable(rows), MOST_PARAMETERS // width * width), len):
+            values = ", ".join([f"({', '.join(['%s'] * width)})"] * (size // width))
+            cursor.executemany(f"{start} {values} {end}", list(alike))
 
 
 def delete(model: type[Model], ids: Iterable[int]) -> None:

@@ -5,6 +5,7 @@ from django.core.management import CommandError
 
 from conversations.accounts.models import ApiKey, User
 from conversations.catalog import ratings
+from conversations.catalog.importing import rating_changes
 from conversations.catalog.models import Catalog, Item, Profile, Rating
 from conversations.catalog.staging import Staging
 from conversations.dialogue import people
@@ -27,7 +28,7 @@ def during_import(monkeypatch):
         owner, name, is_due = {
             "reading": (Attempt, "report", lambda *given: True),
             "planned": (Staging, "write_items", lambda *given: True),
-            "storing": (Staging, "write", lambda staging, model, *rest: model is Rating),
+            "storing": (rating_changes, "_as_rows", lambda *given: True),
             "stored": (Staging, "replaces", lambda staging, model, ids: model is Rating),
         }[moment]
         original, pending = getattr(owner, name), [action]

@@ -177,7 +177,7 @@ def test_what_is_written_is_read_back(rows):
 @given(st.binary(max_size=200) | st.text('id,title;"\n\t 1', max_size=60).map(str.encode))
 def test_any_bytes_give_a_table_or_a_refusal(content):
     try:
-        outcome = len(read_table("x.csv", content, {"id", "title"}).frame.columns) >= 0
+        outcome = len(read_table("x.csv", content, {"id", "title"}).names) >= 0
     except RefusedError as error:
         outcome = "x.csv" in str(error)
     assert outcome
@@ -210,3 +210,10 @@ def test_a_table_of_many_parts_is_judged_as_one(load, monkeypatch):
     }
     table = read_table("ratings.csv", ratings.encode(), {"user", "item"})
     assert [table.row(7), table.row(2)] == [["cy", "9", "5", "1700000000"], ["ann", "007", "1", "01/02/2024"]]
+
+
+@pytest.mark.parametrize("odd", ["0", "007", "", "-7", " 8", "7 8", "7.0", "\u0667", "9" * 18, "9" * 19])
+def test_ids_that_are_numbers_stay_as_they_are_written(odd):
+    for ids in ([odd], [odd, "7"], ["7", odd, "7"], ["7", odd]):
+        table = tables.Table("ratings").fill(["item"], ((line, [key]) for line, key in enumerate(ids)))
+        assert table.categories("item").tolist() == [key.strip() for key in ids]

@@ -166,7 +166,8 @@ def timestamps(table: Table, column: str | None, options: Options) -> pd.Series:
     """Unix seconds, from seconds, milliseconds or written dates. Those with no zone are taken as UTC."""
     if column is None:
         return pd.Series(np.nan, table.lines)
-    seconds = np.concatenate([np.empty(0), *map(_as_seconds, table.parts(column))])
+    seconds = _numbers_in_parts(table, column)
+    seconds[np.abs(seconds) >= 1e11] /= 1000
     if _all_between(seconds, *_COMPACT_DATES):
         seconds[:] = np.nan
     if _all_between(seconds, *_SPREADSHEET_DAYS):
@@ -212,13 +213,11 @@ def _filled(cells: pd.Series) -> pd.Series:
     return cells[~per_value(cells, is_placeholder, bool)]
 
 
-def _as_seconds(cells: pd.Series) -> Floats:
+def _numbers_in_parts(table: Table, column: str) -> Floats:
     """NaN where a cell is no number."""
-    try:
-        found = cells.to_numpy().astype(np.int64).astype(float)  # several times as fast, and the usual case
-    except (ValueError, OverflowError):
-        found = pd.to_numeric(cells, errors="coerce").to_numpy(float)
-    return np.where(np.abs(found) < 1e11, found, found / 1000)
+    if (whole := table.whole_numbers(column)) is not None:
+        return whole.astype(float)
+    return np.concatenate([pd.to_numeric(part, errors="coerce").to_numpy(float) for part in table.parts(column)])
 
 
 def _all_between(numbers: Floats, low: float, high: float) -> bool:

@@ -49,7 +49,7 @@ def _read_items(batch: Batch, table: Table, mapping: Mapping, options: Options, 
     if mapping.titles_are_ids:
         ids, skipped = _titles_as_ids(ids, revision), respelt(skipped, revision)
     nameless = set(ids.index if mapping.titles_are_ids else ())
-    if not mapping.titles_are_ids and not batch.is_export and (title_column := mapping.column_of(Role.TITLE)):
+    if not (mapping.titles_are_ids or batch.is_export or ids.all()) and (title_column := mapping.column_of(Role.TITLE)):
         titles = _titles_for_empty_ids(table, ids, table.ids(title_column), revision)
         ids, nameless = ids.mask(ids.index.isin(titles.index), titles), set(titles.index)
         if len(titles):

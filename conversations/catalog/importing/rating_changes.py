@@ -5,8 +5,7 @@ Ten million rows leave no room for a second copy, so the work is done for a bloc
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import repeat
-from operator import itemgetter
+from itertools import compress, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,11 +15,11 @@ from numpy.typing import NDArray
 from conversations.catalog import notices
 from conversations.catalog.importing.batch import RATING_COLUMNS, Batch
 from conversations.catalog.importing.checking import of_known_items, respelt
-from conversations.catalog.models import Catalog, Profile, Rating
+from conversations.catalog.models import Catalog, Profile, Rating, new_pseudonym
 from conversations.catalog.ratings import Precedence
 from conversations.catalog.revising import Revision
 from conversations.catalog.staging import Ids, Row, Staging, rows_per_transaction
-from conversations.common.bulk import chunks, fetch
+from conversations.common.bulk import chunks, fetch, insert
 from conversations.jobs.models import Job
 
 RATING_CONTENT = ["value", "reaction", "timestamp"]
@@ -61,13 +60,10 @@ class Keys:
     """The primary keys of the given rows' profiles and items, or 0 for those that have none."""
 
     def __init__(self, given: pd.DataFrame, profile_ids: dict[str, int], item_ids: dict[str, int]) -> None:
-        self._columns = [
-            (
-                column.cat.codes.to_numpy(),
-                np.array([ids.get(key, 0) for key in column.cat.categories.tolist()], np.int64),
-            )
-            for column, ids in ((given["user"], profile_ids), (given["item"], item_ids))
-        ]
+        self._columns = []
+        for column, ids in ((given["user"].cat, profile_ids), (given["item"].cat, item_ids)):
+            keys = np.array([ids.get(key, 0) for key in column.categories.tolist()], np.int64)
+            self._columns.append((column.codes.to_numpy(), keys))
 
     def of(self, places: Places) -> list[Ids]:
         return [keys[codes[places]] for codes, keys in self._columns]
@@ -106,9 +102,12 @@ def write_ratings(job: Job, staging: Staging, revision: Revision, changes: Ratin
         profiles, items = keys.of(places)
         # By item, so that a transaction passes over the index of items only once.
         order = np.argsort(pair_key(items, profiles))
-        order = order[profiles[order] != 0]
-        rows = changes.given.iloc[places[order]].assign(user=profiles[order], item=items[order])
-        staging.write(Rating, _STORED_COLUMNS, _as_rows(rows, staging.generation), len(rows), _of_remaining_profiles)
+        profiles = profiles[order]
+        rows = _as_rows(changes.given.iloc[places[order]].assign(user=profiles, item=items[order]), staging.generation)
+        if len(order):
+            with staging.transaction():
+                insert(Rating, _STORED_COLUMNS, compress(rows, _are_still_there(profiles).tolist()))
+            staging.on_rows(len(order))
     staging.replaces(Rating, [replaces for _, replaces in changes.blocks])
     return keys
 
@@ -163,16 +162,13 @@ def _stored_ratings(catalog: Catalog, profiles: list[int]) -> Iterator[pd.DataFr
 def _write_profiles(job: Job, staging: Staging, users: Iterable[str]) -> dict[str, int]:
     """Stages the unknown users. Returns the primary keys of the catalogue's profiles, except of those who have gone."""
     profiles = Profile.objects.filter(catalog=staging.catalog).values_list("external_id", "pk")
-    known = dict(profiles)
+    known, owner = dict(profiles), (staging.catalog.pk, staging.generation)
     # Any rating may create some of these profiles at the same moment, and does so in the same order.
     for chunk in chunks(sorted(user for user in users if user not in known)):
         with staging.transaction():
             departed = notices.departures(job)
-            staying = (user for user in chunk if user not in departed)
-            new = (
-                Profile(catalog_id=staging.catalog.pk, since=staging.generation, external_id=user) for user in staying
-            )
-            Profile.objects.bulk_create(new, ignore_conflicts=True)
+            new = ((*owner, user, new_pseudonym(), False) for user in chunk if user not in departed)
+            insert(Profile, ("catalog_id", "since", "external_id", "pseudonym", "simulated"), new, skip_existing=True)
     known = dict(profiles.all())
     # An erased person may have come back under the same id, and must start afresh.
     for person in notices.departures(job):
@@ -180,11 +176,10 @@ def _write_profiles(job: Job, staging: Staging, users: Iterable[str]) -> dict[st
     return known
 
 
-def _of_remaining_profiles(rows: list[Row]) -> list[Row]:
-    gone = set(map(itemgetter(0), rows))
-    for chunk in chunks(list(gone)):
-        gone.difference_update(Profile.objects.filter(pk__in=chunk).values_list("pk", flat=True))
-    return [row for row in rows if row[0] not in gone] if gone else rows
+def _are_still_there(profiles: Ids) -> NDArray[np.bool_]:
+    stored = Profile.objects.values_list("pk", flat=True)
+    found = [pk for chunk in chunks(pd.unique(profiles).tolist()) for pk in stored.filter(pk__in=chunk)]
+    return np.isin(profiles, found)
 
 
 def _as_rows(rows: pd.DataFrame, *more: object) -> Iterator[Row]:

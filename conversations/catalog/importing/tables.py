@@ -7,7 +7,7 @@ import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain, count, islice, repeat
 from typing import IO, Any, NamedTuple, Self, cast
 
@@ -79,9 +79,9 @@ class Table:
     def names(self) -> list[str]:
         return list(self._columns)
 
-    @property
+    @cached_property
     def frame(self) -> pd.DataFrame:
-        """Every cell as it is written, which only a short table has room for."""
+        """Every cell as it is written, for showing a short table once it has been read."""
         return pd.DataFrame({name: self.head(name) for name in self._columns}, self.lines, dtype=object)
 
     def head(self, name: str, rows: int | None = None) -> list[str]:
@@ -104,27 +104,28 @@ class Table:
 
     def categories(self, name: str | None) -> pd.Series:
         """Like `column`, for a long one whose cells repeat."""
-        numbered = defaultdict[str, int](count().__next__)
-        codes = np.fromiter(
-            map(numbered.__getitem__, chain.from_iterable(self._trimmed(name))), np.int32, len(self.lines)
-        )
-        return pd.Series(
-            pd.Categorical.from_codes(codes, pd.Index(list(numbered), dtype="object")), self.lines, name=name
-        )
+        if name not in self._columns:
+            return pd.Series(pd.Categorical([""]).repeat(len(self.lines)), self.lines)
+        codes, distinct = self._whole_numbers(name) or self._numbered(name)
+        return pd.Series(pd.Categorical.from_codes(codes, pd.Index(distinct, dtype="object")), self.lines, name=name)
 
     def parts(self, name: str | None) -> Iterator[pd.Series]:
         """Like `column`, a part at a time, for a long one whose cells all differ."""
         for start, cells in zip(count(0, ROWS_PER_PART), self._trimmed(name)):
             yield pd.Series(cells, self.lines[start : start + ROWS_PER_PART], object)
 
+    def whole_numbers(self, name: str) -> NDArray[np.int64] | None:
+        """None unless every cell is one, written as Python would write it."""
+        return self._packer.whole_numbers(self._columns[name])
+
     def ids(self, name: str | None) -> pd.Series:
         return as_ids(self.column(name))
 
     def places(self, lines: pd.Index) -> NDArray[np.intp]:
         """Which of its rows are on these lines."""
-        return (
-            self.lines.get_indexer(lines) if isinstance(self.lines, pd.RangeIndex) else self.lines.searchsorted(lines)
-        )
+        if isinstance(self.lines, pd.RangeIndex):
+            return self.lines.get_indexer(lines)
+        return self.lines.searchsorted(lines)  # which needs no hash table of them all
 
     def row(self, line: int) -> list[str]:
         """Its cells, as they are written. Rows are quickest to ask for in order."""
@@ -149,6 +150,19 @@ class Table:
 
     def refusal(self, line: int, cause: str) -> RefusedError:
         return RefusedError(f"{self.name}, line {line}: {cause}")
+
+    def _numbered(self, name: str) -> tuple[NDArray[np.integer], list[str]]:
+        """Each row's place among the column's distinct cells, and those."""
+        places = defaultdict[str, int](count().__next__)
+        cells = chain.from_iterable(self._trimmed(name))
+        return np.fromiter(map(places.__getitem__, cells), np.int32, len(self.lines)), list(places)
+
+    def _whole_numbers(self, name: str) -> tuple[NDArray[np.integer], list[str]] | None:
+        """The same, several times as fast, if the cells are whole numbers, as the ids in large files mostly are."""
+        if (numbers := self.whole_numbers(name)) is None:
+            return None
+        codes, distinct = pd.factorize(numbers)
+        return codes, list(map(str, distinct.tolist()))
 
     def _trimmed(self, name: str | None) -> Iterator[list[str]]:
         if name not in self._columns:
