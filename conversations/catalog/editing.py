@@ -1,5 +1,6 @@
 """Changes to a few items, from a form or the API. Each is a small import in one transaction."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
@@ -14,6 +15,7 @@ from conversations.catalog.revising import ABSENT, Revision
 from conversations.catalog.staging import Staging
 from conversations.catalog.tasks import IMPORT
 from conversations.catalog.text import name_key
+from conversations.common.bulk import chunks
 from conversations.common.errors import ConflictError, RefusedError
 from conversations.jobs import queue
 from conversations.jobs.models import Job, Status
@@ -119,8 +121,12 @@ def regroup(catalog: Catalog, facet: Facet, change: Callable[[Grouping], Groupin
     attributes = Attribute.objects.current(catalog).words()
     decided = attributes.filter(facet__name__in=grouping.sources).exclude(asked=True, phrase="", picture="")
     new = attributes.filter(facet__name=name, since=catalog.generation)
-    for fields in decided.values("value", "asked", "phrase", "picture"):
-        new.filter(value=fields["value"]).update(**fields)
+    alike = defaultdict(list)
+    for value, *decisions in decided.values_list("value", "asked", "phrase", "picture"):
+        alike[tuple(decisions)].append(value)
+    for (asked, phrase, picture), spellings in alike.items():
+        for some in chunks(spellings):
+            new.filter(value__in=some).update(asked=asked, phrase=phrase, picture=picture)
 
 
 def change_shop_address(catalog: Catalog, address: str) -> None:

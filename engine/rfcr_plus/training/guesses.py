@@ -59,15 +59,10 @@ def guessed_labels(graph: Graph, attributes: Indices, weights: Floats, taste: Ta
     return np.hstack(device.map(guesses_of, blocks))
 
 
-def values_per_item(graph: Graph, facet: int) -> Floats:
-    counts: Floats = graph.links @ (graph.facets == facet).astype(np.float32)
-    return counts
-
-
 def _withheld_together(graph: Graph, columns: Indices) -> Floats:
     """Columns × columns, of ones. Where an item has one mood, its other moods would give its label away."""
     facets = graph.facets[columns]
-    exclusive = [facet for facet in set(facets) if np.mean(values_per_item(graph, facet) == 1) >= ONE_VALUE_SHARE]
+    exclusive = [facet for facet in set(facets) if np.mean(graph.value_counts(facet) == 1) >= ONE_VALUE_SHARE]
     together: Floats = np.equal.outer(facets, facets) * np.isin(facets, exclusive).astype(np.float32)
     np.fill_diagonal(together, 1)
     return together

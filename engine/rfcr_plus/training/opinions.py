@@ -6,7 +6,6 @@ move that item's own chance.
 """
 
 from collections.abc import Mapping
-from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +17,7 @@ from engine.devices import HOST, Device
 from engine.graph import Graph
 from engine.rfcr_plus.opinions import Opinions
 from engine.rfcr_plus.taste import Taste
-from engine.rfcr_plus.training.guesses import guessed_labels, values_per_item
+from engine.rfcr_plus.training.guesses import guessed_labels
 from engine.topics.labelling import Labeller, Topic
 from engine.training.run import Run
 
@@ -125,10 +124,9 @@ class Signs:
         self.shares = normalised(taste.popularity + 0.5)
         self.base_rates = np.clip(graph.totals(self.shares), CERTAIN, 1 - CERTAIN)
         self._of_facets = np.zeros((graph.attribute_count, 2), np.float32)  # patchiness and richness
-        self._values = lru_cache(1)(partial(values_per_item, graph))  # neighbouring attributes tend to share a facet
         self._sample = thinned(self.weights, CALIBRATION_ITEMS)
         for facet in np.unique(graph.facets[graph.opinions]).tolist():
-            values = self._values(facet)
+            values = graph.value_counts(facet)
             bare, mean = float(self.shares @ (values == 0)), float(self.shares @ values)
             self._of_facets[graph.facets == facet] = min(bare / PATCHY_SHARE, 1), np.log(max(mean / RICH_VALUES, 1))
 
@@ -141,7 +139,7 @@ class Signs:
         """(2 × signs) × items: the first half is for items without the label, and the second for those with it."""
         labels, base = np.zeros(self.graph.item_count, np.float32), logit(self.base_rates[attribute])
         labels[self.graph.items_with(attribute)] = 1
-        values = self._values(int(self.graph.facets[attribute]))
+        values = self.graph.value_counts(int(self.graph.facets[attribute]))
         crowding = np.log((1 + values - labels) / max(float(self.shares @ values), 1))
         guessed, of_facet = self._calibrated(guesses, labels, base), self._of_facets[attribute]
         signs = np.stack(np.broadcast_arrays(1, guessed, base, crowding, *of_facet), dtype=np.float32)
