@@ -18,6 +18,7 @@ from conversations.catalog.text import name_key, tidy, words_of
 from conversations.catalog.vocabulary import Pair, Vocabulary
 from conversations.common.bulk import chunks
 
+RECORDS_FREED_TOGETHER = 50_000  # Python gives memory back only where a whole stretch of it is free
 MOST_ITEMS_RECUT = 20_000  # in a larger catalogue, only an import reads every number to cut the ranges anew
 # As plain text, which a database driver takes, and which is several times as quick to look up.
 _SHOWN, _HIDDEN, _SOLD_OUT, _MISSING, _DELETED = Availability.values
@@ -75,10 +76,11 @@ class Revision:
             self._merge(record)
 
     def take(self, records: dict[str, ItemRecord]) -> None:
-        """Like `apply`, but empties `records` as it goes, so that their memory serves for the new listings."""
+        """Like `apply`, but empties `records` as it goes, so that the two are never held in full together."""
         self.vocabulary.learn(record.values for record in records.values())
-        for key in list(records):
-            self._merge(records.pop(key))
+        for keys in chunks(list(records), RECORDS_FREED_TOGETHER):
+            for record in list(map(records.pop, keys)):
+                self._merge(record)
         records.clear()  # popping never shrinks a dict
 
     def follow(self, changed: QuerySet[Mark]) -> None:
