@@ -62,7 +62,7 @@ def read_attributes(request: Request, lexicon: Lexicon, mentions: list[Mention])
         must = bool(before or after) or (last_must is not None and words[last_must:start] in ([], ["and"]))
         last_must = end if must else None
         request.take(start, end, AttributeEvidence(attributes=tuple(sorted(rows)), must=must, named=True))
-        if names.is_common(rows) and (start in named or words[start].startswith("rom")):
+        if names.says_all_of(words[start:end], rows) and (start in named or words[start].startswith("rom")):
             said.update(range(start, end))
         said.update(range(start - before, start), range(end + max(after - 1, 0), end + after))
     request.words = words

@@ -54,5 +54,15 @@ class Lexicon:
     @cached_property
     def speller(self) -> Speller:
         measures = words_in(" ".join(f"{one.names} {one.cues} {one.low} {one.high}" for one in MEASURES))
-        known = [*FILLER, *CUE_WORDS, *SYNONYMS, *FAMILIES, *UNITS, *measures, *self.names.words]
+        facets = {facet for facet, _ in self.values.values()} | {facet.noun for facet in self.numbers}
+        known = [
+            *words_in(" ".join(facets)),
+            *FILLER,
+            *CUE_WORDS,
+            *SYNONYMS,
+            *FAMILIES,
+            *UNITS,
+            *measures,
+            *self.names.words,
+        ]
         return Speller(known, self.graph.texts)

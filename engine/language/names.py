@@ -100,6 +100,12 @@ class AttributeNames:
         rows = list(rows)
         return self._support(rows) >= max(COMMON_SHARE * self._graph.offer_count, 2) or any(map(self.is_listed, rows))
 
+    def says_all_of(self, words: Sequence[str], rows: frozenset[int]) -> bool:
+        """Whether the attributes leave nothing of the words to look for. Taco Bell has more than tacos."""
+        is_part_of_a_fact = key_of(words) not in self._wholes and not self._graph.opinions[list(rows)].any()
+        uses = min(map(self._graph.texts.count_with, stems_of(words)))
+        return self.is_common(rows) and not (is_part_of_a_fact and FEW_USES <= uses < self._support(rows) / 2)
+
     def is_listed(self, row: int) -> bool:
         """Whether it is one of a short list of values, such as brands or genres."""
         return self._sizes[int(self._graph.facets[row])] <= SHORT_LIST

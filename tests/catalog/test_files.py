@@ -98,6 +98,7 @@ def test_a_dry_run_gives_the_imports_report_and_changes_nothing(load, settings):
     ("slug", "items", "cause"),
     [
         ("shop", "id,Sorte,Bezeichnung\n1,a,b\n", "no column is called 'title'"),
+        ("shop", "Sorte,Bezeichnung\na,b\n", "--map Bezeichnung=title"),
         ("shop", '<?xml version="1.0"?>\n<jams>\n<jam>Plum</jam>\n</jams>\n', "is XML, HTML or JSON"),
         ("shop", JAMS + "3,,pear\n", "line 4: the title is empty"),
         ("my shop", JAMS, "slug won't do"),

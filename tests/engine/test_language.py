@@ -61,12 +61,12 @@ CATALOGS = {
         """,
     ),
     "meals": (
-        ("restaurant", "extra"),
+        ("restaurant", "extra", "persons"),
         (("weight", "g", Ask.AT_MOST),),
         """
-        Whopper||Burger King|Lights|270
-        Wrap||Chick Inn||180
-        """ + "Chicken burger||Diner||200\n" * 5,
+        Whopper||Burger King|Lights|1|270
+        Wrap||Chick Inn|Per person|2|180
+        """ + "Chicken burger||Diner||1|200\n" * 5 + "Taco||Taco Hut||1|90\n" * 5 + "Bowl||Taco Hut||1|300\n" * 6,
     ),
     "recipes": (
         ("ingredient", "diet"),
@@ -135,6 +135,9 @@ REQUESTS = {
         from Burger King → Burger King
         chicken → “chicken”
         light wrap → weight ..180; “wrap”
+        tacos → Taco Hut; “tacos”
+        from Taco Hut → Taco Hut
+        2 persons → 2
         with lights → Lights
     """,
     "laptops": """

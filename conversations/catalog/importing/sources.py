@@ -1,6 +1,7 @@
 """Tells what an import's files are, and reads them into one batch."""
 
 import json
+import shlex
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -144,10 +145,11 @@ def _respell_numbers(table: Table, mapping: Mapping, options: Options) -> None:
 def _check_settled(table: Table, mapping: Mapping) -> None:
     if not mapping.doubts:
         return
-    role = mapping.doubts[0]
+    role = Role.TITLE.value if Role.TITLE in mapping.doubts else mapping.doubts[0]  # titles can serve as ids
     if not table.has_header:
         raise RefusedError(f"{table.name} seems to have no header. Name its columns (--{mapping.kind}-columns).")
+    guess = (role == Role.TITLE and mapping.column_of(Role.TITLE)) or "COLUMN"
     raise RefusedError(
         f"{table.name}: no column is called {role!r}. The header has: {', '.join(table.names[:20])}. "
-        f"Rename one, or say which it is (--map COLUMN={role})."
+        f"Rename one, or say which it is (such as --map {shlex.quote(guess)}={role})."
     )
