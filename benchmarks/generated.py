@@ -53,7 +53,7 @@ def write_catalog(folder: Path, items: int, ratings: int, tags: int = 1000) -> l
         "id": ids,
         "title": "Item " + ids,
         "genre": "genre" + pd.Series(np.arange(items) % TASTES // 3).astype(str) + "|" + values("genre", 20),
-        "tag": values("tag", tags) + "|" + values("tag", tags) + "|" + values("tag", tags),
+        "tag": values("theme", tags) + "|" + values("theme", tags) + "|" + values("theme", tags),
     }
     pd.DataFrame(table).to_csv(folder / "items.csv", index=False)
     generated_ratings(ratings, max(ratings // 100, 10), items).to_csv(folder / "ratings.csv", index=False)

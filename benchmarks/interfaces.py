@@ -37,7 +37,7 @@ PAGES = {
     DASHBOARD: ("", "questions/", "requests/", "learned/", "conversations/"),
     API: (
         *("items/", "items/77/", "items/?search=item+77", "ratings/", "ratings/?user=7", "users/7/"),
-        *("attributes/?search=tag12", "conversations/"),
+        *("attributes/?search=theme12", "conversations/"),
     ),
 }
 SLOWER_AT_FIRST = 100  # ms, from which a page's first showing is what is reported
@@ -102,7 +102,7 @@ def _as_a_visitor(timer: Timer, catalog: Catalog) -> None:
     talk = timer.client.post("/c/big/", {"converse_as": "1"})["Location"]
     timer.post("a search for favourites", "/c/big/", {"search": "", "item_search": "item 77"})
     timer.post("the first typed request", "/c/big/", {"text": "genre2 for a rainy day"})
-    timer.post("a typed request", "/c/big/", {"text": "genre3 like Item 77, but no tag5"})
+    timer.post("a typed request", "/c/big/", {"text": "genre3 like Item 77, but no theme5"})
     timer.post("“Show me now”", f"{talk}list/")
     timer.post("a wish at a list", f"{talk}wishes/", {"text": "genre4"})
     timer.post("a wish made a must", f"{talk}wishes/1/", {"change": "must"})
@@ -127,7 +127,7 @@ def _as_a_program(timer: Timer) -> None:
     started = timer.client.post(f"{API}conversations/", {"user": "6"}, "application/json")
     talk = f"/api/v1/conversations/{started.json()['id']}/"
     timer.get(f"{talk}recommendations/")
-    timer.call("a wish by API", f"{talk}wishes/", {"text": "genre4, no tag7"})
+    timer.call("a wish by API", f"{talk}wishes/", {"text": "genre4, no theme7"})
     timer.call("a wish taken back by API", f"{talk}wishes/1/", {}, "DELETE")
     timer.call("a new conversation", f"{API}conversations/", {"user": "5"})
     timer.call("a rating", f"{API}ratings/", {"ratings": [{"user": "5", "item": "9"}]})
@@ -152,7 +152,7 @@ def _as_an_owner(timer: Timer, catalog: Catalog) -> None:
     timer.post("a topic’s mark", f"{CONSOLE}finder/topics/{Topic.objects.get().pk}/mark/", {"item": 5, "answer": "yes"})
     correction = {"item": 6, "attribute": Attribute.objects.get(facet=genre, value="genre1").pk, "verdict": "add"}
     timer.post("a correction", f"{DASHBOARD}learned/correct/", correction)
-    timer.post("a merge of two tags", f"{CONSOLE}questions/{tag.pk}/merge/", {"value": ["tag1", "tag2"]})
+    timer.post("a merge of two tags", f"{CONSOLE}questions/{tag.pk}/merge/", {"value": ["theme1", "theme2"]})
 
 
 def _milliseconds(request: Callable[[], Any]) -> float:

@@ -141,10 +141,10 @@ class MappingForm(forms.Form):
         return self._chosen_before.get(reading.slot, {}) | changed
 
     def _roles(self, reading: Reading) -> dict[str, str]:
-        columns = reading.table.frame.columns
+        columns = reading.table.names
         return {name: self.cleaned_data[f"{reading.slot}-{number}"] for number, name in enumerate(columns)}
 
 
 def _examples(reading: Reading, column: str) -> list[str]:
-    cells = (cell.strip() for cell in reading.table.frame[column].head(200))
+    cells = (cell.strip() for cell in reading.table.head(column, 200))
     return list(dict.fromkeys(filter(None, cells)))[:EXAMPLES_SHOWN]

@@ -110,7 +110,7 @@ def _tables(name: str, content: bytes) -> list[Table]:
     if any(file.content().startswith(b"PK") for file in files):  # a workbook, which may unpack to any size
         raise RefusedError("Upload the CSV file as it was exported, and not a workbook.")
     tables = [read_table(file.name, file.content(), diaries.HEADER_NAMES, most_rows=MOST_ROWS + 1) for file in files]
-    if any(len(table.frame) + len(table.bad_rows) > MOST_ROWS for table in tables):
+    if any(len(table.lines) + len(table.bad_rows) > MOST_ROWS for table in tables):
         raise TooLargeError(f"A history may have {MOST_ROWS:,} rows at most.")
     return tables
 

@@ -7,7 +7,7 @@ import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 from itertools import chain, count, islice, repeat
 from typing import IO, Any, NamedTuple, Self, cast
 
@@ -78,11 +78,6 @@ class Table:
     @property
     def names(self) -> list[str]:
         return list(self._columns)
-
-    @cached_property
-    def frame(self) -> pd.DataFrame:
-        """Every cell as it is written, for showing a short table once it has been read."""
-        return pd.DataFrame({name: self.head(name) for name in self._columns}, self.lines, dtype=object)
 
     def head(self, name: str, rows: int | None = None) -> list[str]:
         """A column's first cells, as they are written."""
