@@ -31,12 +31,12 @@ from benchmarks import datasets, trials
 from engine.evaluation.protocols import Simulation
 from engine.evaluation.split import random_split, sample_pairs
 from engine.model import Model
-from engine.rfcr_plus.strategy import RfcrPlus
-from engine.rfcr_plus.taste import Taste
-from engine.settings import Settings
+from engine.registry import STRATEGIES
 split = random_split(datasets.movielens(), {seed})
-model, pairs = Model(split.train.graph, [trials.trained(split, "rfcr-plus")[Taste]]), sample_pairs(split.test)
-hits = Simulation(split.train.ratings, split.test, pairs).run(RfcrPlus, model, Settings())["hit@10"]
+taste, *_ = trials.trained(split, "rfcr-plus").parts.values()
+model, pairs = Model(split.train.graph, [taste]), sample_pairs(split.test)
+simulation = Simulation(split.train.ratings, split.test, pairs)
+hits = simulation.run(STRATEGIES["rfcr-plus"], model, trials.Settings())["hit@10"]
 print(json.dumps([*pairs.T.tolist(), hits]))
 """
 
