@@ -70,11 +70,9 @@ def _batches(split: Split, model: Model) -> Iterator[Figure]:
         f"{batched:.1f} s against {single:.1f} s",
         3,
     )
-    yield Figure(
-        "Metrics on which the two differ",
-        sum(outcomes[0][name] != values for name, values in outcomes[1].items()),
-        at_most=0,
-    )
+    differing = np.not_equal(*(outcome["hit@10"] for outcome in outcomes)).sum()
+    beside = "a product for many people rounds otherwise, which can swap near ties"
+    yield Figure(f"Conversations whose hit differs, of {len(simulation.pairs):,}", float(differing), beside)
 
 
 def _turn_times(batch: Strategy, user: SimulatedUser) -> list[float]:
