@@ -1,18 +1,21 @@
 """A facet's values as they are asked, and what else could be merged or grouped."""
 
-from collections import Counter, defaultdict
+from array import array
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple, Self
 
-import msgspec
-from django.db.models import TextField
-from django.db.models.functions import Cast
+import numpy as np
+from scipy.sparse import csr_array
 
 from conversations.catalog import likeness
 from conversations.catalog.grouping import Grouping, grouping_of
 from conversations.catalog.models import Attribute, Catalog, Facet, Listing
 from conversations.catalog.text import spelling_key
+from conversations.common.bulk import fetch, stored_ids
+from engine.arrays import sparse
 
 MOST_OFFERS = 12
 
@@ -38,17 +41,17 @@ class Survey:
     def of(cls, catalog: Catalog, facet: Facet) -> Self:
         grouped = Facet.objects.current(catalog).filter(grouping__isnull=False).values_list("name", "grouping")
         grouping = grouping_of(facet.name, {name: Grouping(**stored) for name, stored in grouped if stored})[1]
-        combinations, uses, items = _combinations(catalog, grouping.sources), Counter[str](), Counter[str]()
-        for values, count in combinations.items():
-            uses.update(dict.fromkeys(values, count))
-        names = {value: grouping.names_for(value) for value, _ in uses.most_common()}
-        members = defaultdict(list)
-        for value in names:
-            for name in names[value]:
-                members[name].append(value)
-        for values, count in combinations.items():
-            items.update({name: count for value in values for name in names[value]})
-        groups = (Group(name, items[name], values) for name, values in members.items())
+        values, having = _values_and_items(catalog, grouping.sources)
+        uses, members = having.sum(axis=1).tolist(), defaultdict(list)
+        for row in sorted(np.flatnonzero(uses).tolist(), key=lambda row: (-uses[row], values[row])):
+            for name in grouping.names_for(values[row]):
+                members[name].append(row)
+        places = np.repeat(np.arange(len(members)), list(map(len, members.values())))
+        joined = sparse(places, list(chain(*members.values())), (len(members), len(values))) @ having
+        groups = (
+            Group(name, items, [values[row] for row in rows])
+            for (name, rows), items in zip(members.items(), np.diff(joined.indptr).tolist(), strict=True)
+        )
         return cls(grouping, sorted(groups, key=lambda group: (-group.items, group.name)))
 
     def spellings(self) -> list[list[str]]:
@@ -61,13 +64,15 @@ class Survey:
         return [] if self.grouping.terms else likeness.shared_terms({group.name: group.items for group in self.groups})
 
 
-def _combinations(catalog: Catalog, facets: Sequence[str]) -> Counter[frozenset[str]]:
-    """How many items have each set of these facets' values."""
-    values = dict(Attribute.objects.current(catalog).filter(facet__name__in=facets).values_list("pk", "value"))
-    # Django's own decoding of JSON would take most of the time.
-    lists = Listing.objects.current(catalog).values_list(Cast("attributes", TextField()), flat=True)
-    by_ids = Counter(map(frozenset(values).intersection, map(msgspec.json.decode, lists.iterator(10_000))))
-    combinations = Counter[frozenset[str]]()
-    for ids, count in by_ids.items():
-        combinations[frozenset(values[pk] for pk in ids)] += count
-    return combinations
+def _values_and_items(catalog: Catalog, facets: Sequence[str]) -> tuple[list[str], csr_array]:
+    """These facets' values, and ones in a matrix of values × items."""
+    rows: dict[str, int] = {}
+    attributes = Attribute.objects.current(catalog).filter(facet__name__in=facets).values_list("pk", "value")
+    row_of = {pk: rows.setdefault(value, len(rows)) for pk, value in attributes}
+    starts, found = array("i", [0]), array("i")
+    for (stored,) in chain.from_iterable(fetch(Listing.objects.current(catalog).values_list("attributes"))):
+        found.extend({row_of[pk] for pk in stored_ids(stored) if pk in row_of})
+        starts.append(len(found))
+    return list(rows), csr_array(
+        (np.ones(len(found), np.float32), found, starts), (len(starts) - 1, len(rows))
+    ).T.tocsr()
