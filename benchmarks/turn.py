@@ -70,7 +70,7 @@ def _batches(split: Split, model: Model) -> Iterator[Figure]:
         f"{batched:.1f} s against {single:.1f} s",
         3,
     )
-    differing = np.not_equal(*(outcome["hit@10"] for outcome in outcomes)).sum()
+    differing = np.not_equal(outcomes[0]["hit@10"], outcomes[1]["hit@10"]).sum()
     beside = "a product for many people rounds otherwise, which can swap near ties"
     yield Figure(f"Conversations whose hit differs, of {len(simulation.pairs):,}", float(differing), beside)
 
