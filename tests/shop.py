@@ -70,7 +70,8 @@ def contents(slug="shop"):
     )
     ratings = {(user, item): tuple(rest) for user, item, *rest in rows}
     assert len(ratings) == len(rows)
-    return {key: content for key, content in revision.before.items() if revision.holds(key)}, ratings
+    oldest_first = sorted(revision.before, key=revision.item_ids.get)  # a database gives rows in any order
+    return {key: revision.before[key] for key in oldest_first if revision.holds(key)}, ratings
 
 
 class Api:

@@ -100,12 +100,13 @@ def reproduce(document: Document) -> Iterator[Figure]:
 
 
 def _ablations(lab: Lab) -> Iterator[tuple[str, Results]]:
+    vectors = lab.model(Ear)[EarFm]  # first, since a run that resumes has not yet loaded what was chosen
     rate = lab.choices["ear-policy"]["value"]
     for dropped in Ear.state_parts:
         kept = tuple(part for part in Ear.state_parts if part != dropped)
         strategy: type[Ear] = type("Ablated", (Ear,), {"name": f"no {dropped}", "state_parts": kept})
         policy = lab.policy(strategy, f"ear-policy-no-{dropped}", partial(reinforce, strategy=strategy), (rate,))
-        yield strategy.name, lab.test(strategy, model=Model(lab.split.train.graph, [lab.model(Ear)[EarFm], policy]))
+        yield strategy.name, lab.test(strategy, model=Model(lab.split.train.graph, [vectors, policy]))
     yield Unreflecting.name, lab.test(Unreflecting)
 
 
