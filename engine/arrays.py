@@ -82,11 +82,17 @@ def normalised(weights: Floats) -> Floats:
     return shares
 
 
+def centred(values: Any, library: Any = np) -> tuple[Any, Any]:
+    """Less their mean along the last axis, and with their standard deviation. Given torch, it takes tensors."""
+    offsets = values - values.mean(axis=-1, keepdims=True)
+    return offsets, (library.linalg.vecdot(offsets, offsets)[..., None] / values.shape[-1]) ** 0.5
+
+
 def standardised(values: Floats) -> Floats:
     """In standard deviations from the mean, along the last axis. Values that are all alike give zeros."""
-    centred: Floats = values - values.mean(axis=-1, keepdims=True)
-    centred /= np.maximum(np.sqrt(np.einsum("...i,...i", centred, centred) / values.shape[-1]), 1e-6)[..., None]
-    return centred
+    offsets, spreads = centred(values)
+    deviations: Floats = np.divide(offsets, np.maximum(spreads, 1e-6), out=offsets)
+    return deviations
 
 
 def unit_length(vectors: Floats) -> Floats:

@@ -57,7 +57,7 @@ class Background:
         }
         if meanings and unrated.any() and not unrated.all():
             items, shares = thinned(self.popularity)
-            features["liked meaning if unrated"] = meanings.likeness(shares @ meanings.of_items(items))[0] * unrated
+            features["liked meaning if unrated"] = meanings.likeness(shares @ meanings.of_items(items)) * unrated
         counts = np.log1p(np.diff(self.graph.links.indptr), dtype=np.float32)
         return features | {"log popularity": self.log_popularity, "unrated": unrated, "log attribute count": counts}
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array
 
-from engine.arrays import Floats, Indices, dense_rows
+from engine.arrays import Floats, Indices, centred, dense_rows
 from engine.data import WARM_LIKING, History
 from engine.devices import HOST, Array, Device, Multiplier
 from engine.graph import Graph
@@ -76,11 +76,10 @@ class Likeness:
 
 def in_deviations(values: Array, device: Device) -> tuple[Array, Array]:
     """Each row in standard deviations from its mean, and the size of those. Values that are all alike give zeros."""
-    centred = values - values.mean(axis=1, keepdims=True)
-    spreads = (device.library.linalg.vecdot(centred, centred)[:, None] / values.shape[1]) ** 0.5
+    offsets, spreads = centred(values, device.library)
     spreads[spreads == 0] = 1
-    centred /= spreads
-    return centred, spreads
+    offsets /= spreads
+    return offsets, spreads
 
 
 def sources(spaces: Spaces, history: History, spreads: Spreads, items: Indices, count: int) -> list[Indices]:

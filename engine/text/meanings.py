@@ -42,7 +42,7 @@ class Meanings:
         products *= self._scales
         return products
 
-    def likeness(self, vector: Floats) -> tuple[Floats, float]:
-        """Of every item, in standard deviations and with the long tail pulled in; and the size of one deviation."""
+    def likeness(self, vector: Floats) -> Floats:
+        """Of every item, in standard deviations and with the long tail pulled in."""
         [products] = self.products(vector[None])
-        return np.arcsinh(standardised(products)), float(products.std()) or 1.0
+        return np.arcsinh(standardised(products))

@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 from scipy.sparse import csr_array, diags_array
 from scipy.special import expit
 
-from engine.arrays import Floats, Indices, Mask, padded, sparse, top
+from engine.arrays import Floats, Indices, Mask, padded, sparse, standardised, top
 from engine.graph import Graph
 from engine.language.vocabulary import FILLER
 from engine.rfcr_plus.taste import Taste
@@ -91,18 +91,18 @@ class Labeller:
     def _nearness(self, name: str, mentions: Mask) -> Floats:
         """Of each item's text to the name, in standard deviations."""
         if encoder := self.texts.encoder:
-            return _standardised(self._meanings @ (encoder.request_vector(name) - self._usual_word))
+            return standardised(self._meanings @ (encoder.request_vector(name) - self._usual_word))
         # Each item's own words are left out of what it is compared with.
-        return _standardised(self._words @ (mentions.astype(np.float32) @ self._words) - mentions)
+        return standardised(self._words @ (mentions.astype(np.float32) @ self._words) - mentions)
 
     def _spread(self, nearness: Floats) -> Floats:
         """To items that are like the near ones. A summary rarely says "comedy", but comedies share an audience."""
-        nearness = _standardised(nearness + SPREAD * _standardised(self._meanings @ (nearness @ self._meanings)))
+        nearness = standardised(nearness + SPREAD * standardised(self._meanings @ (nearness @ self._meanings)))
         audiences = self._audiences
         weighted = audiences.T * np.sqrt(self.popularity)
         ridge = TASTE_RIDGE * np.eye(len(weighted), dtype=np.float32)
         fitted = audiences @ np.linalg.solve(weighted @ audiences + ridge, weighted @ nearness)
-        return _standardised(nearness + TASTE_WEIGHT * _standardised(fitted))
+        return standardised(nearness + TASTE_WEIGHT * standardised(fitted))
 
     def _lesson(self, items: Indices, yeses: Mask, log_odds: Floats, nearness: Floats) -> Floats:
         """What the marks add to every item's log odds, by Gaussian-process classification.
@@ -180,11 +180,6 @@ def _averaging(log_odds: Floats, share: float) -> Floats:
     reach = float(np.abs(log_odds).max()) + 10
     shifted: Floats = log_odds + brentq(lambda shift: expit(log_odds + shift).mean() - share, -reach, reach, xtol=1e-3)
     return shifted
-
-
-def _standardised(values: Floats) -> Floats:
-    standardised: Floats = (values - values.mean()) / max(float(values.std()), 1e-6)
-    return standardised
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from engine.arrays import Floats, Indices, Mask, binary_entropy, row_numbers, sparse, top
+from engine.arrays import Floats, Indices, Mask, binary_entropy, row_numbers, sparse, standardised, top
 from engine.graph import Graph
 from engine.language.vocabulary import FILLER, listed
 from engine.text.words import folded, stems_in, stems_of
@@ -175,11 +175,11 @@ def _nearness(graph: Graph, items: Indices, phrases: list[_Phrase], mentions: cs
         nearness = names @ graph.texts.vectors_of(items).T
     else:
         names, has = np.zeros((len(phrases), 0), np.float32), mentions.toarray()
-        centred = _standardised(has)
+        centred = standardised(has)
         together = centred @ centred.T / len(items)
         np.fill_diagonal(together, 0)
         nearness = together @ centred
-    return _standardised(nearness), names
+    return standardised(nearness), names
 
 
 def _repeats_a_facet(mentions: csr_array, links: csr_array) -> Mask:
@@ -188,8 +188,3 @@ def _repeats_a_facet(mentions: csr_array, links: csr_array) -> Mask:
     ours, theirs = mentions.sum(axis=1)[rows] / count, links.sum(axis=0)[both.indices] / count
     correlations = (both.data / count - ours * theirs) / np.sqrt(ours * (1 - ours) * theirs * (1 - theirs) + 1e-12)
     return np.isin(np.arange(mentions.shape[0]), rows[correlations > FACET_OVERLAP])
-
-
-def _standardised(rows: Floats) -> Floats:
-    standardised: Floats = (rows - rows.mean(axis=1, keepdims=True)) / np.maximum(rows.std(axis=1, keepdims=True), 1e-6)
-    return standardised
